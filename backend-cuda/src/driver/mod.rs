@@ -1,0 +1,117 @@
+//! The one seam between the CUDA backend and what runs its code: allocate, copy, compile, launch
+//! and wait. A GPU is on one side of it and the emulator on the other. All above it is shared.
+
+use std::ptr::NonNull;
+
+/// An address in a device's memory.
+pub(crate) type Address = u64;
+
+pub(crate) type DriverResult<T> = Result<T, DriverError>;
+
+/// Why a driver call failed. Each text names the cause, and what to do if anything helps.
+#[derive(Clone, Debug)]
+pub(crate) enum DriverError {
+    /// There is no driver or no GPU. The default space is then the CPU.
+    Absent(String),
+    /// There is a GPU, or the emulator was asked for, but it cannot be used.
+    Unusable(String),
+    OutOfMemory,
+    /// The compiler refused generated source. The text holds its log.
+    Compile(String),
+    Failed(String),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Properties {
+    pub(crate) model: String,
+    pub(crate) multiprocessors: u32,
+    /// The most dynamic shared memory that one block can be given.
+    pub(crate) shared_bytes: u32,
+    pub(crate) memory_bytes: u64,
+}
+
+/// A queue of work that takes effect in order. It lives as long as its driver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stream(pub(crate) usize);
+
+/// A loaded entry point. It lives as long as its driver.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Function(pub(crate) usize);
+
+/// Zeroed, page-locked host memory that kernels can write. It lives as long as its driver.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mapped {
+    pub(crate) host: NonNull<u8>,
+    pub(crate) device: Address,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Grid {
+    pub(crate) blocks: [u32; 3],
+    /// Threads in a block, all along x. A multiple of 32.
+    pub(crate) threads: u32,
+    pub(crate) shared_bytes: u32,
+}
+
+/// One device. Any thread may call any method.
+///
+/// The unsafe methods share one requirement: each address is in a live allocation of this driver,
+/// or in the host's memory where the name says so, with room for what is read or written.
+pub(crate) trait Driver: Send + Sync {
+    fn properties(&self) -> &Properties;
+
+    fn create_stream(&self) -> DriverResult<Stream>;
+
+    /// Takes uninitialised memory, aligned to 256 bytes, from the pool. `bytes` is not zero.
+    fn allocate(&self, stream: Stream, bytes: usize) -> DriverResult<Address>;
+
+    /// Gives memory back to the pool once the work now in `stream` is done.
+    unsafe fn free(&self, stream: Stream, address: Address) -> DriverResult<()>;
+
+    fn allocate_mapped(&self, bytes: usize) -> DriverResult<Mapped>;
+
+    unsafe fn zero(&self, stream: Stream, to: Address, bytes: usize) -> DriverResult<()>;
+
+    /// Queues a copy to the device. `host` is not read after this returns.
+    unsafe fn upload(
+        &self,
+        stream: Stream,
+        to: Address,
+        host: *const u8,
+        bytes: usize,
+    ) -> DriverResult<()>;
+
+    /// Copies to the host after the work now in `stream`, and waits for the copy.
+    unsafe fn download(
+        &self,
+        stream: Stream,
+        host: *mut u8,
+        from: Address,
+        bytes: usize,
+    ) -> DriverResult<()>;
+
+    unsafe fn copy(
+        &self,
+        stream: Stream,
+        to: Address,
+        from: Address,
+        bytes: usize,
+    ) -> DriverResult<()>;
+
+    /// Compiles `source`, or finds it in the disk cache, and loads these entry points from it.
+    fn load(&self, source: &str, entries: &[&str]) -> DriverResult<Vec<Function>>;
+
+    /// Queues a kernel whose one parameter is a struct with the bytes of `parameter`.
+    unsafe fn launch(
+        &self,
+        stream: Stream,
+        function: Function,
+        grid: Grid,
+        parameter: &[u64],
+    ) -> DriverResult<()>;
+
+    /// Makes later work in `then` wait for the work now in `first`. The host does not wait.
+    fn order(&self, first: Stream, then: Stream) -> DriverResult<()>;
+
+    fn wait(&self, stream: Stream) -> DriverResult<()>;
+}
