@@ -1,0 +1,98 @@
+//! Reduction of an angle modulo π/2.
+//!
+//! No `f64` but zero is within 2^-61 of a multiple of π/2, so a remainder that is good to 2^-120 is
+//! good to more than its last place.
+
+use super::constants::{HALF_PI, HALF_PI_LOW, HALF_PI_LOWEST, TWO_OVER_PI, TWO_OVER_PI_BITS};
+use super::format::{FRACTION_MASK, ROUNDER, two_to};
+use super::pair::{exact_product, multiply, ordered_sum};
+use crate::function;
+
+/// Where the general method takes over. `TWO_OVER_PI_BITS` is aligned to this.
+const HUGE_EXPONENT: i32 = 31;
+
+/// `(r, q)` with `x = r + q π/2` modulo 2π and `|r|` at most about π/4, for an `x` that is not negative.
+///
+/// Only the two lowest bits of `q` count. The low part of `r` may exceed the last place of the high
+/// one by 2^-74. An infinite `x` gives NaN.
+#[function]
+pub(super) fn reduce_angle(x: f64) -> ((f64, f64), u64) {
+    if x >= two_to(HUGE_EXPONENT) {
+        return reduce_huge(x);
+    }
+    let shifted: f64 = x.mul_add(TWO_OVER_PI, ROUNDER);
+    let n: f64 = shifted - ROUNDER;
+    let exact: f64 = n.mul_add(-HALF_PI, x);
+    // The product is rounded on purpose: a fused step could make `exact - high` inexact.
+    let high: f64 = exact - n * HALF_PI_LOW;
+    let low: f64 = n.mul_add(-HALF_PI_LOW, exact - high);
+    ((high, n.mul_add(-HALF_PI_LOWEST, low)), shifted.to_bits())
+}
+
+/// Payne and Hanek's method: with `x = m 2^e` and `m` whole, `x 2/π = m (2^e 2/π mod 4)` modulo 4.
+#[function]
+fn reduce_huge(x: f64) -> ((f64, f64), u64) {
+    let offset: u64 = (x.to_bits() >> 52).wrapping_sub(1023 + HUGE_EXPONENT as u64);
+    let (w0, w1, w2): (u64, u64, u64) = window(offset);
+    // The zero term turns an infinite `x` into NaN.
+    let m: f64 = x.mul_add(0.0, with_fraction(52, x.to_bits()));
+
+    // The window in pieces of 52 bits. The first keeps its leading 4, which adds only whole turns.
+    let t0: f64 = with_fraction(2, w0 >> 12);
+    let t1: f64 = with_fraction(-50, (w0 << 40) | (w1 >> 24)) - two_to(-50);
+    let t2: f64 = with_fraction(-102, (w1 << 28) | (w2 >> 36)) - two_to(-102);
+    let t3: f64 = with_fraction(-154, w2 << 16) - two_to(-154);
+
+    // The high part of the first product is at least 2^54, so it is a multiple of 4.
+    let first: f64 = exact_product(m, t0).1;
+    let (second, second_low): (f64, f64) = exact_product(m, t1);
+    let (third, third_low): (f64, f64) = exact_product(m, t2);
+    let (quarters, quarters_low): (f64, f64) = ordered_sum(first, second);
+    let shifted: f64 = quarters + ROUNDER;
+    let leading: f64 = quarters - (shifted - ROUNDER);
+    // Both low parts are multiples of 2^-102 and at most 2^-50, so their sum is exact.
+    let (partial, partial_low): (f64, f64) = ordered_sum(leading, quarters_low + second_low);
+    let (high, error): (f64, f64) = ordered_sum(partial, third);
+    let low: f64 = (partial_low + error) + m.mul_add(t3, third_low);
+    let (r, r_low): (f64, f64) = multiply((high, low), (HALF_PI, HALF_PI_LOW));
+    (ordered_sum(r, r_low), shifted.to_bits())
+}
+
+/// The number with this exponent whose fraction is the low 52 of `bits`.
+#[function]
+fn with_fraction(exponent: i32, bits: u64) -> f64 {
+    f64::from_bits(two_to(exponent).to_bits() | (bits & FRACTION_MASK))
+}
+
+/// The 192 bits of `TWO_OVER_PI_BITS` that start `offset` bits in, for an `offset` below 1024.
+///
+/// This is a barrel shifter. Indexing the table would be shorter, but LLVM does not vectorise a
+/// conditional load at a computed index for AVX2.
+#[function]
+fn window(offset: u64) -> (u64, u64, u64) {
+    let mut words: [u64; 19] = TWO_OVER_PI_BITS;
+    for k in 0..11 {
+        words[k] = either(offset & 512 != 0, words[k + 8], words[k]);
+    }
+    for k in 0..7 {
+        words[k] = either(offset & 256 != 0, words[k + 4], words[k]);
+    }
+    for k in 0..5 {
+        words[k] = either(offset & 128 != 0, words[k + 2], words[k]);
+    }
+    for k in 0..4 {
+        words[k] = either(offset & 64 != 0, words[k + 1], words[k]);
+    }
+    let shift: u64 = offset & 63;
+    (
+        (words[0] << shift) | (words[1] >> 1 >> (63 - shift)),
+        (words[1] << shift) | (words[2] >> 1 >> (63 - shift)),
+        (words[2] << shift) | (words[3] >> 1 >> (63 - shift)),
+    )
+}
+
+/// Reads both words before choosing, so that the choice is between values and not addresses.
+#[function]
+fn either(condition: bool, if_true: u64, if_false: u64) -> u64 {
+    if condition { if_true } else { if_false }
+}

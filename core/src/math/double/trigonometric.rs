@@ -1,0 +1,82 @@
+//! Sine, cosine and tangent.
+//!
+//! Both polynomials are always evaluated: choosing between two sets of coefficients costs more than
+//! the arithmetic that it would save.
+
+use super::angle::reduce_angle;
+use super::constants::{COS, SIN};
+use super::format::SIGN_MASK;
+use super::pair::{divide, ordered_sum, product_plus, rounded};
+use super::polynomial::horner;
+use crate::function;
+
+#[function]
+pub(crate) fn sin(x: f64) -> f64 {
+    let (r, quadrant): ((f64, f64), u64) = reduce_angle(x.abs());
+    flip_sign(sine_in_quadrant(r, quadrant), x.to_bits())
+}
+
+#[function]
+pub(crate) fn cos(x: f64) -> f64 {
+    let (r, quadrant): ((f64, f64), u64) = reduce_angle(x.abs());
+    sine_in_quadrant(r, quadrant.wrapping_add(1))
+}
+
+#[function]
+pub(crate) fn sin_cos(x: f64) -> (f64, f64) {
+    let (r, quadrant): ((f64, f64), u64) = reduce_angle(x.abs());
+    (
+        flip_sign(sine_in_quadrant(r, quadrant), x.to_bits()),
+        sine_in_quadrant(r, quadrant.wrapping_add(1)),
+    )
+}
+
+#[function]
+pub(crate) fn tan(x: f64) -> f64 {
+    let (r, quadrant): ((f64, f64), u64) = reduce_angle(x.abs());
+    let sine: (f64, f64) = ordered_sum(r.0, sine_tail(r));
+    let (cosine_head, cosine_tail): (f64, f64) = cosine_parts(r);
+    let cosine: (f64, f64) = ordered_sum(cosine_head, cosine_tail);
+    let (above, below): ((f64, f64), (f64, f64)) = if quadrant & 1 == 0 {
+        (sine, cosine)
+    } else {
+        (cosine, sine)
+    };
+    flip_sign(
+        rounded(divide(above, below)),
+        x.to_bits() ^ (quadrant << 63),
+    )
+}
+
+/// `sin(r + quadrant π/2)`.
+#[function]
+fn sine_in_quadrant(r: (f64, f64), quadrant: u64) -> f64 {
+    let sine: f64 = r.0 + sine_tail(r);
+    let cosine: f64 = rounded(cosine_parts(r));
+    flip_sign(
+        if quadrant & 1 == 0 { sine } else { cosine },
+        quadrant << 62,
+    )
+}
+
+/// `sin(r) - r.0`.
+#[function]
+fn sine_tail(r: (f64, f64)) -> f64 {
+    let square: f64 = r.0 * r.0;
+    (r.0 * square).mul_add(horner(square, SIN), r.1)
+}
+
+/// Two terms whose sum is `cos(r)`, the larger first.
+#[function]
+fn cosine_parts(r: (f64, f64)) -> (f64, f64) {
+    let square: f64 = r.0 * r.0;
+    let (head, error): (f64, f64) = product_plus(-0.5 * r.0, r.0, 1.0);
+    let low: f64 = (-r.0).mul_add(r.1, error);
+    (head, (square * square).mul_add(horner(square, COS), low))
+}
+
+/// `value`, negated if the top bit of `sign` is set.
+#[function]
+fn flip_sign(value: f64, sign: u64) -> f64 {
+    f64::from_bits(value.to_bits() ^ (sign & SIGN_MASK))
+}
