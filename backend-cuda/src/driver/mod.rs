@@ -1,7 +1,19 @@
 //! The one seam between the CUDA backend and what runs its code: allocate, copy, compile, launch
 //! and wait. A GPU is on one side of it and the emulator on the other. All above it is shared.
 
+#[cfg(any(feature = "cust", feature = "emulator"))]
+mod cache;
+#[cfg(feature = "emulator")]
+pub(crate) mod emulator;
+#[cfg(feature = "cust")]
+pub(crate) mod gpu;
+mod nvrtc;
+#[cfg(all(test, any(feature = "cust", feature = "emulator")))]
+mod tests;
+
 use std::ptr::NonNull;
+
+pub use nvrtc::nvrtc_check;
 
 /// An address in a device's memory.
 pub(crate) type Address = u64;

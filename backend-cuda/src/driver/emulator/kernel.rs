@@ -1,0 +1,105 @@
+//! A loaded entry point, and the limits that a GPU would put on launching it.
+
+use std::error::Error;
+use std::io::Write;
+use std::sync::Arc;
+
+use libloading::Library;
+use tempfile::NamedTempFile;
+
+use super::SHARED_BYTES;
+use super::abi::Entry;
+use super::compiler::temporary_file_error;
+use crate::driver::{DriverError, DriverResult, Grid};
+
+const MAX_BLOCKS: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
+const MAX_THREADS: u32 = 1024;
+
+pub(super) struct Kernel {
+    pub(super) name: String,
+    pub(super) entry: Entry,
+    /// How often it has run. Each run takes its blocks and threads in another order.
+    pub(super) runs: u32,
+    max_threads: u32,
+    /// Keeps `entry` valid.
+    _library: Arc<Library>,
+}
+
+impl Kernel {
+    /// Loads `entries` from `image`, which `Compiler::compile` made of them and `source`.
+    pub(super) fn load(image: &[u8], source: &str, entries: &[&str]) -> DriverResult<Vec<Kernel>> {
+        // A private copy has globals of its own, and no other process can change it while it runs.
+        let mut file: NamedTempFile =
+            NamedTempFile::with_prefix("einkorn-").map_err(temporary_file_error)?;
+        file.write_all(image).map_err(temporary_file_error)?;
+        // SAFETY: a kernel library has no initialisers of its own.
+        let library: Arc<Library> =
+            Arc::new(unsafe { Library::new(file.path()) }.map_err(load_error)?);
+        let load_entry = |name: &&str| -> DriverResult<Kernel> {
+            let symbol: String = format!("einkorn_emulator_entry_{name}");
+            // SAFETY: `EINKORN_EMULATOR_ENTRY` defines this symbol as a constant `Entry`.
+            let entry: Entry =
+                unsafe { **library.get::<*const Entry>(symbol).map_err(load_error)? };
+            Ok(Kernel {
+                name: name.to_string(),
+                entry,
+                runs: 0,
+                max_threads: launch_bound(source, name)
+                    .unwrap_or(MAX_THREADS)
+                    .min(MAX_THREADS),
+                _library: Arc::clone(&library),
+            })
+        };
+        entries.iter().map(load_entry).collect()
+    }
+
+    pub(super) fn check_launch(&self, grid: Grid, parameter: &[u64]) -> DriverResult<()> {
+        let fits = |axis: usize| (1..=MAX_BLOCKS[axis]).contains(&grid.blocks[axis]);
+        let problem: String = if !(0..3).all(fits) {
+            format!("a grid of {:?} blocks is out of range", grid.blocks)
+        } else if !(1..=self.max_threads).contains(&grid.threads)
+            || !grid.threads.is_multiple_of(32)
+        {
+            format!(
+                "{} threads are not whole warps, up to {}",
+                grid.threads, self.max_threads
+            )
+        } else if grid.shared_bytes > SHARED_BYTES {
+            format!(
+                "{} bytes of shared memory exceed {SHARED_BYTES}",
+                grid.shared_bytes
+            )
+        } else if size_of_val(parameter) < self.entry.parameter_bytes {
+            format!(
+                "its parameter has {} bytes, not {}",
+                self.entry.parameter_bytes,
+                size_of_val(parameter)
+            )
+        } else {
+            return Ok(());
+        };
+        Err(DriverError::Failed(format!(
+            "could not launch `{}`: {problem}",
+            self.name
+        )))
+    }
+}
+
+/// The literal `N` in `__launch_bounds__(N) name(`. A macro in that place cannot pass it on.
+fn launch_bound(source: &str, name: &str) -> Option<u32> {
+    source.split("__launch_bounds__(").skip(1).find_map(|text| {
+        let (bounds, declaration): (&str, &str) = text.split_once(')')?;
+        declaration
+            .trim_start()
+            .strip_prefix(name)?
+            .strip_prefix('(')?;
+        bounds.split(',').next()?.trim().parse().ok()
+    })
+}
+
+fn load_error(error: libloading::Error) -> DriverError {
+    DriverError::Failed(format!(
+        "the CUDA emulator cannot load a kernel: {}. TMPDIR must allow programs to run",
+        error.source().unwrap_or(&error)
+    ))
+}

@@ -1,0 +1,44 @@
+//! A point in a stream that the host or another stream can wait for.
+
+use std::ptr;
+
+use cust::stream::Stream;
+use cust::sys::CUevent;
+
+use super::raw;
+use super::status::Check;
+use crate::driver::DriverResult;
+
+/// It is never destroyed. Every method needs the context to be current.
+pub(super) struct Event(CUevent);
+
+// SAFETY: any thread may use a driver handle.
+unsafe impl Send for Event {}
+// SAFETY: the driver serialises calls on one event.
+unsafe impl Sync for Event {}
+
+impl Event {
+    /// Waits for it return at once until it is recorded.
+    pub(super) fn new() -> DriverResult<Event> {
+        let mut event: CUevent = ptr::null_mut();
+        raw::cuEventCreate(&mut event, raw::EVENT_WITHOUT_TIMING).check("create an event")?;
+        Ok(Event(event))
+    }
+
+    /// Moves the event to the end of the work now in `stream`.
+    pub(super) fn record(&self, stream: &Stream) -> DriverResult<()> {
+        // SAFETY: both handles are live.
+        unsafe { raw::cuEventRecord(self.0, stream.as_inner()) }.check("record an event")
+    }
+
+    pub(super) fn wait(&self) -> DriverResult<()> {
+        // SAFETY: the handle is live.
+        unsafe { raw::cuEventSynchronize(self.0) }.check("wait for a copy")
+    }
+
+    /// Makes later work in `stream` wait for the point that the event now marks.
+    pub(super) fn hold_back(&self, stream: &Stream) -> DriverResult<()> {
+        // SAFETY: both handles are live.
+        unsafe { raw::cuStreamWaitEvent(stream.as_inner(), self.0, 0) }.check("order two streams")
+    }
+}

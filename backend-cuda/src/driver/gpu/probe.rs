@@ -1,0 +1,99 @@
+//! Finding GPUs, and checking that one can run einkorn's kernels.
+
+use cust::CudaApiVersion;
+use cust::device::{Device, DeviceAttribute};
+
+use super::raw;
+use super::status::Check;
+use crate::driver::nvrtc::{self, Nvrtc, Target};
+use crate::driver::{DriverError, DriverResult, Properties};
+
+/// Kernels rely on the independent thread scheduling that came with Volta.
+const OLDEST_ARCH: u32 = 70;
+
+/// The number of GPUs, which is not zero: that is `Absent`.
+pub(crate) fn count() -> DriverResult<usize> {
+    raw::cuInit(0).check("start CUDA").map_err(unusable)?;
+    match Device::num_devices()
+        .check("count the GPUs")
+        .map_err(unusable)?
+    {
+        0 => Err(DriverError::Absent("the CUDA driver found no GPU".into())),
+        count => Ok(count as usize),
+    }
+}
+
+/// Any failure while a GPU is being opened means that it cannot be used.
+pub(super) fn unusable(error: DriverError) -> DriverError {
+    match error {
+        DriverError::Failed(text) => DriverError::Unusable(text),
+        DriverError::OutOfMemory => DriverError::Unusable(
+            "too little memory is free to start CUDA; `nvidia-smi` shows what holds it".into(),
+        ),
+        other => other,
+    }
+}
+
+pub(super) fn device(ordinal: usize) -> DriverResult<Device> {
+    let count: usize = count()?;
+    if ordinal >= count {
+        return Err(DriverError::Unusable(format!(
+            "there is no GPU {ordinal}: the driver found {count}, numbered from 0"
+        )));
+    }
+    let device: Device = Device::get_device(ordinal as u32).check("find the GPU")?;
+    let arch: u32 = arch(device)?;
+    if arch < OLDEST_ARCH {
+        return Err(DriverError::Unusable(format!(
+            "GPU {ordinal} is an sm_{arch}, and einkorn needs sm_{OLDEST_ARCH} or newer"
+        )));
+    }
+    if attribute(device, raw::DEVICE_HAS_MEMORY_POOLS)? == 0 {
+        return Err(DriverError::Unusable(format!(
+            "the driver has no stream-ordered memory pool for GPU {ordinal}, and einkorn needs one"
+        )));
+    }
+    Ok(device)
+}
+
+pub(super) fn properties(device: Device) -> DriverResult<Properties> {
+    Ok(Properties {
+        model: device.name().check("read the GPU's name")?,
+        multiprocessors: attribute(device, DeviceAttribute::MultiprocessorCount as i32)?,
+        shared_bytes: attribute(device, raw::DEVICE_SHARED_BYTES_OPT_IN)?,
+        memory_bytes: device.total_memory().check("read the GPU's memory size")? as u64,
+    })
+}
+
+/// An NVRTC whose output both `device` and its driver can run.
+pub(super) fn compiler(device: Device) -> DriverResult<(Nvrtc, Target)> {
+    let arch: u32 = arch(device)?;
+    let driver: CudaApiVersion = CudaApiVersion::get().check("read the driver's version")?;
+    let vet = |nvrtc: &Nvrtc| -> Result<(), String> {
+        let (major, minor): (u32, u32) = nvrtc.version;
+        // A driver loads cubins from any release of its own major version, or an earlier one.
+        if major > driver.major() as u32 {
+            return Err(format!(
+                "NVRTC {major}.{minor} is too new for a driver of CUDA {}.{}",
+                driver.major(),
+                driver.minor()
+            ));
+        }
+        nvrtc.target_for(arch).map(drop)
+    };
+    let nvrtc: Nvrtc = nvrtc::find(&vet).map_err(DriverError::Unusable)?;
+    let target: Target = nvrtc.target_for(arch).map_err(DriverError::Unusable)?;
+    Ok((nvrtc, target))
+}
+
+fn arch(device: Device) -> DriverResult<u32> {
+    let major: u32 = attribute(device, DeviceAttribute::ComputeCapabilityMajor as i32)?;
+    let minor: u32 = attribute(device, DeviceAttribute::ComputeCapabilityMinor as i32)?;
+    Ok(major * 10 + minor)
+}
+
+fn attribute(device: Device, attribute: i32) -> DriverResult<u32> {
+    let mut value: i32 = 0;
+    raw::cuDeviceGetAttribute(&mut value, attribute, device.as_raw()).check("query the GPU")?;
+    Ok(value as u32)
+}

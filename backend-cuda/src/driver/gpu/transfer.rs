@@ -1,0 +1,290 @@
+//! Copies between the device and ordinary, pageable host memory.
+//!
+//! The link reads and writes only page-locked memory. The driver stages other memory on one thread,
+//! whose `memcpy` is several times slower than the link. So a large copy is cut into chunks that a
+//! few threads share. Each thread has a lane of two page-locked buffers, and works on one while the
+//! other crosses the link.
+
+use std::ffi::c_void;
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ScopedJoinHandle};
+use std::{panic, ptr};
+
+use cust::context::{Context, CurrentContext};
+use cust::stream::Stream;
+
+use super::event::Event;
+use super::status::Check;
+use super::{raw, synchronize};
+use crate::driver::{Address, DriverResult};
+
+/// Below this, the driver's own staging is as fast.
+const STAGED_FROM_BYTES: usize = 4 << 20;
+/// Large enough to hide the gap between two copies on the link.
+const CHUNK_BYTES: usize = 2 << 20;
+/// The work that pays for starting one more thread.
+const BYTES_PER_LANE: usize = 4 << 20;
+const MAX_LANES: usize = 8;
+
+/// The lanes of one GPU, made as they are first needed. Every method needs the context to be current.
+pub(super) struct Transfers {
+    context: &'static Context,
+    stock: Mutex<Stock>,
+}
+
+struct Stock {
+    idle: Vec<Lane>,
+    /// How many more lanes may be made. Page-locked memory is scarce.
+    unmade: usize,
+}
+
+type Lane = [Buffer; 2];
+
+/// `CHUNK_BYTES` of page-locked memory, never freed.
+struct Buffer {
+    memory: *mut u8,
+    /// Follows the last queued copy that uses `memory`.
+    copied: Event,
+}
+
+// SAFETY: a buffer owns its memory.
+unsafe impl Send for Buffer {}
+
+/// Deals out the pieces of one copy, each to one thread.
+struct Chunks {
+    host: *mut u8,
+    device: Address,
+    bytes: usize,
+    dealt: AtomicUsize,
+}
+
+// SAFETY: `host` is reached only through chunks, which do not overlap.
+unsafe impl Sync for Chunks {}
+
+struct Chunk {
+    host: *mut u8,
+    device: Address,
+    bytes: usize,
+}
+
+impl Transfers {
+    pub(super) fn new(context: &'static Context) -> Transfers {
+        let cores: usize = thread::available_parallelism().map_or(1, NonZero::get);
+        let stock: Stock = Stock {
+            idle: Vec::new(),
+            unmade: cores.min(MAX_LANES),
+        };
+        Transfers {
+            context,
+            stock: Mutex::new(stock),
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for `Driver::upload`.
+    pub(super) unsafe fn upload(
+        &self,
+        stream: &Stream,
+        to: Address,
+        host: *const u8,
+        bytes: usize,
+    ) -> DriverResult<()> {
+        let lanes: Vec<Lane> = self.take_lanes(bytes);
+        if lanes.is_empty() {
+            // SAFETY: the caller vouches for both ranges. The driver has read pageable memory by
+            // the time it returns, and for any other kind this waits.
+            unsafe { raw::cuMemcpyHtoDAsync_v2(to, host, bytes, stream.as_inner()) }
+                .check("copy to the GPU")?;
+            return if is_pageable(host)? {
+                Ok(())
+            } else {
+                synchronize(stream)
+            };
+        }
+        let chunks: Chunks = Chunks::new(host.cast_mut(), to, bytes);
+        // SAFETY: the caller vouches for the ranges that `chunks` divides.
+        self.share(lanes, &|lane| unsafe {
+            upload_chunks(stream, lane, &chunks)
+        })
+    }
+
+    /// # Safety
+    ///
+    /// As for `Driver::download`.
+    pub(super) unsafe fn download(
+        &self,
+        stream: &Stream,
+        host: *mut u8,
+        from: Address,
+        bytes: usize,
+    ) -> DriverResult<()> {
+        if bytes >= STAGED_FROM_BYTES {
+            // Otherwise every lane would be held, and its thread would spin, while kernels finish.
+            synchronize(stream)?;
+        }
+        let lanes: Vec<Lane> = self.take_lanes(bytes);
+        if lanes.is_empty() {
+            // SAFETY: the caller vouches for both ranges, and the copy ends before this returns.
+            unsafe { raw::cuMemcpyDtoHAsync_v2(host, from, bytes, stream.as_inner()) }
+                .check("copy from the GPU")?;
+            return synchronize(stream);
+        }
+        let chunks: Chunks = Chunks::new(host, from, bytes);
+        // SAFETY: the caller vouches for the ranges that `chunks` divides.
+        self.share(lanes, &|lane| unsafe {
+            download_chunks(stream, lane, &chunks)
+        })
+    }
+
+    /// None if the copy is small, if other copies hold them all, or if no memory can be locked.
+    fn take_lanes(&self, bytes: usize) -> Vec<Lane> {
+        if bytes < STAGED_FROM_BYTES {
+            return Vec::new();
+        }
+        let mut stock: MutexGuard<'_, Stock> = self.stock();
+        (0..bytes.div_ceil(BYTES_PER_LANE))
+            .map_while(|_| stock.take())
+            .collect()
+    }
+
+    /// Runs `work` for each lane at once, the first on this thread, then puts the lanes back.
+    fn share(
+        &self,
+        mut lanes: Vec<Lane>,
+        work: &(dyn Fn(&mut Lane) -> DriverResult<()> + Sync),
+    ) -> DriverResult<()> {
+        let (own, others): (&mut [Lane], &mut [Lane]) = lanes.split_at_mut(1);
+        let outcome: DriverResult<()> = thread::scope(|scope| {
+            // If a thread cannot start, the others take its chunks.
+            let threads: Vec<ScopedJoinHandle<'_, DriverResult<()>>> = others
+                .iter_mut()
+                .filter_map(|lane| {
+                    let body = move || -> DriverResult<()> {
+                        CurrentContext::set_current(self.context).check("bind the context")?;
+                        work(lane)
+                    };
+                    thread::Builder::new().spawn_scoped(scope, body).ok()
+                })
+                .collect();
+            work(&mut own[0])?;
+            threads.into_iter().try_for_each(|thread| {
+                thread
+                    .join()
+                    .unwrap_or_else(|cause| panic::resume_unwind(cause))
+            })
+        });
+        self.stock().idle.append(&mut lanes);
+        outcome
+    }
+
+    fn stock(&self) -> MutexGuard<'_, Stock> {
+        self.stock.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Stock {
+    fn take(&mut self) -> Option<Lane> {
+        self.idle.pop().or_else(|| {
+            self.unmade = self.unmade.checked_sub(1)?;
+            new_lane().ok()
+        })
+    }
+}
+
+impl Chunks {
+    fn new(host: *mut u8, device: Address, bytes: usize) -> Chunks {
+        Chunks {
+            host,
+            device,
+            bytes,
+            dealt: AtomicUsize::new(0),
+        }
+    }
+
+    fn next(&self) -> Option<Chunk> {
+        let offset: usize = self.dealt.fetch_add(CHUNK_BYTES, Ordering::Relaxed);
+        (offset < self.bytes).then(|| Chunk {
+            host: self.host.wrapping_add(offset),
+            device: self.device + offset as Address,
+            bytes: CHUNK_BYTES.min(self.bytes - offset),
+        })
+    }
+}
+
+fn new_lane() -> DriverResult<Lane> {
+    let (first, second): (Event, Event) = (Event::new()?, Event::new()?);
+    let mut memory: *mut u8 = ptr::null_mut();
+    raw::cuMemHostAlloc(&mut memory, 2 * CHUNK_BYTES, 0).check("lock host memory")?;
+    Ok([
+        Buffer {
+            memory,
+            copied: first,
+        },
+        Buffer {
+            memory: memory.wrapping_add(CHUNK_BYTES),
+            copied: second,
+        },
+    ])
+}
+
+/// # Safety
+///
+/// `chunks` divides readable host memory and a live device allocation.
+unsafe fn upload_chunks(stream: &Stream, lane: &mut Lane, chunks: &Chunks) -> DriverResult<()> {
+    while let Some(chunk) = chunks.next() {
+        let buffer: &Buffer = &lane[0];
+        buffer.copied.wait()?;
+        // SAFETY: the caller vouches for the chunk, which fits the buffer, and the link is done
+        // with the buffer.
+        unsafe {
+            ptr::copy_nonoverlapping(chunk.host, buffer.memory, chunk.bytes);
+            raw::cuMemcpyHtoDAsync_v2(chunk.device, buffer.memory, chunk.bytes, stream.as_inner())
+        }
+        .check("copy to the GPU")?;
+        buffer.copied.record(stream)?;
+        lane.swap(0, 1);
+    }
+    Ok(())
+}
+
+/// # Safety
+///
+/// `chunks` divides writable host memory and a live device allocation.
+unsafe fn download_chunks(stream: &Stream, lane: &mut Lane, chunks: &Chunks) -> DriverResult<()> {
+    let request = |buffer: &Buffer| -> DriverResult<Option<Chunk>> {
+        let Some(chunk) = chunks.next() else {
+            return Ok(None);
+        };
+        // An upload in another stream may still be reading the buffer.
+        buffer.copied.wait()?;
+        // SAFETY: the caller vouches for the chunk, which fits the buffer, and the buffer is idle.
+        unsafe {
+            raw::cuMemcpyDtoHAsync_v2(buffer.memory, chunk.device, chunk.bytes, stream.as_inner())
+        }
+        .check("copy from the GPU")?;
+        buffer.copied.record(stream)?;
+        Ok(Some(chunk))
+    };
+    let mut arriving: Option<Chunk> = request(&lane[0])?;
+    while let Some(chunk) = arriving {
+        arriving = request(&lane[1])?;
+        lane[0].copied.wait()?;
+        // SAFETY: the caller vouches for the chunk, and the link has put it in this buffer.
+        unsafe { ptr::copy_nonoverlapping(lane[0].memory, chunk.host, chunk.bytes) };
+        lane.swap(0, 1);
+    }
+    Ok(())
+}
+
+/// False for memory that the driver knows, which other code in the process may have locked.
+fn is_pageable(host: *const u8) -> DriverResult<bool> {
+    let mut memory_type: u32 = 0;
+    let value: *mut c_void = (&raw mut memory_type).cast();
+    // SAFETY: one attribute is asked for, and it is a `u32`. `host` is not read.
+    unsafe { raw::cuPointerGetAttributes(1, &raw::POINTER_MEMORY_TYPE, &value, host as Address) }
+        .check("look up host memory")?;
+    Ok(memory_type == 0)
+}

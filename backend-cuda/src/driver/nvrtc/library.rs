@@ -1,0 +1,170 @@
+//! NVRTC's C interface.
+
+use std::error::Error;
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::path::{Path, PathBuf};
+use std::{mem, ptr};
+
+use libloading::Library;
+
+type Program = *mut c_void;
+type Status = c_int;
+type Strings = *const *const c_char;
+type GetVersion = unsafe extern "C" fn(*mut u32, *mut u32) -> Status;
+type GetNumbers = unsafe extern "C" fn(*mut u32) -> Status;
+type Create = unsafe extern "C" fn(
+    *mut Program,
+    *const c_char,
+    *const c_char,
+    c_int,
+    Strings,
+    Strings,
+) -> Status;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::driver) enum Output {
+    Cubin,
+    /// Text, with a trailing NUL.
+    Ptx,
+}
+
+/// A loaded NVRTC. Its library stays loaded for the rest of the process.
+pub(in crate::driver) struct Nvrtc {
+    pub(in crate::driver) version: (u32, u32),
+    pub(super) archs: Vec<u32>,
+    create: Create,
+    compile: unsafe extern "C" fn(Program, c_int, Strings) -> Status,
+    destroy: unsafe extern "C" fn(*mut Program) -> Status,
+    describe: unsafe extern "C" fn(Status) -> *const c_char,
+    log: Getter,
+    cubin: Getter,
+    ptx: Getter,
+}
+
+/// The pair of calls that reads one product of a compile.
+struct Getter {
+    size: unsafe extern "C" fn(Program, *mut usize) -> Status,
+    bytes: unsafe extern "C" fn(Program, *mut u8) -> Status,
+}
+
+impl Nvrtc {
+    /// Loads the library at `path`. A bare file name is looked up by the system's loader.
+    pub(super) fn load(path: &Path) -> Result<Nvrtc, String> {
+        // libloading keeps the loader's own message in the error's source.
+        Nvrtc::bind(path).map_err(|error| error.source().unwrap_or(&error).to_string())
+    }
+
+    fn bind(path: &Path) -> Result<Nvrtc, libloading::Error> {
+        // SAFETY: NVRTC's initialisers ask nothing of the caller.
+        let library: Library = unsafe { Library::new(path) }?;
+        // SAFETY: each type is that of `nvrtc.h`, with `u32` for an `int` that is never negative.
+        // `archs` has the length that NVRTC asks for, and the library is never unloaded.
+        let nvrtc: Nvrtc = unsafe {
+            let mut version: (u32, u32) = (0, 0);
+            library.get::<GetVersion>("nvrtcVersion")?(&mut version.0, &mut version.1);
+            let mut count: u32 = 0;
+            library.get::<GetNumbers>("nvrtcGetNumSupportedArchs")?(&mut count);
+            let mut archs: Vec<u32> = vec![0; count as usize];
+            library.get::<GetNumbers>("nvrtcGetSupportedArchs")?(archs.as_mut_ptr());
+            let getter = |product: &str| -> Result<Getter, libloading::Error> {
+                Ok(Getter {
+                    size: *library.get(format!("nvrtcGet{product}Size"))?,
+                    bytes: *library.get(format!("nvrtcGet{product}"))?,
+                })
+            };
+            Nvrtc {
+                version,
+                archs,
+                create: *library.get("nvrtcCreateProgram")?,
+                compile: *library.get("nvrtcCompileProgram")?,
+                destroy: *library.get("nvrtcDestroyProgram")?,
+                describe: *library.get("nvrtcGetErrorString")?,
+                log: getter("ProgramLog")?,
+                cubin: getter("CUBIN")?,
+                ptx: getter("PTX")?,
+            }
+        };
+        mem::forget(library);
+        nvrtc.load_builtins_beside(path);
+        Ok(nvrtc)
+    }
+
+    /// NVRTC opens this library by name when it compiles, which fails off the loader's path unless
+    /// the library is already loaded. If it is not here either, the compile's log will say so.
+    fn load_builtins_beside(&self, path: &Path) {
+        let (major, minor): (u32, u32) = self.version;
+        let builtins: PathBuf =
+            path.with_file_name(format!("libnvrtc-builtins.so.{major}.{minor}"));
+        // SAFETY: the library holds only data and its accessors.
+        if let Ok(library) = unsafe { Library::new(builtins) } {
+            mem::forget(library);
+        }
+    }
+
+    /// Compiles on the calling thread. The error holds the log.
+    pub(super) fn run(
+        &self,
+        source: &str,
+        options: &[String],
+        output: Output,
+    ) -> Result<Vec<u8>, String> {
+        let terminate = |text: &str| CString::new(text).map_err(|error| error.to_string());
+        let source: CString = terminate(source)?;
+        let options: Vec<CString> = options
+            .iter()
+            .map(|option| terminate(option))
+            .collect::<Result<Vec<CString>, String>>()?;
+        let options: Vec<*const c_char> = options.iter().map(|option| option.as_ptr()).collect();
+        let product: &Getter = match output {
+            Output::Cubin => &self.cubin,
+            Output::Ptx => &self.ptx,
+        };
+
+        let mut program: Program = ptr::null_mut();
+        // SAFETY: the strings end in NUL and outlive the calls, and `program` is used only between
+        // its creation and its destruction.
+        unsafe {
+            self.check((self.create)(
+                &mut program,
+                source.as_ptr(),
+                c"kernel.cu".as_ptr(),
+                0,
+                ptr::null(),
+                ptr::null(),
+            ))?;
+            let status: Status = (self.compile)(program, options.len() as c_int, options.as_ptr());
+            let image: Result<Vec<u8>, String> = match self.check(status) {
+                Ok(()) => self.read(program, product),
+                Err(name) => {
+                    let log: Vec<u8> = self.read(program, &self.log).unwrap_or_default();
+                    let log: String = String::from_utf8_lossy(&log).replace('\0', "");
+                    Err(format!("{name}\n{log}"))
+                }
+            };
+            (self.destroy)(&mut program);
+            image
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `program` is live.
+    unsafe fn read(&self, program: Program, getter: &Getter) -> Result<Vec<u8>, String> {
+        let mut size: usize = 0;
+        // SAFETY: the caller vouches for `program`.
+        self.check(unsafe { (getter.size)(program, &mut size) })?;
+        let mut bytes: Vec<u8> = vec![0; size];
+        // SAFETY: `bytes` has the size that NVRTC asked for.
+        self.check(unsafe { (getter.bytes)(program, bytes.as_mut_ptr()) })?;
+        Ok(bytes)
+    }
+
+    fn check(&self, status: Status) -> Result<(), String> {
+        if status == 0 {
+            return Ok(());
+        }
+        // SAFETY: NVRTC returns a static string for every code, known or not.
+        let name: &CStr = unsafe { CStr::from_ptr((self.describe)(status)) };
+        Err(name.to_string_lossy().into_owned())
+    }
+}
