@@ -1,7 +1,8 @@
 // The part of CUDA C++ that generated kernels use, for a host compiler. It follows runtime.h.
 
 #define __device__
-#define __global__
+// A kernel is inlined into the loop over threads, which spares a call and a copy of its parameter.
+#define __global__ __attribute__((always_inline)) inline
 #define __constant__
 #define __grid_constant__
 #define __shared__
@@ -78,8 +79,9 @@ inline T __shfl_sync(unsigned mask, T value, int source, int width = 32) {
 
 template <class T>
 inline T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = 32) {
+    const unsigned source = lane() - delta % 32;
     const bool inside = (lane() & (width - 1)) >= delta % 32;
-    return exchange_lanes(Operation::shuffle_up, mask, value, inside ? lane() - delta % 32 : lane());
+    return exchange_lanes(Operation::shuffle_up, mask, value, inside ? source : lane());
 }
 
 template <class T>

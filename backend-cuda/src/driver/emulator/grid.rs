@@ -147,7 +147,11 @@ impl Block<'_> {
                 woken => sleeps += woken,
             }
             if sleeps > MAX_SLEEPS {
-                return Err("there is a deadlock: threads sleep for ever. Blocks run one at a time, so none may wait for one that has not started".into());
+                return Err(
+                    "there is a deadlock: threads sleep for ever. Blocks run one at a \
+                    time, so none may wait for one that has not started"
+                        .into(),
+                );
             }
             descending = !descending;
             let advance = |warp: &mut Warp| warp.advance(descending, self.stacks);

@@ -18,7 +18,7 @@ unsafe impl Send for Event {}
 unsafe impl Sync for Event {}
 
 impl Event {
-    /// Waits for it return at once until it is recorded.
+    /// Until it is first recorded, a wait for it returns at once.
     pub(super) fn new() -> DriverResult<Event> {
         let mut event: CUevent = ptr::null_mut();
         raw::cuEventCreate(&mut event, raw::EVENT_WITHOUT_TIMING).check("create an event")?;

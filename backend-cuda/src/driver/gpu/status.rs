@@ -49,7 +49,8 @@ fn meaning(code: i32) -> &'static str {
         3 => "the driver did not initialise, as happens in a process forked after CUDA was used",
         4 => "the driver is shutting down",
         34 => {
-            "libcuda is the toolkit's stub, not a driver; install NVIDIA's driver, and keep the stub off LD_LIBRARY_PATH"
+            "libcuda is the toolkit's stub, not a driver; install NVIDIA's driver, \
+             and keep the stub off LD_LIBRARY_PATH"
         }
         35 | 36 | 222 => "the driver is too old; update it, or use an older NVRTC",
         46 => "the GPU is busy or unavailable; `nvidia-smi` shows its compute mode",
@@ -73,7 +74,8 @@ fn meaning(code: i32) -> &'static str {
             "libcuda and the kernel's NVIDIA module differ in version; reboot after a driver update"
         }
         804 => {
-            "this GPU cannot use CUDA's forward-compatibility libraries; take them off the loader's path"
+            "this GPU cannot use CUDA's forward-compatibility libraries; \
+             take them off the loader's path"
         }
         _ => "the driver failed; `nvidia-smi` and the kernel's log may say why",
     }

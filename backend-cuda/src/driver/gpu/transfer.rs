@@ -26,7 +26,8 @@ const STAGED_FROM_BYTES: usize = 4 << 20;
 const CHUNK_BYTES: usize = 2 << 20;
 /// The work that pays for starting one more thread.
 const BYTES_PER_LANE: usize = 4 << 20;
-const MAX_LANES: usize = 8;
+/// One core copies about 5 GB/s, and a PCIe 5 link carries about 50.
+const MAX_LANES: usize = 12;
 
 /// The lanes of one GPU, made as they are first needed. Every method needs the context to be current.
 pub(super) struct Transfers {
