@@ -1,7 +1,8 @@
 """Prints a table of exact results from mpmath. With no options, core/src/math/tests/references.txt.
 
-A line such as `[f64 exp]` starts each function. A row has the arguments, then the exact result rounded
-towards zero, all as bits in hexadecimal, then the thousandths of a last place that the rounding dropped.
+A line such as `[f64 exp]` starts each function. A row has the arguments, then the exact result
+rounded towards zero, all as bits in hexadecimal, then the thousandths of a last place that the
+rounding dropped.
 """
 
 import argparse
@@ -58,7 +59,7 @@ FUNCTIONS = {
 
 
 def truncated(form, exact):
-    """The bits of `exact` rounded towards zero, and the thousandths of a last place that are dropped."""
+    """The bits of `exact` rounded towards zero, and the dropped thousandths of a last place."""
     sign = form.bits(-0.0) if exact < 0 else 0
     if exact == 0:
         return 0, 0

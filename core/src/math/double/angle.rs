@@ -11,7 +11,7 @@ use crate::function;
 /// Where the general method takes over. `TWO_OVER_PI_BITS` is aligned to this.
 const HUGE_EXPONENT: i32 = 31;
 
-/// `(r, q)` with `x = r + q π/2` modulo 2π and `|r|` at most about π/4, for an `x` that is not negative.
+/// `(r, q)` with `x = r + q π/2` modulo 2π and `|r|` at most about π/4, for `x >= 0`.
 ///
 /// Only the two lowest bits of `q` count. The low part of `r` may exceed the last place of the high
 /// one by 2^-74. An infinite `x` gives NaN.
@@ -66,33 +66,39 @@ fn with_fraction(exponent: i32, bits: u64) -> f64 {
 
 /// The 192 bits of `TWO_OVER_PI_BITS` that start `offset` bits in, for an `offset` below 1024.
 ///
-/// This is a barrel shifter. Indexing the table would be shorter, but LLVM does not vectorise a
-/// conditional load at a computed index for AVX2.
+/// This is a barrel shifter. LLVM does not vectorise a conditional load at a computed index for AVX2,
+/// and it makes such loads out of these steps too if they are written as loops.
 #[function]
 fn window(offset: u64) -> (u64, u64, u64) {
-    let mut words: [u64; 19] = TWO_OVER_PI_BITS;
-    for k in 0..11 {
-        words[k] = either(offset & 512 != 0, words[k + 8], words[k]);
-    }
-    for k in 0..7 {
-        words[k] = either(offset & 256 != 0, words[k + 4], words[k]);
-    }
-    for k in 0..5 {
-        words[k] = either(offset & 128 != 0, words[k + 2], words[k]);
-    }
-    for k in 0..4 {
-        words[k] = either(offset & 64 != 0, words[k + 1], words[k]);
-    }
+    let w: [u64; 19] = TWO_OVER_PI_BITS;
+    let w: [u64; 11] = if offset & 512 == 0 {
+        [
+            w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10],
+        ]
+    } else {
+        [
+            w[8], w[9], w[10], w[11], w[12], w[13], w[14], w[15], w[16], w[17], w[18],
+        ]
+    };
+    let w: [u64; 7] = if offset & 256 == 0 {
+        [w[0], w[1], w[2], w[3], w[4], w[5], w[6]]
+    } else {
+        [w[4], w[5], w[6], w[7], w[8], w[9], w[10]]
+    };
+    let w: [u64; 5] = if offset & 128 == 0 {
+        [w[0], w[1], w[2], w[3], w[4]]
+    } else {
+        [w[2], w[3], w[4], w[5], w[6]]
+    };
+    let w: [u64; 4] = if offset & 64 == 0 {
+        [w[0], w[1], w[2], w[3]]
+    } else {
+        [w[1], w[2], w[3], w[4]]
+    };
     let shift: u64 = offset & 63;
     (
-        (words[0] << shift) | (words[1] >> 1 >> (63 - shift)),
-        (words[1] << shift) | (words[2] >> 1 >> (63 - shift)),
-        (words[2] << shift) | (words[3] >> 1 >> (63 - shift)),
+        (w[0] << shift) | (w[1] >> 1 >> (63 - shift)),
+        (w[1] << shift) | (w[2] >> 1 >> (63 - shift)),
+        (w[2] << shift) | (w[3] >> 1 >> (63 - shift)),
     )
-}
-
-/// Reads both words before choosing, so that the choice is between values and not addresses.
-#[function]
-fn either(condition: bool, if_true: u64, if_false: u64) -> u64 {
-    if condition { if_true } else { if_false }
 }

@@ -21,14 +21,15 @@ pub(crate) fn cosh(x: f64) -> f64 {
 
 #[function]
 pub(crate) fn tanh(x: f64) -> f64 {
-    if x.abs() < SMALL {
+    // Every larger argument rounds to 1 as well.
+    let magnitude: f64 = if x.abs() > 20.0 { 20.0 } else { x.abs() };
+    let (growth, n): ((f64, f64), i32) = exp_pair((2.0 * magnitude, 0.0));
+    let one: f64 = two_to(n.wrapping_neg());
+    let ratio: f64 = rounded(divide(plus(growth, -one), plus(growth, one)));
+    if magnitude < SMALL {
         x
-    } else if x.abs() > 20.0 {
-        1.0f64.copysign(x)
     } else {
-        let (growth, n): ((f64, f64), i32) = exp_pair((2.0 * x.abs(), 0.0));
-        let one: f64 = two_to(n.wrapping_neg());
-        rounded(divide(plus(growth, -one), plus(growth, one))).copysign(x)
+        ratio.copysign(x)
     }
 }
 

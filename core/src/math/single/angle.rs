@@ -9,7 +9,7 @@ use crate::function;
 /// Where the general method takes over. `TWO_OVER_PI_BITS` is aligned to this.
 const HUGE_EXPONENT: i32 = 17;
 
-/// `(r, q)` with `x = r + q π/2` modulo 2π and `|r|` at most about π/4, for an `x` that is not negative.
+/// `(r, q)` with `x = r + q π/2` modulo 2π and `|r|` at most about π/4, for `x >= 0`.
 ///
 /// `r` is the sum of a high and a low part. Only the two lowest bits of `q` count. An infinite `x`
 /// gives NaN.
@@ -79,23 +79,21 @@ fn with_fraction(exponent: i32, bits: u32) -> f32 {
 /// This is a barrel shifter, because indexing the table would keep the caller's loop scalar.
 #[function]
 fn window(offset: u32) -> (u32, u32, u32) {
-    let mut words: [u32; 7] = TWO_OVER_PI_BITS;
-    for k in 0..5 {
-        words[k] = either(offset & 64 != 0, words[k + 2], words[k]);
-    }
-    for k in 0..4 {
-        words[k] = either(offset & 32 != 0, words[k + 1], words[k]);
-    }
+    let w: [u32; 7] = TWO_OVER_PI_BITS;
+    let w: [u32; 5] = if offset & 64 == 0 {
+        [w[0], w[1], w[2], w[3], w[4]]
+    } else {
+        [w[2], w[3], w[4], w[5], w[6]]
+    };
+    let w: [u32; 4] = if offset & 32 == 0 {
+        [w[0], w[1], w[2], w[3]]
+    } else {
+        [w[1], w[2], w[3], w[4]]
+    };
     let shift: u32 = offset & 31;
     (
-        (words[0] << shift) | (words[1] >> 1 >> (31 - shift)),
-        (words[1] << shift) | (words[2] >> 1 >> (31 - shift)),
-        (words[2] << shift) | (words[3] >> 1 >> (31 - shift)),
+        (w[0] << shift) | (w[1] >> 1 >> (31 - shift)),
+        (w[1] << shift) | (w[2] >> 1 >> (31 - shift)),
+        (w[2] << shift) | (w[3] >> 1 >> (31 - shift)),
     )
-}
-
-/// Reads both words before choosing, so that the choice is between values and not addresses.
-#[function]
-fn either(condition: bool, if_true: u32, if_false: u32) -> u32 {
-    if condition { if_true } else { if_false }
 }

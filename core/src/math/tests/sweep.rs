@@ -31,8 +31,7 @@ const REFERENCES: [(&str, Reference); 22] = [
     ("cosh", f64::cosh),
     ("tanh", f64::tanh),
     ("asinh", f64::asinh),
-    // std's formula can give a number for a large negative argument.
-    ("acosh", |x| if x < 1.0 { f64::NAN } else { x.acosh() }),
+    ("acosh", f64::acosh),
     ("atanh", f64::atanh),
     ("erf", |x| erf(x)),
     ("erfc", |x| erfc(x)),
