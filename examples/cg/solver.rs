@@ -1,0 +1,182 @@
+//! The benchmark's inverse power iteration, with conjugate gradients for each solve.
+
+use einkorn::Result;
+use einkorn::prelude::*;
+
+use crate::class::Problem;
+use crate::matrix::Matrix;
+
+const POWER_ITERATIONS: usize = 15;
+
+/// The benchmark fixes this number, and has no convergence test.
+const CG_ITERATIONS: usize = 25;
+
+/// Rows have about a hundred entries, which is a few for each thread of one warp.
+const THREADS_PER_ROW: usize = 32;
+
+/// A [`Matrix`] in a space's memory.
+struct Csr {
+    row_starts: View<u32, 1>,
+    columns: View<u32, 1>,
+    values: View<f64, 1>,
+}
+
+impl Csr {
+    fn new(space: &Space, matrix: &Matrix) -> Result<Csr> {
+        let (starts, stored): (usize, usize) = (matrix.row_starts.len(), matrix.values.len());
+        Ok(Csr {
+            row_starts: View::from_slice(space, "row_starts", [starts], &matrix.row_starts)?,
+            columns: View::from_slice(space, "columns", [stored], &matrix.columns)?,
+            values: View::from_slice(space, "values", [stored], &matrix.values)?,
+        })
+    }
+
+    /// `y = A x`, with a team for each row.
+    fn multiply(&self, space: &Space, x: &ViewRef<f64, 1>, y: &mut ViewRef<f64, 1>) -> Result<()> {
+        space.parallel_for(
+            "spmv",
+            Team::new(y.len()).team_size(THREADS_PER_ROW),
+            kernel!(|team| {
+                let row: usize = team.league_rank();
+                let first: usize = self.row_starts[row] as usize;
+                let end: usize = self.row_starts[row + 1] as usize;
+                y[row] = team.parallel_reduce(TeamThreadRange(first..end), Sum, |entry| {
+                    self.values[entry] * x[self.columns[entry] as usize]
+                });
+            }),
+        )
+    }
+}
+
+pub struct Solver {
+    space: Space,
+    shift: f64,
+    a: Csr,
+    /// The estimate of the eigenvector.
+    x: View<f64, 1>,
+    /// The solution of `A z = x`.
+    z: View<f64, 1>,
+    /// The residual.
+    r: View<f64, 1>,
+    /// The search direction.
+    p: View<f64, 1>,
+    /// `A p`.
+    q: View<f64, 1>,
+}
+
+impl Solver {
+    pub fn new(space: &Space, problem: &Problem, matrix: &Matrix) -> Result<Solver> {
+        let n: usize = problem.rows;
+        Ok(Solver {
+            space: space.clone(),
+            shift: problem.shift,
+            a: Csr::new(space, matrix)?,
+            x: View::from_slice(space, "x", [n], &vec![1.0; n])?,
+            z: View::zeros(space, "z", [n])?,
+            r: View::zeros(space, "r", [n])?,
+            p: View::zeros(space, "p", [n])?,
+            q: View::zeros(space, "q", [n])?,
+        })
+    }
+
+    /// Runs the whole benchmark from its starting vector, and gives the final ζ.
+    pub fn run(&mut self) -> Result<f64> {
+        self.x.fill(1.0)?;
+        for _ in 1..POWER_ITERATIONS {
+            self.step()?;
+        }
+        let zeta: f64 = self.step()?;
+        self.space.fence()?;
+        Ok(zeta)
+    }
+
+    /// One power iteration. Gives its ζ.
+    pub fn step(&mut self) -> Result<f64> {
+        self.conjugate_gradients()?;
+        let Solver { space, x, z, .. } = self;
+        let zeta: f64 = self.shift + 1.0 / dot(space, x, z)?;
+        let norm: f64 = dot(space, z, z)?.sqrt();
+        space.parallel_for("normalise", 0..x.len(), kernel!(|i| x[i] = z[i] / norm))?;
+        Ok(zeta)
+    }
+
+    fn conjugate_gradients(&mut self) -> Result<()> {
+        let Solver {
+            space,
+            a,
+            x,
+            z,
+            r,
+            p,
+            q,
+            ..
+        } = self;
+        let n: usize = x.len();
+        let mut rho: f64 = space.parallel_reduce(
+            "start",
+            0..n,
+            Sum,
+            kernel!(|i| {
+                z[i] = 0.0;
+                r[i] = x[i];
+                p[i] = x[i];
+                x[i] * x[i]
+            }),
+        )?;
+        for _ in 0..CG_ITERATIONS {
+            a.multiply(space, p, q)?;
+            let alpha: f64 = rho / dot(space, p, q)?;
+            // A reduction's body runs once for each index and may write, which saves a launch.
+            let next_rho: f64 = space.parallel_reduce(
+                "advance",
+                0..n,
+                Sum,
+                kernel!(|i| {
+                    z[i] += alpha * p[i];
+                    r[i] -= alpha * q[i];
+                    r[i] * r[i]
+                }),
+            )?;
+            let beta: f64 = next_rho / rho;
+            space.parallel_for("turn", 0..n, kernel!(|i| p[i] = r[i] + beta * p[i]))?;
+            rho = next_rho;
+        }
+        Ok(())
+    }
+}
+
+fn dot(space: &Space, u: &ViewRef<f64, 1>, v: &ViewRef<f64, 1>) -> Result<f64> {
+    space.parallel_reduce("dot", 0..u.len(), Sum, kernel!(|i| u[i] * v[i]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::class::Class;
+
+    fn solver(class: Class) -> Solver {
+        let problem = class.problem();
+        Solver::new(&einkorn::cpu(), &problem, &Matrix::generate(&problem)).unwrap()
+    }
+
+    #[test]
+    fn the_first_two_iterations_give_the_known_zetas() {
+        for (class, zetas) in [
+            (Class::S, [9.998644157914, 8.5733279203222]),
+            (Class::W, [11.999700372738, 10.345727566406]),
+            (Class::A, [19.999758127704, 17.114049574551]),
+        ] {
+            let mut solver = solver(class);
+            for expected in zetas {
+                let zeta = solver.step().unwrap();
+                assert!((zeta / expected - 1.0).abs() < 1e-10, "{class:?}: {zeta}");
+            }
+        }
+    }
+
+    #[test]
+    fn class_s_ends_at_the_published_zeta() {
+        let zeta = solver(Class::S).run().unwrap();
+        assert!(Class::S.problem().accepts(zeta), "{zeta}");
+    }
+}
