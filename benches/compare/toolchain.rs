@@ -1,0 +1,106 @@
+//! Builds the C++ peers from sources held in this program, so that it runs with no checkout.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Output};
+use std::{env, fs, io};
+
+use tempfile::TempDir;
+
+use crate::machine;
+use crate::suite::Outcome;
+
+/// A file's name and its text.
+type Source = (&'static str, &'static str);
+
+macro_rules! source {
+    ($name:literal) => {
+        ($name, include_str!(concat!("../peers/", $name)))
+    };
+}
+
+pub struct Toolchain {
+    /// The environment variable that overrides `compilers`.
+    variable: &'static str,
+    /// Where to look for the compiler, in order.
+    compilers: &'static [&'static str],
+    flags: &'static [&'static str],
+    /// The file to compile, and then its headers.
+    sources: &'static [Source],
+}
+
+pub const OPENMP: Toolchain = Toolchain {
+    variable: "CXX",
+    compilers: &["g++"],
+    flags: &["-std=c++17", "-O3", "-march=native", "-fopenmp"],
+    sources: &[source!("openmp.cpp"), source!("common.hpp")],
+};
+
+pub const CUDA: Toolchain = Toolchain {
+    variable: "NVCC",
+    compilers: &["nvcc", "/usr/local/cuda/bin/nvcc"],
+    flags: &["-std=c++17", "-O3", "-arch=native"],
+    sources: &[
+        source!("cuda.cu"),
+        source!("cuda_kernels.cuh"),
+        source!("cuda_memory.cuh"),
+        source!("common.hpp"),
+    ],
+};
+
+impl Toolchain {
+    /// Gives the peer's executable. It is kept beside this program, under a name that changes with
+    /// the sources, the compiler and the processor.
+    pub fn build(&self) -> Outcome<PathBuf> {
+        let (compiler, version): (PathBuf, Vec<u8>) = self.find_compiler()?;
+        let mut hasher: DefaultHasher = DefaultHasher::new();
+        let processor: [Option<String>; 2] = ["model name", "flags"].map(machine::cpu_info);
+        (self.sources, self.flags, version, processor).hash(&mut hasher);
+
+        let main: &str = self.sources[0].0;
+        let cache: PathBuf = env::current_exe()?.with_file_name("einkorn-peers");
+        let name: String = format!("{}-{:016x}", main.replace('.', "-"), hasher.finish());
+        let executable: PathBuf = cache.join(name);
+        if executable.exists() {
+            return Ok(executable);
+        }
+
+        eprintln!("Building {main} with {}", compiler.display());
+        let scratch: TempDir = fs::create_dir_all(&cache)
+            .and_then(|()| TempDir::new_in(&cache))
+            .map_err(|error| format!("cannot write to {}: {error}", cache.display()))?;
+        let directory: &Path = scratch.path();
+        for (name, text) in self.sources {
+            fs::write(directory.join(name), text)?;
+        }
+        let status: ExitStatus = Command::new(&compiler)
+            .args(self.flags)
+            .arg(directory.join(main))
+            .arg("-o")
+            .arg(directory.join("peer"))
+            .stdout(io::stderr())
+            .status()?;
+        if !status.success() {
+            return Err(format!("{} could not build {main}", compiler.display()).into());
+        }
+        // Renaming means that a build cut short leaves nothing that looks finished.
+        fs::rename(directory.join("peer"), &executable)?;
+        Ok(executable)
+    }
+
+    /// The first compiler that starts, and what it says its version is.
+    fn find_compiler(&self) -> Outcome<(PathBuf, Vec<u8>)> {
+        let candidates: Vec<PathBuf> = match env::var_os(self.variable) {
+            Some(chosen) => vec![chosen.into()],
+            None => self.compilers.iter().map(PathBuf::from).collect(),
+        };
+        let found: Option<(PathBuf, Vec<u8>)> = candidates.iter().find_map(|compiler| {
+            let output: Output = Command::new(compiler).arg("--version").output().ok()?;
+            Some((compiler.clone(), output.stdout))
+        });
+        found.ok_or_else(|| {
+            let (main, variable): (&str, &str) = (self.sources[0].0, self.variable);
+            format!("no compiler for {main} among {candidates:?}: set {variable} to one").into()
+        })
+    }
+}

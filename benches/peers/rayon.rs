@@ -1,0 +1,197 @@
+//! The CPU peer in idiomatic rayon: parallel iterators over slices, with rayon's own splitting.
+
+use std::hint::black_box;
+use std::iter::{Sum, zip};
+use std::ops::AddAssign;
+
+use rayon::prelude::*;
+
+use crate::method::{Measurement, time_per_call};
+use crate::suite::Outcome;
+use crate::suite::answer::Answer;
+use crate::suite::data::{BINS, NEIGHBOURS, key, neighbour, uniform};
+use crate::suite::row::{Case, Row};
+
+/// The elements in one task, where a row has to choose.
+const CHUNK: usize = 1 << 16;
+
+const TILE: usize = 32;
+
+pub fn measure(case: Case) -> Outcome<Measurement> {
+    match case.row {
+        Row::Triad | Row::Launch => triad(case),
+        Row::Dot | Row::DotCached | Row::SmallReduce => dot(case),
+        Row::Minloc => minloc(case),
+        Row::ScanF64 => exclusive_sum(case, &random(1, case.size), |x| x),
+        Row::ScanU32 => exclusive_sum(case, &generate(case.size, key), |key| key & 15),
+        Row::Histogram => histogram(case),
+        Row::Stencil => stencil(case),
+        Row::TeamMatvec => matvec(case),
+        Row::TeamSpmv => spmv(case),
+        Row::TeamTranspose => transpose(case),
+        Row::TeamNbody => nbody(case),
+    }
+}
+
+fn triad(case: Case) -> Outcome<Measurement> {
+    let [b, c]: [Vec<f64>; 2] = [1, 2].map(|stream| random(stream, case.size));
+    time(case, case.size, |a: &mut [f64]| {
+        ((a, &b, &c).into_par_iter()).for_each(|(a, b, c)| *a = b + 0.4 * c);
+    })
+}
+
+fn dot(case: Case) -> Outcome<Measurement> {
+    let [b, c]: [Vec<f64>; 2] = [1, 2].map(|stream| random(stream, case.size));
+    time(case, 1, |total: &mut [f64]| {
+        total[0] = b.par_iter().zip(&c).map(|(b, c)| b * c).sum();
+    })
+}
+
+fn minloc(case: Case) -> Outcome<Measurement> {
+    let x: Vec<f64> = random(1, case.size);
+    time(case, 2, |lowest: &mut [f64]| {
+        let (index, value): (usize, f64) = (x.par_iter().copied().enumerate())
+            .reduce(|| (0, f64::INFINITY), |a, b| if b.1 < a.1 { b } else { a });
+        lowest.copy_from_slice(&[value, index as f64]);
+    })
+}
+
+/// Rayon has no scan, so this sums each chunk, and then scans each from the total before it.
+fn exclusive_sum<T>(case: Case, input: &[T], item: impl Fn(T) -> T + Sync) -> Outcome<Measurement>
+where
+    T: Copy + Default + Into<f64> + Send + Sync + Sum + AddAssign,
+{
+    time(case, case.size, |output: &mut [T]| {
+        let mut starts: Vec<T> = (input.par_chunks(CHUNK))
+            .map(|chunk| chunk.iter().map(|&x| item(x)).sum())
+            .collect();
+        let mut total: T = T::default();
+        for start in &mut starts {
+            let sum: T = std::mem::replace(start, total);
+            total += sum;
+        }
+        let chunks = output.par_chunks_mut(CHUNK).zip(input.par_chunks(CHUNK));
+        chunks.zip(starts).for_each(|((output, input), mut sum)| {
+            for (out, &x) in zip(output, input) {
+                *out = sum;
+                sum += item(x);
+            }
+        });
+    })
+}
+
+fn histogram(case: Case) -> Outcome<Measurement> {
+    let keys: Vec<u32> = generate(case.size, key);
+    let count = |keys: &[u32]| -> [u32; BINS] {
+        let mut bins: [u32; BINS] = [0; BINS];
+        keys.iter().for_each(|&key| bins[key as usize % BINS] += 1);
+        bins
+    };
+    let merge = |a: [u32; BINS], b: [u32; BINS]| std::array::from_fn(|bin| a[bin] + b[bin]);
+    time(case, BINS, |bins: &mut [u32]| {
+        let counts = keys.par_chunks(CHUNK).map(count);
+        bins.copy_from_slice(&counts.reduce(|| [0; BINS], merge));
+    })
+}
+
+fn stencil(case: Case) -> Outcome<Measurement> {
+    let n: usize = case.size;
+    let u: Vec<f64> = random(1, n * n * n);
+    let interior = |at: usize| -> bool { (1..n - 1).contains(&at) };
+    time(case, n * n * n, |v: &mut [f64]| {
+        v.par_chunks_mut(n).enumerate().for_each(|(line, v)| {
+            if !interior(line / n) || !interior(line % n) {
+                return;
+            }
+            // Slices of one length let the compiler drop the bounds checks and vectorise.
+            let v: &mut [f64] = &mut v[1..n - 1];
+            let at: usize = line * n + 1;
+            let [centre, a, b, c, d, e, f]: [&[f64]; 7] =
+                [at, at - n * n, at + n * n, at - n, at + n, at - 1, at + 1]
+                    .map(|from| &u[from..][..v.len()]);
+            for k in 0..v.len() {
+                v[k] = 0.4 * centre[k] + 0.1 * (a[k] + b[k] + c[k] + d[k] + e[k] + f[k]);
+            }
+        });
+    })
+}
+
+fn matvec(case: Case) -> Outcome<Measurement> {
+    let n: usize = case.size;
+    let (a, x): (Vec<f64>, Vec<f64>) = (random(1, n * n), random(2, n));
+    time(case, n, |y: &mut [f64]| {
+        (y.par_iter_mut().zip(a.par_chunks(n)))
+            .for_each(|(y, row)| *y = zip(row, &x).map(|(a, x)| a * x).sum());
+    })
+}
+
+fn spmv(case: Case) -> Outcome<Measurement> {
+    let rows: usize = case.size.pow(3);
+    let starts: Vec<u32> = generate(rows + 1, |row| (row * NEIGHBOURS) as u32);
+    let columns: Vec<u32> = generate(rows * NEIGHBOURS, |e| neighbour(case.size, e) as u32);
+    let (values, x): (Vec<f64>, Vec<f64>) = (random(1, rows * NEIGHBOURS), random(2, rows));
+    time(case, rows, |y: &mut [f64]| {
+        (y.par_iter_mut().zip(starts.par_windows(2))).for_each(|(y, ends)| {
+            let (first, end): (usize, usize) = (ends[0] as usize, ends[1] as usize);
+            *y = zip(&values[first..end], &columns[first..end])
+                .map(|(value, &column)| value * x[column as usize])
+                .sum();
+        });
+    })
+}
+
+fn transpose(case: Case) -> Outcome<Measurement> {
+    let n: usize = case.size;
+    let a: Vec<f64> = random(1, n * n);
+    time(case, n * n, |b: &mut [f64]| {
+        (b.par_chunks_mut(TILE * n).enumerate()).for_each(|(band, b)| {
+            let mut tile: [[f64; TILE]; TILE] = [[0.0; TILE]; TILE];
+            for r in (0..n).step_by(TILE) {
+                for (i, line) in tile.iter_mut().enumerate() {
+                    line.copy_from_slice(&a[(r + i) * n + band * TILE..][..TILE]);
+                }
+                for (i, b) in b.chunks_exact_mut(n).enumerate() {
+                    zip(&mut b[r..r + TILE], &tile).for_each(|(b, line)| *b = line[i]);
+                }
+            }
+        });
+    })
+}
+
+fn nbody(case: Case) -> Outcome<Measurement> {
+    let [x, y, z]: [Vec<f32>; 3] =
+        [1, 2, 3].map(|stream| generate(case.size, |i| uniform(stream, i) as f32));
+    time(case, case.size, |potential: &mut [f32]| {
+        ((potential, &x, &y, &z).into_par_iter()).for_each(|(potential, xi, yi, zi)| {
+            *potential = zip(zip(&x, &y), &z)
+                .map(|((x, y), z)| [x - xi, y - yi, z - zi])
+                .map(|[dx, dy, dz]| 1.0 / (dx * dx + dy * dy + dz * dz + 0.001).sqrt())
+                .sum();
+        });
+    })
+}
+
+fn generate<T: Send>(len: usize, element: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
+    (0..len).into_par_iter().map(element).collect()
+}
+
+fn random(stream: u64, len: usize) -> Vec<f64> {
+    generate(len, |i| uniform(stream, i))
+}
+
+/// Times `call`, which writes an output of `len` elements.
+fn time<T>(case: Case, len: usize, call: impl Fn(&mut [T])) -> Outcome<Measurement>
+where
+    T: Copy + Default + Into<f64> + Send,
+{
+    let mut output: Vec<T> = generate(len, |_| T::default());
+    let seconds: f64 = time_per_call(case, || {
+        (0..case.calls).for_each(|_| call(black_box(&mut output)));
+        Ok(())
+    })?;
+    Ok(Measurement {
+        variant: "rayon".to_owned(),
+        seconds,
+        answer: Answer::of(&output),
+    })
+}

@@ -1,0 +1,103 @@
+//! The rows of the benchmark table, and their sizes.
+
+/// One piece of work, which every side does on the same data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[value(rename_all = "snake_case")]
+pub enum Row {
+    /// a = b + 0.4 c, in f64
+    Triad,
+    /// The sum of b c, with the result on the host
+    Dot,
+    /// A dot that fits in cache
+    DotCached,
+    /// The lowest f64 and its index
+    Minloc,
+    /// An exclusive sum into a second array
+    ScanF64,
+    /// An exclusive sum of the low four bits of each key
+    ScanU32,
+    /// u32 keys into 1,024 bins
+    Histogram,
+    /// Seven points in f64, over the interior of a cube
+    Stencil,
+    /// A dense f64 matrix times a vector, with a team for each row
+    TeamMatvec,
+    /// The CSR matrix of a periodic 27-point grid times a vector
+    TeamSpmv,
+    /// An f64 matrix, in tiles of 32 by 32
+    TeamTranspose,
+    /// The f32 potential of each body from all the bodies
+    TeamNbody,
+    /// A tiny triad, launched many times before one fence
+    Launch,
+    /// A tiny dot, with the result on the host each time
+    SmallReduce,
+}
+
+/// Which set of sizes to use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    Cpu,
+    Gpu,
+    /// Enough to check the answers, but not to learn anything from the times.
+    Small,
+}
+
+impl Scale {
+    /// The sizes for the space of this name. A build without optimisation gets the small ones.
+    pub fn for_space(name: &str) -> Scale {
+        match name {
+            _ if cfg!(debug_assertions) => Scale::Small,
+            "cuda-emulator" => Scale::Small,
+            "cpu" => Scale::Cpu,
+            _ => Scale::Gpu,
+        }
+    }
+}
+
+/// A row at one size.
+#[derive(Clone, Copy, Debug)]
+pub struct Case {
+    pub row: Row,
+    /// The length of a vector, or the edge of a matrix or grid.
+    pub size: usize,
+    /// How many calls make one timed run, with a fence after the last.
+    pub calls: u32,
+}
+
+impl Row {
+    pub fn all() -> &'static [Row] {
+        <Row as clap::ValueEnum>::value_variants()
+    }
+
+    pub fn name(self) -> String {
+        let value: Option<clap::builder::PossibleValue> = clap::ValueEnum::to_possible_value(&self);
+        value.expect("no row is skipped").get_name().to_owned()
+    }
+
+    pub fn at(self, scale: Scale) -> Case {
+        let [gpu, cpu, small]: [usize; 3] = match self {
+            Row::Triad | Row::Dot | Row::Minloc | Row::ScanF64 | Row::ScanU32 | Row::Histogram => {
+                [1 << 27, 1 << 25, 1 << 14]
+            }
+            Row::DotCached => [65_536, 65_536, 4_096],
+            Row::Stencil => [512, 320, 24],
+            Row::TeamMatvec => [16_384, 4_096, 64],
+            Row::TeamSpmv => [160, 96, 8],
+            Row::TeamTranspose => [8_192, 4_096, 96],
+            Row::TeamNbody => [131_072, 8_192, 64],
+            Row::Launch | Row::SmallReduce => [1_024; 3],
+        };
+        let (size, repeats): (usize, u32) = match scale {
+            Scale::Gpu => (gpu, 1_000),
+            Scale::Cpu => (cpu, 1_000),
+            Scale::Small => (small, 3),
+        };
+        let brief: bool = matches!(self, Row::DotCached | Row::Launch | Row::SmallReduce);
+        Case {
+            row: self,
+            size,
+            calls: if brief { repeats } else { 1 },
+        }
+    }
+}
