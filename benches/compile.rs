@@ -63,21 +63,14 @@ fn first_launches(space: &Space) -> einkorn::Result<Times> {
     let a: f64 = 3.0;
     space.fence()?;
 
-    let first: f64 = milliseconds(space, || {
-        space.parallel_for("scale", 0..LEN, kernel!(|i| y[i] *= a))
-    })?;
-    let second: f64 = milliseconds(space, || {
-        space.parallel_for("axpy", 0..LEN, kernel!(|i| y[i] += a * x[i]))
-    })?;
+    let first: f64 = milliseconds(space, || space.parallel_for("scale", 0..LEN, kernel!(|i| y[i] *= a)))?;
+    let second: f64 = milliseconds(space, || space.parallel_for("axpy", 0..LEN, kernel!(|i| y[i] += a * x[i])))?;
     let right: bool = iter::zip(y.to_vec()?, data).all(|(y, x)| y == 6.0 * x);
     assert!(right, "the kernels gave a wrong answer");
     Ok([first, second])
 }
 
-fn milliseconds(
-    space: &Space,
-    launch: impl FnOnce() -> einkorn::Result<()>,
-) -> einkorn::Result<f64> {
+fn milliseconds(space: &Space, launch: impl FnOnce() -> einkorn::Result<()>) -> einkorn::Result<f64> {
     let started: Instant = Instant::now();
     launch()?;
     space.fence()?;

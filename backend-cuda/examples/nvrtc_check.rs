@@ -28,8 +28,8 @@ fn run() -> Result<(), String> {
         .collect::<Option<Vec<u32>>>()
         .filter(|archs| !archs.is_empty())
         .ok_or(USAGE)?;
-    let files: Vec<PathBuf> = sources(&directory)
-        .map_err(|error| format!("cannot list {}: {error}", directory.display()))?;
+    let files: Vec<PathBuf> =
+        sources(&directory).map_err(|error| format!("cannot list {}: {error}", directory.display()))?;
     if files.is_empty() {
         return Err(format!("{} holds no *.cu file", directory.display()));
     }
@@ -38,10 +38,8 @@ fn run() -> Result<(), String> {
         einkorn_cuda::nvrtc_check("", arch)?;
     }
 
-    let jobs: Vec<(&Path, u32)> = files
-        .iter()
-        .flat_map(|file| archs.iter().map(move |&arch| (file.as_path(), arch)))
-        .collect();
+    let jobs: Vec<(&Path, u32)> =
+        files.iter().flat_map(|file| archs.iter().map(move |&arch| (file.as_path(), arch))).collect();
     match count_failures(&jobs) {
         0 => {
             println!("NVRTC compiled {} files for {archs:?}", files.len());
@@ -52,9 +50,8 @@ fn run() -> Result<(), String> {
 }
 
 fn sources(directory: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut files: Vec<PathBuf> = fs::read_dir(directory)?
-        .map(|entry| Ok(entry?.path()))
-        .collect::<io::Result<Vec<PathBuf>>>()?;
+    let mut files: Vec<PathBuf> =
+        fs::read_dir(directory)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<PathBuf>>>()?;
     files.retain(|file| file.extension().is_some_and(|extension| extension == "cu"));
     files.sort();
     Ok(files)

@@ -57,8 +57,5 @@ pub fn recorded(card: &str, row: Row) -> Option<Recorded> {
         (_, true) => h200,
         _ => return None,
     };
-    Some(Recorded {
-        kokkos: kokkos / 1e3,
-        native: native.map(|milliseconds| milliseconds / 1e3),
-    })
+    Some(Recorded { kokkos: kokkos / 1e3, native: native.map(|milliseconds| milliseconds / 1e3) })
 }

@@ -13,15 +13,7 @@ use crate::suite::reference::Reference;
 use crate::suite::row::{Case, Scale};
 use crate::{Options, bars, machine, markdown, rayon_peer, subject, toolchain};
 
-const COLUMNS: [&str; 7] = [
-    "Row",
-    "einkorn",
-    "OpenMP",
-    "rayon",
-    "÷ OpenMP",
-    "÷ rayon",
-    "÷ faster peer",
-];
+const COLUMNS: [&str; 7] = ["Row", "einkorn", "OpenMP", "rayon", "÷ OpenMP", "÷ rayon", "÷ faster peer"];
 
 pub fn compare(options: &Options) -> Outcome<()> {
     let space: Space = einkorn::cpu();

@@ -15,15 +15,8 @@ use crate::suite::reference::Reference;
 use crate::suite::row::{Case, Row, Scale};
 use crate::{Options, machine, markdown, subject, toolchain};
 
-const COLUMNS: [&str; 7] = [
-    "Row",
-    "einkorn",
-    "Native",
-    "Native, recorded",
-    "÷ faster native",
-    "Kokkos, recorded",
-    "÷ Kokkos",
-];
+const COLUMNS: [&str; 7] =
+    ["Row", "einkorn", "Native", "Native, recorded", "÷ faster native", "Kokkos, recorded", "÷ Kokkos"];
 
 pub fn compare(options: &Options) -> Outcome<()> {
     let space: Space = einkorn::cuda(0)?;
@@ -32,15 +25,13 @@ pub fn compare(options: &Options) -> Outcome<()> {
     let references: Vec<Reference> = cases.iter().map(|&case| Reference::new(case)).collect();
 
     // nvcc takes longer than all of einkorn's rows, and needs only one core.
-    let (times, executable): (Outcome<Vec<Option<f64>>>, Outcome<PathBuf>) =
-        thread::scope(|scope| {
-            let build: ScopedJoinHandle<'_, Outcome<PathBuf>> = scope
-                .spawn(|| (options.cuda_peer.clone()).map_or_else(|| toolchain::CUDA.build(), Ok));
-            let times: Outcome<Vec<Option<f64>>> = zip(&cases, &references)
-                .map(|(&case, reference)| subject::measure(&space, case, reference))
-                .collect();
-            (times, build.join().expect("the build does not panic"))
-        });
+    let (times, executable): (Outcome<Vec<Option<f64>>>, Outcome<PathBuf>) = thread::scope(|scope| {
+        let build: ScopedJoinHandle<'_, Outcome<PathBuf>> =
+            scope.spawn(|| (options.cuda_peer.clone()).map_or_else(|| toolchain::CUDA.build(), Ok));
+        let times: Outcome<Vec<Option<f64>>> =
+            zip(&cases, &references).map(|(&case, reference)| subject::measure(&space, case, reference)).collect();
+        (times, build.join().expect("the build does not panic"))
+    });
     let times: Vec<Option<f64>> = times?;
     // One process runs every row, because each would spend most of its time starting CUDA.
     let peer: PeerRun = PeerRun::new(Command::new(executable?), &cases)?;
@@ -48,8 +39,7 @@ pub fn compare(options: &Options) -> Outcome<()> {
     let title: String = format!("GPU: {}, hosted by {}", peer.machine, machine::cpu_model());
     markdown::begin(&title, scale, &COLUMNS);
     for ((case, reference), einkorn) in zip(zip(cases, &references), times) {
-        let recorded: Option<Recorded> =
-            bars::recorded(&peer.machine, case.row).filter(|_| scale == Scale::Gpu);
+        let recorded: Option<Recorded> = bars::recorded(&peer.machine, case.row).filter(|_| scale == Scale::Gpu);
         print_row(case.row, einkorn, peer.best(case, reference)?, recorded);
     }
     println!(

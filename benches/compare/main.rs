@@ -86,16 +86,11 @@ impl Options {
     }
 
     fn scale(&self, space: &str) -> Scale {
-        if self.small {
-            Scale::Small
-        } else {
-            Scale::for_space(space)
-        }
+        if self.small { Scale::Small } else { Scale::for_space(space) }
     }
 
     fn cases(&self, scale: Scale) -> Vec<Case> {
-        let named =
-            |row: Row| -> bool { self.chose(Choice::Row(row)) || self.chose(Choice::AllRows) };
+        let named = |row: Row| -> bool { self.chose(Choice::Row(row)) || self.chose(Choice::AllRows) };
         let any_named: bool = Row::all().iter().any(|&row| named(row));
         (Row::all().iter())
             .filter(|&&row| named(row) || (!any_named && kernels::for_row(row).is_some()))

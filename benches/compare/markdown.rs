@@ -18,18 +18,12 @@ pub fn begin(title: &str, scale: Scale, columns: &[&str]) {
 }
 
 pub fn line(cells: &[Option<String>]) {
-    let cells: Vec<&str> = (cells.iter())
-        .map(|cell| cell.as_deref().unwrap_or(BLANK))
-        .collect();
+    let cells: Vec<&str> = (cells.iter()).map(|cell| cell.as_deref().unwrap_or(BLANK)).collect();
     println!("| {} |", cells.join(" | "));
 }
 
 pub fn time(seconds: f64) -> String {
-    if seconds < 1e-4 {
-        format!("{:.2} µs", seconds * 1e6)
-    } else {
-        format!("{:.3} ms", seconds * 1e3)
-    }
+    if seconds < 1e-4 { format!("{:.2} µs", seconds * 1e6) } else { format!("{:.3} ms", seconds * 1e3) }
 }
 
 pub fn ratio(ratio: f64) -> String {

@@ -24,13 +24,12 @@ impl PeerRun {
             peer.args([case.size.to_string(), case.calls.to_string()]);
         }
         let program: String = peer.get_program().display().to_string();
-        let output: Output = (peer.stderr(Stdio::inherit()).output())
-            .map_err(|error| format!("cannot start {program}: {error}"))?;
+        let output: Output =
+            (peer.stderr(Stdio::inherit()).output()).map_err(|error| format!("cannot start {program}: {error}"))?;
         if !output.status.success() {
             return Err(format!("{program} failed ({})", output.status).into());
         }
-        PeerRun::parse(&output.stdout)
-            .ok_or_else(|| format!("{program} did not print what a peer prints").into())
+        PeerRun::parse(&output.stdout).ok_or_else(|| format!("{program} did not print what a peer prints").into())
     }
 
     fn parse(output: &[u8]) -> Option<PeerRun> {
@@ -44,9 +43,7 @@ impl PeerRun {
     /// The fastest variant of a row. Fails if any variant's answer is wrong.
     pub fn best(&self, case: Case, reference: &Reference) -> Outcome<&Measurement> {
         let name: String = case.row.name();
-        let variants = (self.measurements.iter())
-            .filter(|(row, _)| *row == name)
-            .map(|(_, measurement)| measurement);
+        let variants = (self.measurements.iter()).filter(|(row, _)| *row == name).map(|(_, measurement)| measurement);
         for measurement in variants.clone() {
             let side: String = format!("the C++ peer ({})", measurement.variant);
             reference.check(&side, &measurement.answer)?;
@@ -62,10 +59,7 @@ fn parse_line(line: &str) -> Option<(String, Measurement)> {
         return None;
     };
     let values: Option<Vec<f64>> = values.iter().map(|value| value.parse().ok()).collect();
-    let measurement: Measurement = Measurement {
-        variant: variant.to_string(),
-        seconds: seconds.parse().ok()?,
-        answer: Answer(values?),
-    };
+    let measurement: Measurement =
+        Measurement { variant: variant.to_string(), seconds: seconds.parse().ok()?, answer: Answer(values?) };
     Some((row.to_string(), measurement))
 }

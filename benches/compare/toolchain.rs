@@ -40,12 +40,7 @@ pub const CUDA: Toolchain = Toolchain {
     variable: "NVCC",
     compilers: &["nvcc", "/usr/local/cuda/bin/nvcc"],
     flags: &["-std=c++17", "-O3", "-arch=native"],
-    sources: &[
-        source!("cuda.cu"),
-        source!("cuda_kernels.cuh"),
-        source!("cuda_memory.cuh"),
-        source!("common.hpp"),
-    ],
+    sources: &[source!("cuda.cu"), source!("cuda_kernels.cuh"), source!("cuda_memory.cuh"), source!("common.hpp")],
 };
 
 impl Toolchain {

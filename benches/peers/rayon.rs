@@ -50,8 +50,8 @@ fn dot(case: Case) -> Outcome<Measurement> {
 fn minloc(case: Case) -> Outcome<Measurement> {
     let x: Vec<f64> = random(1, case.size);
     time(case, 2, |lowest: &mut [f64]| {
-        let (index, value): (usize, f64) = (x.par_iter().copied().enumerate())
-            .reduce(|| (0, f64::INFINITY), |a, b| if b.1 < a.1 { b } else { a });
+        let (index, value): (usize, f64) =
+            (x.par_iter().copied().enumerate()).reduce(|| (0, f64::INFINITY), |a, b| if b.1 < a.1 { b } else { a });
         lowest.copy_from_slice(&[value, index as f64]);
     })
 }
@@ -62,9 +62,7 @@ where
     T: Copy + Default + Into<f64> + Send + Sync + Sum + AddAssign,
 {
     time(case, case.size, |output: &mut [T]| {
-        let mut starts: Vec<T> = (input.par_chunks(CHUNK))
-            .map(|chunk| chunk.iter().map(|&x| item(x)).sum())
-            .collect();
+        let mut starts: Vec<T> = (input.par_chunks(CHUNK)).map(|chunk| chunk.iter().map(|&x| item(x)).sum()).collect();
         let mut total: T = T::default();
         for start in &mut starts {
             let sum: T = std::mem::replace(start, total);
@@ -107,8 +105,7 @@ fn stencil(case: Case) -> Outcome<Measurement> {
             let v: &mut [f64] = &mut v[1..n - 1];
             let at: usize = line * n + 1;
             let [centre, a, b, c, d, e, f]: [&[f64]; 7] =
-                [at, at - n * n, at + n * n, at - n, at + n, at - 1, at + 1]
-                    .map(|from| &u[from..][..v.len()]);
+                [at, at - n * n, at + n * n, at - n, at + n, at - 1, at + 1].map(|from| &u[from..][..v.len()]);
             for k in 0..v.len() {
                 v[k] = 0.4 * centre[k] + 0.1 * (a[k] + b[k] + c[k] + d[k] + e[k] + f[k]);
             }
@@ -120,8 +117,7 @@ fn matvec(case: Case) -> Outcome<Measurement> {
     let n: usize = case.size;
     let (a, x): (Vec<f64>, Vec<f64>) = (random(1, n * n), random(2, n));
     time(case, n, |y: &mut [f64]| {
-        (y.par_iter_mut().zip(a.par_chunks(n)))
-            .for_each(|(y, row)| *y = zip(row, &x).map(|(a, x)| a * x).sum());
+        (y.par_iter_mut().zip(a.par_chunks(n))).for_each(|(y, row)| *y = zip(row, &x).map(|(a, x)| a * x).sum());
     })
 }
 
@@ -133,9 +129,8 @@ fn spmv(case: Case) -> Outcome<Measurement> {
     time(case, rows, |y: &mut [f64]| {
         (y.par_iter_mut().zip(starts.par_windows(2))).for_each(|(y, ends)| {
             let (first, end): (usize, usize) = (ends[0] as usize, ends[1] as usize);
-            *y = zip(&values[first..end], &columns[first..end])
-                .map(|(value, &column)| value * x[column as usize])
-                .sum();
+            *y =
+                zip(&values[first..end], &columns[first..end]).map(|(value, &column)| value * x[column as usize]).sum();
         });
     })
 }
@@ -159,8 +154,7 @@ fn transpose(case: Case) -> Outcome<Measurement> {
 }
 
 fn nbody(case: Case) -> Outcome<Measurement> {
-    let [x, y, z]: [Vec<f32>; 3] =
-        [1, 2, 3].map(|stream| generate(case.size, |i| uniform(stream, i) as f32));
+    let [x, y, z]: [Vec<f32>; 3] = [1, 2, 3].map(|stream| generate(case.size, |i| uniform(stream, i) as f32));
     time(case, case.size, |potential: &mut [f32]| {
         ((potential, &x, &y, &z).into_par_iter()).for_each(|(potential, xi, yi, zi)| {
             *potential = zip(zip(&x, &y), &z)
@@ -189,9 +183,5 @@ where
         (0..case.calls).for_each(|_| call(black_box(&mut output)));
         Ok(())
     })?;
-    Ok(Measurement {
-        variant: "rayon".to_owned(),
-        seconds,
-        answer: Answer::of(&output),
-    })
+    Ok(Measurement { variant: "rayon".to_owned(), seconds, answer: Answer::of(&output) })
 }

@@ -31,6 +31,5 @@ pub const NEIGHBOURS: usize = 27;
 pub fn neighbour(edge: usize, entry: usize) -> usize {
     let (row, which): (usize, usize) = (entry / NEIGHBOURS, entry % NEIGHBOURS);
     let step = |at: usize, by: usize| -> usize { (at % edge + edge + by % 3 - 1) % edge };
-    (step(row / (edge * edge), which / 9) * edge + step(row / edge, which / 3)) * edge
-        + step(row, which)
+    (step(row / (edge * edge), which / 9) * edge + step(row / edge, which / 3)) * edge + step(row, which)
 }

@@ -26,9 +26,7 @@ fn triad(space: &Space, n: usize) -> Prepared {
     let b: View<f64, 1> = random(space, "b", 1, n)?;
     let c: View<f64, 1> = random(space, "c", 2, n)?;
     let a: View<f64, 1> = View::zeros(space, "a", [n])?;
-    workload(a, move |space, a| {
-        space.parallel_for("triad", 0..n, kernel!(|i| a[i] = b[i] + 0.4 * c[i]))
-    })
+    workload(a, move |space, a| space.parallel_for("triad", 0..n, kernel!(|i| a[i] = b[i] + 0.4 * c[i])))
 }
 
 fn dot(space: &Space, n: usize) -> Prepared {
@@ -86,17 +84,8 @@ fn random_f32(space: &Space, label: &'static str, stream: u64, n: usize) -> Resu
     space.parallel_map(label, 0..n, kernel!(|i| uniform(stream, i) as f32))
 }
 
-fn random_square(
-    space: &Space,
-    label: &'static str,
-    stream: u64,
-    n: usize,
-) -> Result<View<f64, 2>> {
+fn random_square(space: &Space, label: &'static str, stream: u64, n: usize) -> Result<View<f64, 2>> {
     let mut matrix: View<f64, 2> = View::zeros(space, label, [n, n])?;
-    space.parallel_for(
-        label,
-        0..n * n,
-        kernel!(|at| matrix[[at / n, at % n]] = uniform(stream, at)),
-    )?;
+    space.parallel_for(label, 0..n * n, kernel!(|at| matrix[[at / n, at % n]] = uniform(stream, at)))?;
     Ok(matrix)
 }

@@ -45,18 +45,13 @@ impl Reference {
             Row::TeamNbody => F32_TOLERANCE,
             _ => F64_TOLERANCE,
         };
-        Reference {
-            row: case.row,
-            values,
-            tolerance,
-        }
+        Reference { row: case.row, values, tolerance }
     }
 
     /// Fails unless `answer`, which came from `side`, is right.
     pub fn check(&self, side: &str, answer: &Answer) -> Outcome<()> {
-        let wrong = |detail: String| -> Outcome<()> {
-            Err(format!("{side} got {} wrong: {detail}", self.row.name()).into())
-        };
+        let wrong =
+            |detail: String| -> Outcome<()> { Err(format!("{side} got {} wrong: {detail}", self.row.name()).into()) };
         let (given, wanted): (usize, usize) = (answer.0.len(), self.values.len());
         if given != wanted {
             return wrong(format!("{given} values in place of {wanted}"));

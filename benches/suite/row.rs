@@ -94,10 +94,6 @@ impl Row {
             Scale::Small => (small, 3),
         };
         let brief: bool = matches!(self, Row::DotCached | Row::Launch | Row::SmallReduce);
-        Case {
-            row: self,
-            size,
-            calls: if brief { repeats } else { 1 },
-        }
+        Case { row: self, size, calls: if brief { repeats } else { 1 } }
     }
 }

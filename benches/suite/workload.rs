@@ -16,10 +16,7 @@ pub trait Workload {
 pub type Prepared = Result<Box<dyn Workload>>;
 
 /// The workload in which each `call` writes to `output`. The inputs are what `call` captures.
-pub fn workload<O: Output + 'static>(
-    output: O,
-    call: impl FnMut(&Space, &mut O) -> Result<()> + 'static,
-) -> Prepared {
+pub fn workload<O: Output + 'static>(output: O, call: impl FnMut(&Space, &mut O) -> Result<()> + 'static) -> Prepared {
     Ok(Box::new(Calls { output, call }))
 }
 

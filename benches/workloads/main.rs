@@ -40,12 +40,7 @@ fn main() -> Outcome<()> {
     Ok(())
 }
 
-fn bench(
-    group: &mut BenchmarkGroup<'_, WallTime>,
-    space: &Space,
-    case: Case,
-    prepare: Prepare,
-) -> Outcome<()> {
+fn bench(group: &mut BenchmarkGroup<'_, WallTime>, space: &Space, case: Case, prepare: Prepare) -> Outcome<()> {
     // The data is made on first use, so that a row that is filtered out costs nothing.
     let mut prepared: Option<Box<dyn Workload>> = None;
     group.throughput(Throughput::Elements(case.calls.into()));

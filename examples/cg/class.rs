@@ -32,12 +32,7 @@ impl Class {
             Class::W => (7_000, 8, 12.0, 10.362_595_087_124),
             Class::A => (14_000, 11, 20.0, 17.130_235_054_029),
         };
-        Problem {
-            rows,
-            vector_entries,
-            shift,
-            zeta,
-        }
+        Problem { rows, vector_entries, shift, zeta }
     }
 }
 

@@ -65,9 +65,7 @@ fn run(options: &Options) -> Result<bool> {
         problem.zeta
     );
 
-    let zetas: Vec<f64> = (spaces.iter())
-        .map(|space| solve(space, &problem, &matrix))
-        .collect::<Result<_>>()?;
+    let zetas: Vec<f64> = (spaces.iter()).map(|space| solve(space, &problem, &matrix)).collect::<Result<_>>()?;
     let same_bits: bool = zetas.iter().all(|z| z.to_bits() == zetas[0].to_bits());
     if options.space.as_deref() == Some("all") {
         match (zetas.len(), same_bits) {
@@ -90,14 +88,7 @@ fn solve(space: &Space, problem: &Problem, matrix: &Matrix) -> Result<f64> {
     let zeta: f64 = solver.run()?;
     let seconds: f64 = started.elapsed().as_secs_f64();
 
-    let verdict: &str = if problem.accepts(zeta) {
-        "matches"
-    } else {
-        "DOES NOT MATCH"
-    };
-    println!(
-        "{}: ζ = {zeta:.13}, {verdict} the published value, {seconds:.3} s",
-        space.name()
-    );
+    let verdict: &str = if problem.accepts(zeta) { "matches" } else { "DOES NOT MATCH" };
+    println!("{}: ζ = {zeta:.13}, {verdict} the published value, {seconds:.3} s", space.name());
     Ok(zeta)
 }

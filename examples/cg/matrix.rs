@@ -27,11 +27,7 @@ impl Matrix {
         let mut weight: f64 = 1.0;
         for vector in sparse_vectors(problem) {
             for &(r, left) in &vector {
-                rows[r].extend(
-                    vector
-                        .iter()
-                        .map(|&(c, right)| (c, weight * (left * right))),
-                );
+                rows[r].extend(vector.iter().map(|&(c, right)| (c, weight * (left * right))));
             }
             weight *= ratio;
         }
@@ -40,11 +36,7 @@ impl Matrix {
 
     /// Sorts each row, and adds up its contributions to the same column.
     fn compress(rows: Vec<Vec<Entry>>) -> Matrix {
-        let mut matrix: Matrix = Matrix {
-            row_starts: vec![0],
-            columns: Vec::new(),
-            values: Vec::new(),
-        };
+        let mut matrix: Matrix = Matrix { row_starts: vec![0], columns: Vec::new(), values: Vec::new() };
         for mut row in rows {
             row.sort_by_key(|&(column, _)| column);
             for parts in row.chunk_by(|a, b| a.0 == b.0) {
@@ -103,8 +95,7 @@ mod tests {
             let matrix = Matrix::generate(&class.problem());
             assert_eq!(matrix.values.len(), stored);
             assert!((matrix.values.iter().sum::<f64>() / sum - 1.0).abs() < 1e-11);
-            let rows = (matrix.row_starts.windows(2))
-                .map(|ends| &matrix.columns[ends[0] as usize..ends[1] as usize]);
+            let rows = (matrix.row_starts.windows(2)).map(|ends| &matrix.columns[ends[0] as usize..ends[1] as usize]);
             assert_eq!(rows.clone().map(<[u32]>::len).min(), Some(shortest));
             assert_eq!(rows.clone().map(<[u32]>::len).max(), Some(longest));
             assert!(rows.clone().all(|row| row.is_sorted_by(|a, b| a < b)));

@@ -101,16 +101,7 @@ impl Solver {
     }
 
     fn conjugate_gradients(&mut self) -> Result<()> {
-        let Solver {
-            space,
-            a,
-            x,
-            z,
-            r,
-            p,
-            q,
-            ..
-        } = self;
+        let Solver { space, a, x, z, r, p, q, .. } = self;
         let n: usize = x.len();
         let mut rho: f64 = space.parallel_reduce(
             "start",

@@ -31,7 +31,7 @@ use super::wait::{self, Cores, Padded};
 const WIDTH_BITS: u32 = 12;
 
 /// The most threads that a notice can name.
-pub(super) const MAX_THREADS: usize = (1 << WIDTH_BITS) - 1;
+pub(crate) const MAX_THREADS: usize = (1 << WIDTH_BITS) - 1;
 
 /// A launch's number and its count of shares, in one word so that they are read together.
 /// The number's 52 bits last for over a century at one launch each microsecond.
@@ -98,10 +98,7 @@ impl Board {
             posting: Padded(Posting {
                 notice: AtomicU64::new(0),
                 least_claim: AtomicU64::new(1),
-                job: UnsafeCell::new(Job {
-                    task: nothing,
-                    span: Span::new(0, 1),
-                }),
+                job: UnsafeCell::new(Job { task: nothing, span: Span::new(0, 1) }),
                 abandoned: AtomicBool::new(false),
             }),
             shares: (0..threads).map(|_| Padded::default()).collect(),
@@ -141,15 +138,12 @@ impl Board {
         let posting: &Posting = &self.posting.0;
 
         let tickets: u64 = width as u64 * TICKETS;
-        let least_claim: u64 = estimate
-            .parts_in(MIN_CLAIM_WORK, tickets)
-            .max(tickets / span.blocks());
+        let least_claim: u64 = estimate.parts_in(MIN_CLAIM_WORK, tickets).max(tickets / span.blocks());
         let notice: Notice = self.notice().next(width);
 
         // SAFETY: only the lifetime changes, and by invariants 2 to 4 the pointer is not followed
         // once this call has ended.
-        let task: *const Task<'static> =
-            unsafe { mem::transmute::<*const Task<'_>, *const Task<'static>>(task) };
+        let task: *const Task<'static> = unsafe { mem::transmute::<*const Task<'_>, *const Task<'static>>(task) };
         // SAFETY: this thread holds the lock and has not yet stored the notice (invariant 1), and
         // the previous launch has no claim open (invariants 2 and 4).
         unsafe { *posting.job.get() = Job { task, span } };
@@ -166,9 +160,8 @@ impl Board {
         }
         mem::forget(guard);
 
-        let time: Duration = (shares.iter().zip(ledger.iter_mut()))
-            .map(|(share, reading)| share.0.time_since(reading))
-            .sum();
+        let time: Duration =
+            (shares.iter().zip(ledger.iter_mut())).map(|(share, reading)| share.0.time_since(reading)).sum();
         if !posting.abandoned.load(Ordering::Relaxed) {
             return Some(Ok(Work::of_shares(time, width)));
         }
@@ -227,18 +220,14 @@ impl Board {
         let first_unit: u64 = units.start;
         if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| task(units))) {
             abandoned.store(true, Ordering::Relaxed);
-            self.failures().push(Failure {
-                first_unit,
-                payload,
-            });
+            self.failures().push(Failure { first_unit, payload });
         }
     }
 
     fn wait_for(&self, share: &Share, notice: Notice) {
         let mut since: Option<Instant> = None;
         while !wait::poll(|| share.is_finished(notice.launch())) {
-            self.cores
-                .back_off(since.get_or_insert_with(Instant::now).elapsed());
+            self.cores.back_off(since.get_or_insert_with(Instant::now).elapsed());
         }
     }
 

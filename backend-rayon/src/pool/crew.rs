@@ -83,8 +83,7 @@ impl Crew {
     }
 
     fn take_seat(&self) -> usize {
-        let usual: Option<usize> =
-            Some(LAST_SEAT.get()).filter(|&seat| seat < self.board.notice().width());
+        let usual: Option<usize> = Some(LAST_SEAT.get()).filter(|&seat| seat < self.board.notice().width());
         let seat: usize = (usual.into_iter())
             .chain((1..self.taken.len()).cycle())
             .find(|&seat| !self.taken[seat].swap(true, Ordering::Acquire))

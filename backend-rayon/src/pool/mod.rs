@@ -30,7 +30,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Instant;
 
-use board::MAX_THREADS;
+pub(crate) use board::MAX_THREADS;
 use crew::Crew;
 use host::Host;
 pub(crate) use pace::Pace;
@@ -64,10 +64,7 @@ impl Pool {
             .num_threads((threads - 1).max(1))
             .thread_name(|index| format!("einkorn-{index}"))
             .build()?;
-        Ok(Pool {
-            crew: Arc::new(Crew::new(threads)),
-            host: Host::Own(workers),
-        })
+        Ok(Pool { crew: Arc::new(Crew::new(threads)), host: Host::Own(workers) })
     }
 
     /// The most threads that work on one launch, the caller included.
@@ -83,13 +80,7 @@ impl Pool {
     ///
     /// If `task` unwinds, ranges that have not started are skipped, and the error is the payload
     /// from the lowest range that failed.
-    pub(crate) fn run(
-        &self,
-        units: u64,
-        grain: u64,
-        pace: &Pace,
-        task: &Task<'_>,
-    ) -> thread::Result<()> {
+    pub(crate) fn run(&self, units: u64, grain: u64, pace: &Pace, task: &Task<'_>) -> thread::Result<()> {
         let mut rest: Span = Span::new(units, grain);
         let blocks: u64 = rest.blocks();
         let most: usize = self.threads_for(blocks);

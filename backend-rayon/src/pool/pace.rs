@@ -4,9 +4,7 @@ use std::ops::Add;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use super::tuning::{
-    INLINE_LIMIT, MAX_OVERHEAD_FRACTION, MIN_SHARE, PACE_DEAD_BAND, PROBE_SLACK, SHARE_OVERHEAD,
-};
+use super::tuning::{INLINE_LIMIT, MAX_OVERHEAD_FRACTION, MIN_SHARE, PACE_DEAD_BAND, PROBE_SLACK, SHARE_OVERHEAD};
 
 /// The measured cost of one unit of a kernel. Keep one for each kernel, across its launches.
 #[derive(Debug, Default)]
@@ -68,11 +66,7 @@ impl Work {
             return 1;
         }
         let deserved: usize = (self.0 / Work::of(MIN_SHARE).0) as usize;
-        if deserved >= most {
-            most
-        } else {
-            1 << deserved.max(1).ilog2()
-        }
+        if deserved >= most { most } else { 1 << deserved.max(1).ilog2() }
     }
 
     /// How many of `parts` equal parts of this work it takes to fill `time`.

@@ -39,17 +39,9 @@ impl Share {
             let start: u64 = seen.saturating_sub(first);
             let left: u64 = TICKETS - start;
             let end: u64 = start + (left / 2).clamp(1, MAX_CLAIM).max(least).min(left);
-            match self.claimed.compare_exchange_weak(
-                seen,
-                first + end,
-                Ordering::Relaxed,
-                Ordering::Relaxed,
-            ) {
+            match self.claimed.compare_exchange_weak(seen, first + end, Ordering::Relaxed, Ordering::Relaxed) {
                 Ok(_) => {
-                    return Some(Claim {
-                        tickets: start..end,
-                        debt: first + end - seen,
-                    });
+                    return Some(Claim { tickets: start..end, debt: first + end - seen });
                 }
                 Err(current) => seen = current,
             }
@@ -64,8 +56,7 @@ impl Share {
 
     /// Closes claims whose debts add up to `debt`, and releases their effects to the caller.
     pub(super) fn finish(&self, debt: u64, time: Duration) {
-        self.nanos
-            .fetch_add(time.as_nanos() as u64, Ordering::Relaxed);
+        self.nanos.fetch_add(time.as_nanos() as u64, Ordering::Relaxed);
         self.finished.fetch_add(debt, Ordering::Release);
     }
 

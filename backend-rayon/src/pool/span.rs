@@ -14,11 +14,7 @@ impl Span {
     /// All the units of a launch.
     pub(super) fn new(units: u64, grain: u64) -> Span {
         assert!(grain >= 1, "a launch's grain is at least one unit");
-        Span {
-            start: 0,
-            end: units,
-            grain,
-        }
+        Span { start: 0, end: units, grain }
     }
 
     pub(super) fn range(self) -> Range<u64> {
@@ -44,9 +40,7 @@ impl Span {
     /// Adjacent parts give adjacent units, `0..whole` gives them all, and some may be empty.
     pub(super) fn portion(self, parts: Range<u64>, whole: u64) -> Range<u64> {
         let blocks: u128 = u128::from(self.blocks());
-        let cut = |part: u64| -> u64 {
-            self.boundary((blocks * u128::from(part) / u128::from(whole)) as u64)
-        };
+        let cut = |part: u64| -> u64 { self.boundary((blocks * u128::from(part) / u128::from(whole)) as u64) };
         cut(parts.start)..cut(parts.end)
     }
 

@@ -50,9 +50,7 @@ fn on_every_thread(pool: &Pool, then: impl Fn(u64) + Sync) -> thread::Result<()>
     let arrived = AtomicUsize::new(0);
     pool.run(pool.threads() as u64, 1, &Pace::default(), &|range| {
         arrived.fetch_add(1, SeqCst);
-        until("all threads arrive", || {
-            arrived.load(SeqCst) == pool.threads()
-        });
+        until("all threads arrive", || arrived.load(SeqCst) == pool.threads());
         then(range.start);
     })
 }
@@ -186,10 +184,7 @@ fn a_heavy_first_slice_counts_towards_the_pace() {
         }
     };
     pool.run(800, 1, &pace, &task).unwrap();
-    assert_eq!(
-        pace.estimate(800).parts_in(Duration::from_micros(900), 1),
-        0
-    );
+    assert_eq!(pace.estimate(800).parts_in(Duration::from_micros(900), 1), 0);
 }
 
 #[test]

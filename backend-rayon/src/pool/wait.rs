@@ -15,11 +15,7 @@ pub(super) enum Cores {
 
 impl Cores {
     pub(super) fn for_threads(threads: usize) -> Cores {
-        if threads <= available_cores() {
-            Cores::Enough
-        } else {
-            Cores::TooFew
-        }
+        if threads <= available_cores() { Cores::Enough } else { Cores::TooFew }
     }
 
     /// Steps aside as far as suits a thread that has already waited for `waited`.

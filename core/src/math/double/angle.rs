@@ -72,29 +72,17 @@ fn with_fraction(exponent: i32, bits: u64) -> f64 {
 fn window(offset: u64) -> (u64, u64, u64) {
     let w: [u64; 19] = TWO_OVER_PI_BITS;
     let w: [u64; 11] = if offset & 512 == 0 {
-        [
-            w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10],
-        ]
+        [w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10]]
     } else {
-        [
-            w[8], w[9], w[10], w[11], w[12], w[13], w[14], w[15], w[16], w[17], w[18],
-        ]
+        [w[8], w[9], w[10], w[11], w[12], w[13], w[14], w[15], w[16], w[17], w[18]]
     };
     let w: [u64; 7] = if offset & 256 == 0 {
         [w[0], w[1], w[2], w[3], w[4], w[5], w[6]]
     } else {
         [w[4], w[5], w[6], w[7], w[8], w[9], w[10]]
     };
-    let w: [u64; 5] = if offset & 128 == 0 {
-        [w[0], w[1], w[2], w[3], w[4]]
-    } else {
-        [w[2], w[3], w[4], w[5], w[6]]
-    };
-    let w: [u64; 4] = if offset & 64 == 0 {
-        [w[0], w[1], w[2], w[3]]
-    } else {
-        [w[1], w[2], w[3], w[4]]
-    };
+    let w: [u64; 5] = if offset & 128 == 0 { [w[0], w[1], w[2], w[3], w[4]] } else { [w[2], w[3], w[4], w[5], w[6]] };
+    let w: [u64; 4] = if offset & 64 == 0 { [w[0], w[1], w[2], w[3]] } else { [w[1], w[2], w[3], w[4]] };
     let shift: u64 = offset & 63;
     (
         (w[0] << shift) | (w[1] >> 1 >> (63 - shift)),

@@ -9,11 +9,7 @@ use crate::function;
 
 #[function]
 pub(crate) fn erf(x: f64) -> f64 {
-    if x.abs() < 1.0 {
-        x.mul_add(horner(x * x, ERF), x)
-    } else {
-        (1.0 - upper_tail(x.abs())).copysign(x)
-    }
+    if x.abs() < 1.0 { x.mul_add(horner(x * x, ERF), x) } else { (1.0 - upper_tail(x.abs())).copysign(x) }
 }
 
 #[function]
@@ -36,9 +32,5 @@ fn upper_tail(x: f64) -> f64 {
     let level: (f64, f64) = ordered_sum(0.625, horner((x - 3.0) / (x + 3.0), ERFC));
     let (gaussian, n): ((f64, f64), i32) = exp_pair(exact_product(-x, x));
     let scaled: f64 = rounded(divide(multiply(gaussian, level), ordered_sum(x, 0.5)));
-    if x > 28.0 {
-        0.0
-    } else {
-        times_two_to(scaled, n)
-    }
+    if x > 28.0 { 0.0 } else { times_two_to(scaled, n) }
 }

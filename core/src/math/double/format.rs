@@ -27,11 +27,7 @@ pub(super) fn times_two_to(value: f64, n: i32) -> f64 {
 /// `(m, k)` with `x = m 2^k` and `m` from about √½ to √2, for a positive, finite `x`.
 #[function]
 pub(super) fn decompose(x: f64) -> (f64, i32) {
-    let (normal, bias): (f64, i32) = if x < f64::MIN_POSITIVE {
-        (x * two_to(54), 54)
-    } else {
-        (x, 0)
-    };
+    let (normal, bias): (f64, i32) = if x < f64::MIN_POSITIVE { (x * two_to(54), 54) } else { (x, 0) };
     let offset: u64 = normal.to_bits().wrapping_sub(SQRT_HALF_BITS);
     let m: f64 = f64::from_bits((offset & FRACTION_MASK).wrapping_add(SQRT_HALF_BITS));
     (m, ((offset >> 32) as i32 >> 20).wrapping_sub(bias))

@@ -7,11 +7,7 @@ use crate::function;
 
 #[function]
 pub(crate) fn sinh(x: f64) -> f64 {
-    if x.abs() < SMALL {
-        x
-    } else {
-        half_sum(x.abs(), -1.0).copysign(x)
-    }
+    if x.abs() < SMALL { x } else { half_sum(x.abs(), -1.0).copysign(x) }
 }
 
 #[function]
@@ -26,11 +22,7 @@ pub(crate) fn tanh(x: f64) -> f64 {
     let (growth, n): ((f64, f64), i32) = exp_pair((2.0 * magnitude, 0.0));
     let one: f64 = two_to(n.wrapping_neg());
     let ratio: f64 = rounded(divide(plus(growth, -one), plus(growth, one)));
-    if magnitude < SMALL {
-        x
-    } else {
-        ratio.copysign(x)
-    }
+    if magnitude < SMALL { x } else { ratio.copysign(x) }
 }
 
 /// `(exp(x) + sign exp(-x)) / 2`, for an `x` that is not negative.
@@ -41,9 +33,5 @@ fn half_sum(x: f64, sign: f64) -> f64 {
     let weight: f64 = sign * two_to(n.min(100).wrapping_mul(-2));
     let (decay, decay_low): (f64, f64) = divide((weight, 0.0), growth);
     let (high, low): (f64, f64) = plus(growth, decay);
-    if x > 711.0 {
-        f64::INFINITY
-    } else {
-        times_two_to(high + (low + decay_low), n.wrapping_sub(1))
-    }
+    if x > 711.0 { f64::INFINITY } else { times_two_to(high + (low + decay_low), n.wrapping_sub(1)) }
 }

@@ -8,11 +8,7 @@ use crate::function;
 
 #[function]
 pub(crate) fn asinh(x: f64) -> f64 {
-    if x.abs() < SMALL || !x.is_finite() {
-        x
-    } else {
-        ln_with_root(x.abs(), 1.0).copysign(x)
-    }
+    if x.abs() < SMALL || !x.is_finite() { x } else { ln_with_root(x.abs(), 1.0).copysign(x) }
 }
 
 #[function]
@@ -48,10 +44,6 @@ fn ln_with_root(x: f64, offset: f64) -> f64 {
     let (high, low): (f64, f64) = plus(exact_product(x, x), offset);
     let sum: (f64, f64) = plus(square_root(ordered_sum(high, low)), x);
     // For a large `x` the sum is `2 x`, which may overflow, as may the square.
-    let (argument, extra): ((f64, f64), f64) = if x > 1.0 / SMALL {
-        ((x, 0.0), LN_2)
-    } else {
-        (sum, 0.0)
-    };
+    let (argument, extra): ((f64, f64), f64) = if x > 1.0 / SMALL { ((x, 0.0), LN_2) } else { (sum, 0.0) };
     ln_of_pair(argument) + extra
 }

@@ -19,11 +19,7 @@ pub(crate) fn acos(x: f64) -> f64 {
 #[function]
 pub(crate) fn atan(x: f64) -> f64 {
     // Every larger argument rounds to π/2 as well.
-    let rise: f64 = if x.abs() > two_to(60) {
-        two_to(60)
-    } else {
-        x.abs()
-    };
+    let rise: f64 = if x.abs() > two_to(60) { two_to(60) } else { x.abs() };
     angle_of(rise, 1.0, false).copysign(x)
 }
 
@@ -45,11 +41,7 @@ pub(crate) fn atan2(y: f64, x: f64) -> f64 {
 /// What a coordinate counts for beside an infinite one: 1 if it is infinite too, else 0 or NaN.
 #[function]
 fn direction_at_infinity(coordinate: f64) -> f64 {
-    if coordinate.is_infinite() {
-        1.0
-    } else {
-        coordinate.abs() * 0.0
-    }
+    if coordinate.is_infinite() { 1.0 } else { coordinate.abs() * 0.0 }
 }
 
 /// The angle of the point `(run, rise)`, or of `(-run, rise)` if `mirrored`. Neither is negative.
@@ -64,11 +56,7 @@ fn angle_of(rise: f64, run: f64, mirrored: bool) -> f64 {
     } else {
         (rise - run, exact_sum(rise, run), 0.5)
     };
-    let (signed, turn): (f64, f64) = if mirrored {
-        (-above, 2.0 - right_angles)
-    } else {
-        (above, right_angles)
-    };
+    let (signed, turn): (f64, f64) = if mirrored { (-above, 2.0 - right_angles) } else { (above, right_angles) };
     let (t, t_low): (f64, f64) = divide((signed, 0.0), below);
     let square: f64 = t * t;
     // `HALF_PI` ends in three zero bits, so its product with `turn` is exact.

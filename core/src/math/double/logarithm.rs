@@ -1,8 +1,7 @@
 //! Logarithms, from `ln(m 2^k) = k ln 2 + 2 atanh(u/2)` with `f = m - 1` and `u = f / (1 + f/2)`.
 
 use super::constants::{
-    LN, LN_2_SHORT, LN_2_SHORT_LOW, LN_PRECISE, LOG2_E, LOG2_E_LOW, LOG10_E, LOG10_E_LOW, TWELFTH,
-    TWELFTH_LOW,
+    LN, LN_2_SHORT, LN_2_SHORT_LOW, LN_PRECISE, LOG2_E, LOG2_E_LOW, LOG10_E, LOG10_E_LOW, TWELFTH, TWELFTH_LOW,
 };
 use super::format::{SMALL, decompose};
 use super::pair::{exact_product, exact_sum, multiply, ordered_sum, product_plus, rounded};

@@ -79,9 +79,5 @@ fn power_by_squaring(x: f64, n: i32) -> f64 {
     } else {
         base
     };
-    if count & 1 == 1 {
-        magnitude.copysign(x)
-    } else {
-        magnitude
-    }
+    if count & 1 == 1 { magnitude.copysign(x) } else { magnitude }
 }

@@ -25,20 +25,12 @@ pub(crate) fn cbrt(x: f64) -> f64 {
     let (square, square_low): (f64, f64) = exact_product(guess, guess);
     let residual: f64 = (-square_low).mul_add(guess, (-square).mul_add(guess, target));
     let root: f64 = guess.mul_add(residual / (2.0 * square).mul_add(guess, target), guess);
-    if x != 0.0 && x.is_finite() {
-        (root * two_to((biased / 3) as i32 - 400)).copysign(x)
-    } else {
-        x
-    }
+    if x != 0.0 && x.is_finite() { (root * two_to((biased / 3) as i32 - 400)).copysign(x) } else { x }
 }
 
 #[function]
 pub(crate) fn hypot(x: f64, y: f64) -> f64 {
-    let (large, small): (f64, f64) = if x.abs() < y.abs() {
-        (y.abs(), x.abs())
-    } else {
-        (x.abs(), y.abs())
-    };
+    let (large, small): (f64, f64) = if x.abs() < y.abs() { (y.abs(), x.abs()) } else { (x.abs(), y.abs()) };
     let (scale, unscale): (f64, f64) = if large > two_to(500) {
         (two_to(-600), two_to(600))
     } else if large < two_to(-400) {
@@ -47,9 +39,5 @@ pub(crate) fn hypot(x: f64, y: f64) -> f64 {
         (1.0, 1.0)
     };
     let (a, b): (f64, f64) = (large * scale, small * scale);
-    if x.is_infinite() || y.is_infinite() {
-        f64::INFINITY
-    } else {
-        a.mul_add(a, b * b).sqrt() * unscale
-    }
+    if x.is_infinite() || y.is_infinite() { f64::INFINITY } else { a.mul_add(a, b * b).sqrt() * unscale }
 }

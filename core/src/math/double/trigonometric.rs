@@ -25,10 +25,7 @@ pub(crate) fn cos(x: f64) -> f64 {
 #[function]
 pub(crate) fn sin_cos(x: f64) -> (f64, f64) {
     let (r, quadrant): ((f64, f64), u64) = reduce_angle(x.abs());
-    (
-        flip_sign(sine_in_quadrant(r, quadrant), x.to_bits()),
-        sine_in_quadrant(r, quadrant.wrapping_add(1)),
-    )
+    (flip_sign(sine_in_quadrant(r, quadrant), x.to_bits()), sine_in_quadrant(r, quadrant.wrapping_add(1)))
 }
 
 #[function]
@@ -37,15 +34,8 @@ pub(crate) fn tan(x: f64) -> f64 {
     let sine: (f64, f64) = ordered_sum(r.0, sine_tail(r));
     let (cosine_head, cosine_tail): (f64, f64) = cosine_parts(r);
     let cosine: (f64, f64) = ordered_sum(cosine_head, cosine_tail);
-    let (above, below): ((f64, f64), (f64, f64)) = if quadrant & 1 == 0 {
-        (sine, cosine)
-    } else {
-        (cosine, sine)
-    };
-    flip_sign(
-        rounded(divide(above, below)),
-        x.to_bits() ^ (quadrant << 63),
-    )
+    let (above, below): ((f64, f64), (f64, f64)) = if quadrant & 1 == 0 { (sine, cosine) } else { (cosine, sine) };
+    flip_sign(rounded(divide(above, below)), x.to_bits() ^ (quadrant << 63))
 }
 
 /// `sin(r + quadrant π/2)`.
@@ -53,10 +43,7 @@ pub(crate) fn tan(x: f64) -> f64 {
 fn sine_in_quadrant(r: (f64, f64), quadrant: u64) -> f64 {
     let sine: f64 = r.0 + sine_tail(r);
     let cosine: f64 = rounded(cosine_parts(r));
-    flip_sign(
-        if quadrant & 1 == 0 { sine } else { cosine },
-        quadrant << 62,
-    )
+    flip_sign(if quadrant & 1 == 0 { sine } else { cosine }, quadrant << 62)
 }
 
 /// `sin(r) - r.0`.

@@ -55,10 +55,7 @@ fn reduce_huge(x: f32) -> ((f32, f32), u32) {
 
     let small_terms: f32 = high.mul_add(HALF_PI_LOW, low * HALF_PI);
     let r: f32 = high.mul_add(HALF_PI, small_terms);
-    (
-        (r, high.mul_add(HALF_PI, -r) + small_terms),
-        shifted.to_bits(),
-    )
+    ((r, high.mul_add(HALF_PI, -r) + small_terms), shifted.to_bits())
 }
 
 /// `a + b` exactly, if `a` is a multiple of the last place of `b`.
@@ -80,16 +77,8 @@ fn with_fraction(exponent: i32, bits: u32) -> f32 {
 #[function]
 fn window(offset: u32) -> (u32, u32, u32) {
     let w: [u32; 7] = TWO_OVER_PI_BITS;
-    let w: [u32; 5] = if offset & 64 == 0 {
-        [w[0], w[1], w[2], w[3], w[4]]
-    } else {
-        [w[2], w[3], w[4], w[5], w[6]]
-    };
-    let w: [u32; 4] = if offset & 32 == 0 {
-        [w[0], w[1], w[2], w[3]]
-    } else {
-        [w[1], w[2], w[3], w[4]]
-    };
+    let w: [u32; 5] = if offset & 64 == 0 { [w[0], w[1], w[2], w[3], w[4]] } else { [w[2], w[3], w[4], w[5], w[6]] };
+    let w: [u32; 4] = if offset & 32 == 0 { [w[0], w[1], w[2], w[3]] } else { [w[1], w[2], w[3], w[4]] };
     let shift: u32 = offset & 31;
     (
         (w[0] << shift) | (w[1] >> 1 >> (31 - shift)),

@@ -17,11 +17,7 @@ pub(crate) fn exp(x: f32) -> f32 {
 pub(crate) fn exp2(x: f32) -> f32 {
     let shifted: f32 = x + ROUNDER;
     let fraction: f32 = x - (shifted - ROUNDER);
-    exp_assemble(
-        fraction.mul_add(LN_2, fraction * LN_2_LOW),
-        shifted,
-        x * LN_2,
-    )
+    exp_assemble(fraction.mul_add(LN_2, fraction * LN_2_LOW), shifted, x * LN_2)
 }
 
 /// `2^n exp(r)`, where that is `exp(x)` and `shifted` is `n + ROUNDER`.

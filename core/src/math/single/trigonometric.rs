@@ -21,10 +21,7 @@ pub(crate) fn cos(x: f32) -> f32 {
 #[function]
 pub(crate) fn sin_cos(x: f32) -> (f32, f32) {
     let (r, quadrant): ((f32, f32), u32) = reduce_angle(x.abs());
-    (
-        flip_sign(sine_in_quadrant(r, quadrant), x.to_bits()),
-        sine_in_quadrant(r, quadrant.wrapping_add(1)),
-    )
+    (flip_sign(sine_in_quadrant(r, quadrant), x.to_bits()), sine_in_quadrant(r, quadrant.wrapping_add(1)))
 }
 
 /// `sin(r + quadrant π/2)`.
@@ -35,10 +32,7 @@ fn sine_in_quadrant(r: (f32, f32), quadrant: u32) -> f32 {
     let sine: f32 = high + (high * square).mul_add(horner(square, SIN), low);
     let cosine_tail: f32 = (square * square).mul_add(horner(square, COS), -high * low);
     let cosine: f32 = 1.0 + (-0.5 * high).mul_add(high, cosine_tail);
-    flip_sign(
-        if quadrant & 1 == 0 { sine } else { cosine },
-        quadrant << 30,
-    )
+    flip_sign(if quadrant & 1 == 0 { sine } else { cosine }, quadrant << 30)
 }
 
 /// `value`, negated if the top bit of `sign` is set.

@@ -5,10 +5,7 @@ use super::catalogue::{FUNCTIONS, Function, Width};
 /// The error of one row in units in the last place, and its arguments.
 fn measure(function: &Function, width: Width, row: &str) -> (f64, f64, f64) {
     let (words, thousandths) = row.rsplit_once(' ').unwrap();
-    let words: Vec<u64> = words
-        .split(' ')
-        .map(|word| u64::from_str_radix(word, 16).unwrap())
-        .collect();
+    let words: Vec<u64> = words.split(' ').map(|word| u64::from_str_radix(word, 16).unwrap()).collect();
     let x = width.value(words[0]);
     let y = match words.len() {
         2 => 0.0,
@@ -21,11 +18,7 @@ fn measure(function: &Function, width: Width, row: &str) -> (f64, f64, f64) {
         return (f64::INFINITY, x, y);
     }
     let places = (width.rank(result) - width.rank(truncated)) as f64;
-    (
-        (places - thousandths.parse::<f64>().unwrap() / 1000.0).abs(),
-        x,
-        y,
-    )
+    ((places - thousandths.parse::<f64>().unwrap() / 1000.0).abs(), x, y)
 }
 
 /// Prints the worst error of each section of the table, and returns how many sections there are.
@@ -35,11 +28,7 @@ fn check(table: &str) -> usize {
     for section in &sections {
         let (heading, rows) = section.split_once(']').unwrap();
         let (kind, name) = heading.split_once(' ').unwrap();
-        let width = if kind == "f64" {
-            Width::Double
-        } else {
-            Width::Single
-        };
+        let width = if kind == "f64" { Width::Double } else { Width::Single };
         let function = Function::named(name);
         let errors = rows.trim().lines().map(|row| measure(function, width, row));
         let (error, x, y) = errors.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();

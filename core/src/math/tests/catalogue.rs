@@ -35,10 +35,7 @@ pub(super) struct Function {
 
 impl Function {
     pub(super) fn named(name: &str) -> &'static Function {
-        FUNCTIONS
-            .iter()
-            .find(|function| function.name == name)
-            .expect(name)
+        FUNCTIONS.iter().find(|function| function.name == name).expect(name)
     }
 
     /// A function of one argument ignores `y`.

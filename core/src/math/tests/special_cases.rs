@@ -12,10 +12,7 @@ const NAN: f64 = f64::NAN;
 #[track_caller]
 fn check(name: &str, x: f64, y: f64, expected: f64) {
     let other_nan = |value: f64| if value.is_nan() { -value } else { value };
-    for (width, expected) in [
-        (Width::Double, expected),
-        (Width::Single, f64::from(expected as f32)),
-    ] {
+    for (width, expected) in [(Width::Double, expected), (Width::Single, f64::from(expected as f32))] {
         for (x, y) in [(x, y), (other_nan(x), other_nan(y))] {
             let result = Function::named(name).call(width, x, y);
             assert!(
@@ -62,12 +59,7 @@ fn zeros_and_infinities() {
 #[test]
 fn nan_of_any_payload_gives_nan() {
     for function in &FUNCTIONS {
-        for bits in [
-            NAN.to_bits(),
-            INF.to_bits() + 1,
-            u64::MAX >> 1,
-            0x7ffc_1234_8000_0000,
-        ] {
+        for bits in [NAN.to_bits(), INF.to_bits() + 1, u64::MAX >> 1, 0x7ffc_1234_8000_0000] {
             check(function.name, f64::from_bits(bits), 7.0, NAN);
         }
     }
@@ -108,13 +100,7 @@ fn powers_with_whole_exponents() {
         }
         for n in [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 1024.0, 1025.0, 1026.0] {
             let sign = if n % 2.0 == 1.0 { -1.0 } else { 1.0 };
-            for (x, power) in [
-                (0.0, 0.0),
-                (-0.0, sign * 0.0),
-                (INF, INF),
-                (-INF, sign * INF),
-                (-1.0, sign),
-            ] {
+            for (x, power) in [(0.0, 0.0), (-0.0, sign * 0.0), (INF, INF), (-INF, sign * INF), (-1.0, sign)] {
                 check(name, x, n, power);
                 check(name, x, -n, 1.0 / power);
             }
@@ -137,14 +123,7 @@ fn powers_with_other_exponents() {
             check("powf", x, -y, 1.0 / power);
         }
     }
-    for (x, root) in [
-        (0.0, 0.0),
-        (-0.0, 0.0),
-        (INF, INF),
-        (-INF, INF),
-        (-1.0, NAN),
-        (-4.0, NAN),
-    ] {
+    for (x, root) in [(0.0, 0.0), (-0.0, 0.0), (INF, INF), (-INF, INF), (-1.0, NAN), (-4.0, NAN)] {
         check("powf", x, 0.5, root);
         check("powf", x, -0.5, 1.0 / root);
     }
@@ -176,12 +155,7 @@ fn atan2_on_the_axes_and_at_infinity() {
 
 #[test]
 fn hypot_with_a_zero_or_an_infinity() {
-    for (x, y, norm) in [
-        (-0.0, -0.0, 0.0),
-        (-0.1, 0.0, 0.1),
-        (-INF, 1.0, INF),
-        (INF, NAN, INF),
-    ] {
+    for (x, y, norm) in [(-0.0, -0.0, 0.0), (-0.1, 0.0, 0.1), (-INF, 1.0, INF), (INF, NAN, INF)] {
         check("hypot", x, y, norm);
         check("hypot", y, x, norm);
     }
@@ -214,15 +188,9 @@ fn representable_results_are_exact() {
 fn sin_cos_has_the_bits_of_sin_and_cos() {
     for x in [0.0, -0.0, 0.3, -1.0, 2.5, 4.0, -5.5, 1e6, -1e10, 1e38] {
         let (sin, cos) = double::sin_cos(x);
-        assert_eq!(
-            [sin, cos].map(f64::to_bits),
-            [double::sin(x), double::cos(x)].map(f64::to_bits)
-        );
+        assert_eq!([sin, cos].map(f64::to_bits), [double::sin(x), double::cos(x)].map(f64::to_bits));
         let x = x as f32;
         let (sin, cos) = single::sin_cos(x);
-        assert_eq!(
-            [sin, cos].map(f32::to_bits),
-            [single::sin(x), single::cos(x)].map(f32::to_bits)
-        );
+        assert_eq!([sin, cos].map(f32::to_bits), [single::sin(x), single::cos(x)].map(f32::to_bits));
     }
 }

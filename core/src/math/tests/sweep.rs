@@ -48,16 +48,13 @@ fn error(result: f64, exact: f64) -> f64 {
     let overflow = f64::from_bits((1023 + 128) << 52);
     let (result, exact) = (result.abs().min(overflow), exact.abs().min(overflow));
     let binade = f64::from_bits(exact.to_bits() >> 52 << 52);
-    let last_place =
-        binade.clamp(f32::MIN_POSITIVE.into(), overflow / 2.0) * f64::from(f32::EPSILON);
+    let last_place = binade.clamp(f32::MIN_POSITIVE.into(), overflow / 2.0) * f64::from(f32::EPSILON);
     (result - exact).abs() / last_place
 }
 
 /// The worst error, and its argument, among every `step`th bit pattern from `first` on.
 fn worst_error(function: &Function, reference: Reference, first: usize, step: usize) -> (f64, f64) {
-    let arguments = (first as u64..1 << 32)
-        .step_by(step)
-        .map(|bits| Width::Single.value(bits));
+    let arguments = (first as u64..1 << 32).step_by(step).map(|bits| Width::Single.value(bits));
     let errors = arguments.map(|x| (error(function.call(Width::Single, x, 0.0), reference(x)), x));
     errors.fold((0.0, 0.0), worse)
 }
@@ -74,10 +71,7 @@ fn sweep(stride: usize) {
         let (error, x) = thread::scope(|scope| {
             let share = |k| move || worst_error(function, reference, k * stride, threads * stride);
             let workers: Vec<_> = (0..threads).map(|k| scope.spawn(share(k))).collect();
-            workers
-                .into_iter()
-                .map(|worker| worker.join().unwrap())
-                .fold((0.0, 0.0), worse)
+            workers.into_iter().map(|worker| worker.join().unwrap()).fold((0.0, 0.0), worse)
         });
         let report = format!("f32 {name}: {error:.3} ULP at {:e}", x as f32);
         println!("{report}");

@@ -1,0 +1,1 @@
+//! The CUDA backend of einkorn. Use it through the `einkorn` crate.

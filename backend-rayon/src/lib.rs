@@ -1,0 +1,116 @@
+//! The CPU backend of einkorn. Use it through the `einkorn` crate.
+//!
+//! The kernels' loops are in `einkorn-core`, since they are compiled with the kernel. This crate
+//! shares them out among threads.
+
+mod memory;
+mod parallel_for;
+mod parallel_reduce;
+mod pool;
+mod states;
+
+use std::alloc::Layout;
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+use einkorn_core::backend::{Backend, Launch, Memory, NativeFor, NativeReduce, Region, Status, Storage, fault};
+use einkorn_core::{Error, ErrorKind, Result, Space};
+use pool::{Pace, Pool};
+
+/// The space on rayon's global threads.
+pub fn global() -> Space {
+    static GLOBAL: LazyLock<Space> = LazyLock::new(|| Space::from_backend(Arc::new(Cpu { own: None })));
+    GLOBAL.clone()
+}
+
+/// A space that runs each launch on `threads` threads, the caller among them.
+pub fn with_threads(threads: usize) -> Result<Space> {
+    if !(1..=pool::MAX_THREADS).contains(&threads) {
+        let message: String = format!("a CPU space has from 1 to {} threads, not {threads}", pool::MAX_THREADS);
+        return Err(Error::new(ErrorKind::InvalidInput, message));
+    }
+    let pool: Pool = Pool::with_threads(threads)
+        .map_err(|cause| Error::new(ErrorKind::Unavailable, format!("cannot start {threads} threads: {cause}")))?;
+    Ok(Space::from_backend(Arc::new(Cpu { own: Some(pool) })))
+}
+
+struct Cpu {
+    own: Option<Pool>,
+}
+
+impl Cpu {
+    fn pool(&self) -> &Pool {
+        self.own.as_ref().unwrap_or_else(|| Pool::global())
+    }
+
+    /// Shares `0..units` among the threads, in ranges that start at multiples of `grain`.
+    fn share(&self, launch: &Launch<'_>, units: u64, grain: u64, task: impl Fn(Range<u64>) + Sync) -> Outcome {
+        let pace = launch.plan.notes.get_or_init(|| Box::new(Pace::default())).downcast_ref::<Pace>();
+        let pace: &Pace = pace.expect("only this backend takes notes");
+        self.pool().run(units, grain, pace, &|range| fault::in_launch(|| task(range)))
+    }
+}
+
+/// The error holds what a fault unwound with.
+type Outcome = std::thread::Result<()>;
+
+/// Runs a launch's kernels by the rules of poison.
+fn guarded(launch: &Launch<'_>, run: impl FnOnce() -> Outcome) -> Result<()> {
+    launch.admit()?;
+    run().map_err(|payload| fault::to_error(launch.label, &*payload)).inspect_err(|error| launch.poison(error))
+}
+
+// SAFETY: each method has done its work when it returns.
+unsafe impl Backend for Cpu {
+    fn name(&self) -> &str {
+        "cpu"
+    }
+
+    fn memory(&self) -> Memory {
+        Memory::Host
+    }
+
+    fn new_stream(self: Arc<Self>) -> Result<Arc<dyn Backend>> {
+        Ok(self)
+    }
+
+    fn allocate(&self, layout: Layout, zeroed: bool, _: &Status) -> Result<Option<*mut u8>> {
+        Ok(memory::allocate(layout, zeroed))
+    }
+
+    unsafe fn free(&self, storage: &Storage) {
+        // SAFETY: it came from `allocate`, with this layout.
+        unsafe { memory::free(storage.data, storage.layout) };
+    }
+
+    unsafe fn upload(&self, to: Region<'_>, host: *const u8) -> Result<()> {
+        // SAFETY: the caller's promise.
+        to.overwritten_by(None, || Ok(unsafe { memory::copy(self.pool(), to.data, host, to.bytes) }))
+    }
+
+    unsafe fn download(&self, host: *mut u8, from: Region<'_>) -> Result<()> {
+        from.storage.status.poison().map_or(Ok(()), Err)?;
+        // SAFETY: the caller's promise.
+        unsafe { memory::copy(self.pool(), host, from.data, from.bytes) };
+        Ok(())
+    }
+
+    unsafe fn copy(&self, to: Region<'_>, from: Region<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        to.overwritten_by(None, || unsafe { self.download(to.data, from) })
+    }
+
+    fn fence(&self) -> Result<()> {
+        Ok(())
+    }
+
+    unsafe fn parallel_for(&self, launch: &Launch<'_>, native: &dyn NativeFor) -> Result<()> {
+        // SAFETY: the caller's promise.
+        guarded(launch, || unsafe { parallel_for::run(self, launch, native) })
+    }
+
+    unsafe fn parallel_reduce(&self, launch: &Launch<'_>, native: &dyn NativeReduce) -> Result<()> {
+        // SAFETY: the caller's promise.
+        guarded(launch, || unsafe { parallel_reduce::run(self, launch, native) })
+    }
+}

@@ -1,0 +1,213 @@
+//! Branches, loops and jumps.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{
+    Arm, BinOp, Block, Expr, ExprBlock, ExprBreak, ExprContinue, ExprForLoop, ExprIf, ExprLoop, ExprMatch, ExprReturn,
+    ExprTry, ExprWhile, Label, Lifetime, Pat,
+};
+
+use super::scope::{Target, TargetKind};
+use super::{Pair, Translator, optional, pattern};
+use crate::names;
+
+impl Translator {
+    /// The body of a function or a closure. `return` becomes a `break` out of it.
+    pub(super) fn returning(&mut self, body: &Expr) -> Pair {
+        self.scope.open(TargetKind::Body, None);
+        let Pair { native, tree } = self.with_preludes(|this| this.expr(body));
+        self.close_block(&Pair::new(quote_spanned!(names::generated(body.span())=> { #native }), tree))
+    }
+
+    pub(super) fn labelled_block(&mut self, block: &ExprBlock) -> Pair {
+        let Some(label) = &block.label else {
+            return self.block(&block.block);
+        };
+        self.scope.open(TargetKind::Block, Some(&label.name));
+        let body: Pair = self.block(&block.block);
+        self.close_block(&body)
+    }
+
+    fn close_block(&mut self, Pair { native, tree }: &Pair) -> Pair {
+        let target: Target = self.scope.close();
+        let (label, number): (Lifetime, u32) = (target.native(), target.number);
+        if target.used {
+            Pair::new(quote_spanned!(Span::mixed_site()=> (#label: #native)), quote!(E::Labelled(#number, &#tree)))
+        } else {
+            Pair::new(native.clone(), tree.clone())
+        }
+    }
+
+    /// A condition, which may hold `let`. What that binds stays in scope.
+    fn condition(&mut self, condition: &Expr) -> Pair {
+        match condition {
+            Expr::Let(test) => {
+                let (value, loaded): (Pair, bool) = self.scrutinee(&test.expr, &[&test.pat]);
+                let Pair { native: pattern, tree: pattern_tree } = self.pattern(&test.pat, loaded);
+                let (keyword, Pair { native, tree }) = (test.let_token, value);
+                Pair::new(
+                    quote_spanned!(names::generated(keyword.span)=> #keyword #pattern = #native),
+                    quote!(E::Let(&#pattern_tree, &#tree)),
+                )
+            }
+            Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
+                let Pair { native: left, tree: left_tree } = self.condition(&both.left);
+                let Pair { native: right, tree: right_tree } = self.condition(&both.right);
+                let and: BinOp = both.op;
+                Pair::new(quote!(#left #and #right), quote!(E::And(&#left_tree, &#right_tree)))
+            }
+            other => {
+                let Pair { native, tree } = self.expr(other);
+                Pair::new(quote_spanned!(names::generated(other.span())=> (#native)), tree)
+            }
+        }
+    }
+
+    /// The place that patterns are matched against, and whether it depends on data.
+    pub(super) fn scrutinee(&mut self, expr: &Expr, patterns: &[&Pat]) -> (Pair, bool) {
+        self.watching_loads(|this| {
+            if patterns.iter().any(|pattern| pattern::borrows_mutably(pattern)) {
+                let Pair { native, tree } = this.borrow_mutably(expr);
+                Pair::new(quote_spanned!(names::generated(expr.span())=> (*#native)), quote!(E::Deref(&#tree)))
+            } else {
+                this.read_place(expr)
+            }
+        })
+    }
+
+    pub(super) fn branch(&mut self, branch: &ExprIf) -> Pair {
+        let depth: usize = self.scope.depth();
+        let Pair { native: condition, tree: condition_tree } = self.condition(&branch.cond);
+        let Pair { native: then, tree: then_tree } = self.block(&branch.then_branch);
+        self.scope.leave(depth);
+        let span: Span = names::generated(branch.if_token.span);
+        let (otherwise, otherwise_tree): (Option<TokenStream>, Option<TokenStream>) = branch
+            .else_branch
+            .as_ref()
+            .map(|(_, otherwise)| self.expr(otherwise))
+            .map(|Pair { native, tree }| (quote_spanned!(span=> else { #native }), tree))
+            .unzip();
+        let otherwise_tree: TokenStream = optional(otherwise_tree);
+        Pair::new(
+            quote_spanned!(span=> (if #condition #then #otherwise)),
+            quote!(E::If(&#condition_tree, &#then_tree, #otherwise_tree)),
+        )
+    }
+
+    pub(super) fn choice(&mut self, choice: &ExprMatch) -> Pair {
+        let patterns: Vec<&Pat> = choice.arms.iter().map(|arm| &arm.pat).collect();
+        let (Pair { native, tree }, loaded) = self.scrutinee(&choice.expr, &patterns);
+        let (arms, arm_trees) = Pair::unzip(choice.arms.iter().map(|arm| self.arm(arm, loaded)));
+        Pair::new(
+            quote_spanned!(names::generated(choice.match_token.span)=> (match #native { #(#arms)* })),
+            quote!(E::Match(&#tree, &[#(#arm_trees),*])),
+        )
+    }
+
+    fn arm(&mut self, arm: &Arm, loaded: bool) -> Pair {
+        self.refuse_cfg(&arm.attrs);
+        if arm.guard.is_some() && pattern::binds_under_inner_alternatives(&arm.pat) {
+            return self.refuse(&arm.pat, "in a kernel, an arm with a guard cannot bind variables under a nested `|`; write each alternative in full, joined by `|`");
+        }
+        let depth: usize = self.scope.depth();
+        let Pair { native: pattern, tree: pattern_tree } = self.pattern(&arm.pat, loaded);
+        let span: Span = names::generated(arm.fat_arrow_token.span());
+        let (guard, guard_tree): (Option<TokenStream>, Option<TokenStream>) = arm
+            .guard
+            .as_ref()
+            .map(|(_, guard)| self.condition(guard))
+            .map(|Pair { native, tree }| (quote_spanned!(span=> if #native), tree))
+            .unzip();
+        let (Pair { native, tree }, guard_tree) = (self.expr(&arm.body), optional(guard_tree));
+        self.scope.leave(depth);
+        Pair::new(quote_spanned!(span=> #pattern #guard => #native,), quote!(Arm(#pattern_tree, #guard_tree, #tree)))
+    }
+
+    /// A loop's body, its label in native code, and its number.
+    fn loop_body(&mut self, body: &Block) -> (Pair, Lifetime, u32) {
+        let body: Pair = self.block(body);
+        let target: Target = self.scope.close();
+        (body, target.native(), target.number)
+    }
+
+    fn open_loop(&mut self, label: Option<&Label>) {
+        self.scope.open(TargetKind::Loop, label.map(|label| &label.name));
+    }
+
+    pub(super) fn endless_loop(&mut self, repeat: &ExprLoop) -> Pair {
+        self.open_loop(repeat.label.as_ref());
+        let (Pair { native, tree }, label, number) = self.loop_body(&repeat.body);
+        let span: Span = names::generated(repeat.loop_token.span);
+        Pair::new(quote_spanned!(span=> (#label: loop #native)), quote!(E::Loop(#number, &#tree)))
+    }
+
+    pub(super) fn while_loop(&mut self, repeat: &ExprWhile) -> Pair {
+        let depth: usize = self.scope.depth();
+        self.open_loop(repeat.label.as_ref());
+        let Pair { native: condition, tree: condition_tree } = self.condition(&repeat.cond);
+        let (Pair { native, tree }, label, number) = self.loop_body(&repeat.body);
+        self.scope.leave(depth);
+        Pair::new(
+            quote_spanned!(names::generated(repeat.while_token.span)=> (#label: while #condition #native)),
+            quote!(E::Loop(#number, &E::If(&#condition_tree, &#tree, Some(&E::Break(#number, None))))),
+        )
+    }
+
+    pub(super) fn for_loop(&mut self, repeat: &ExprForLoop) -> Pair {
+        let (items, loaded): (Pair, bool) = self.watching_loads(|this| this.expr(&repeat.expr));
+        let depth: usize = self.scope.depth();
+        let Pair { native: pattern, tree: pattern_tree } = self.pattern(&repeat.pat, loaded);
+        self.open_loop(repeat.label.as_ref());
+        let (Pair { native, tree }, label, number) = self.loop_body(&repeat.body);
+        self.scope.leave(depth);
+        let Pair { native: items, tree: items_tree } = items;
+        Pair::new(
+            quote_spanned!(names::generated(repeat.expr.span())=> (#label: for #pattern in __ek::iterate(#items) #native)),
+            quote!(E::For(#number, &#pattern_tree, &#items_tree, &#tree)),
+        )
+    }
+
+    fn leave(&mut self, whole: &impl Spanned, target: Option<Target>, value: Option<&Expr>) -> Pair {
+        let Some(target) = target else {
+            self.errors.push(syn::Error::new(whole.span(), NO_TARGET));
+            return Pair::default();
+        };
+        let span: Span = names::generated(whole.span());
+        let (value, tree): (Option<TokenStream>, Option<TokenStream>) = value
+            .map(|value| self.expr(value))
+            .map(|Pair { native, tree }| (quote_spanned!(span=> (#native)), tree))
+            .unzip();
+        let (label, number, tree) = (target.native(), target.number, optional(tree));
+        Pair::new(quote_spanned!(span=> (break #label #value)), quote!(E::Break(#number, #tree)))
+    }
+
+    pub(super) fn break_out(&mut self, jump: &ExprBreak) -> Pair {
+        let target: Option<Target> = self.scope.jump(TargetKind::Loop, jump.label.as_ref());
+        self.leave(&jump.break_token, target, jump.expr.as_deref())
+    }
+
+    pub(super) fn return_early(&mut self, jump: &ExprReturn) -> Pair {
+        let target: Option<Target> = self.scope.jump(TargetKind::Body, None);
+        self.leave(&jump.return_token, target, jump.expr.as_deref())
+    }
+
+    pub(super) fn continue_loop(&mut self, jump: &ExprContinue) -> Pair {
+        let Some(target) = self.scope.jump(TargetKind::Loop, jump.label.as_ref()) else {
+            return self.refuse(jump, NO_TARGET);
+        };
+        let (label, number): (Lifetime, u32) = (target.native(), target.number);
+        let span: Span = names::generated(jump.continue_token.span);
+        Pair::new(quote_spanned!(span=> (continue #label)), quote!(E::Continue(#number)))
+    }
+
+    pub(super) fn attempt(&mut self, attempt: &ExprTry) -> Pair {
+        let option: &Expr = &attempt.expr;
+        self.desugared(quote_spanned! {names::generated(attempt.question_token.span)=>
+            match (#option) { __ek::Some(value) => value, __ek::None => return __ek::None }
+        })
+    }
+}
+
+const NO_TARGET: &str =
+    "there is no such loop in this kernel or closure; write `return` to end one iteration of a parallel loop";

@@ -1,0 +1,124 @@
+//! Formatted text. A kernel only hands over the arguments; Rust's own `format!` makes the text, on
+//! the host, whichever space ran the kernel.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::parse::{Parse, ParseStream};
+use syn::spanned::Spanned;
+use syn::{Expr, Lit, LitStr, Token};
+
+use super::{Fact, Pair, Slot, Translator, unwrapped};
+use crate::names;
+
+/// The arguments of `println!` or `panic!`.
+pub(super) struct Message {
+    format: String,
+    /// The format's own span, in which the variables that it names are looked up.
+    span: Span,
+    arguments: Vec<(Option<Ident>, Expr)>,
+}
+
+impl Parse for Message {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let mut message: Self = Self { format: String::new(), span: input.span(), arguments: Vec::new() };
+        if input.is_empty() {
+            return Ok(message);
+        }
+        let format: LitStr = input
+            .parse()
+            .map_err(|error| syn::Error::new(error.span(), "in a kernel, the format must be a string literal"))?;
+        (message.format, message.span) = (format.value(), format.span());
+        while input.parse::<Option<Token![,]>>()?.is_some() && !input.is_empty() {
+            let is_named: bool = input.peek(syn::Ident) && input.peek2(Token![=]) && !input.peek2(Token![==]);
+            let name: Option<Ident> = is_named.then(|| input.parse()).transpose()?;
+            if is_named {
+                input.parse::<Token![=]>()?;
+            }
+            message.arguments.push((name, input.parse()?));
+        }
+        Ok(message)
+    }
+}
+
+impl Message {
+    pub(super) fn append(&mut self, text: &str) {
+        self.format.push_str(text);
+    }
+
+    pub(super) fn introduce(&mut self, text: &str) {
+        self.format = if self.format.is_empty() { text.to_owned() } else { format!("{text}: {}", self.format) };
+    }
+
+    /// The format, and the arguments with a comma after each.
+    pub(super) fn into_tokens(self) -> (LitStr, TokenStream) {
+        let arguments = self.arguments.iter().map(|(name, expr)| match name {
+            Some(name) => quote!(#name = #expr,),
+            None => quote!(#expr,),
+        });
+        (LitStr::new(&self.format, self.span), arguments.collect())
+    }
+
+    /// The variables that the format names, as in `{a}` or `{:width$}`, and no argument supplies.
+    fn implicit(&self) -> Vec<Ident> {
+        let mut found: Vec<Ident> = Vec::new();
+        let format: String = self.format.replace("{{", "");
+        for placeholder in format.split('{').skip(1).filter_map(|rest| rest.split('}').next()) {
+            let (argument, options): (&str, &str) = placeholder.split_once(':').unwrap_or((placeholder, ""));
+            let counts = options.split_inclusive('$').filter_map(|part| {
+                let name: &str = part.strip_suffix('$')?.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next()?;
+                Some(name.trim_start_matches('0'))
+            });
+            for name in std::iter::once(argument.trim()).chain(counts) {
+                let Ok(mut name) = syn::parse_str::<Ident>(name) else { continue };
+                name.set_span(self.span);
+                if !found.contains(&name) && !self.arguments.iter().any(|(given, _)| given.as_ref() == Some(&name)) {
+                    found.push(name);
+                }
+            }
+        }
+        found
+    }
+}
+
+impl Translator {
+    pub(super) fn print(&mut self, message: &Message, to_stderr: bool, at: Span) -> Pair {
+        let (Slot { name, number }, Pair { native, tree }) = self.formatter(message, at);
+        Pair::new(
+            quote_spanned!(names::generated(at)=> #name.print(#to_stderr, #native)),
+            quote!(E::Print(#number, #to_stderr, #tree)),
+        )
+    }
+
+    pub(super) fn panic(&mut self, message: &Message, at: Span) -> Pair {
+        let (Slot { name, number }, Pair { native, tree }) = self.formatter(message, at);
+        let Pair { native: site, tree: location } = self.site(at);
+        Pair::new(
+            quote_spanned!(names::generated(at)=> #name.panic(#site, #native)),
+            quote!(E::Panic(#number, #location, #tree)),
+        )
+    }
+
+    /// The values to format and a closure that formats them, natively; the values, as a tree.
+    fn formatter(&mut self, message: &Message, at: Span) -> (Slot, Pair) {
+        let implicit: Vec<(Option<Ident>, Expr)> =
+            message.implicit().into_iter().map(|name| (Some(name.clone()), syn::parse_quote!(#name))).collect();
+        let (mut values, mut parameters, mut trees, mut arguments) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for (name, expr) in message.arguments.iter().chain(&implicit) {
+            let name: Option<TokenStream> = name.as_ref().map(|name| quote!(#name =));
+            if matches!(unwrapped(expr), Expr::Lit(text) if matches!(text.lit, Lit::Str(_) | Lit::Char(_))) {
+                arguments.push(quote!(#name #expr));
+                continue;
+            }
+            let (Pair { native, tree }, parameter) = (self.read_place(expr), self.temporary(expr.span()));
+            values.push(quote_spanned!(names::generated(expr.span())=> (&#native).__printed()));
+            arguments.push(quote!(#name #parameter));
+            parameters.push(quote!(#parameter));
+            trees.push(tree);
+        }
+        let (values, parameters): (TokenStream, TokenStream) = (names::nest(&values), names::nest(&parameters));
+        let format: LitStr = LitStr::new(&message.format, names::generated(message.span));
+        let native: TokenStream =
+            quote_spanned!(names::generated(at)=> #values, |#parameters| ::std::format!(#format, #(#arguments),*));
+        (self.slot(Fact::Format, at), Pair::new(native, quote!(&[#(#trees),*])))
+    }
+}

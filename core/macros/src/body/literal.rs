@@ -1,0 +1,101 @@
+//! Literals and casts, whose types only rustc knows.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprCast, Lit, Stmt, UnOp};
+
+use super::{Fact, Pair, Slot, Translator, unwrapped};
+use crate::names;
+
+/// A number, read in each way that its type may turn out to need.
+#[derive(Clone, Copy)]
+pub(super) enum Number {
+    Integer(u64),
+    Float(f32, f64),
+}
+
+impl Number {
+    pub(super) fn of(literal: &Lit) -> Option<Self> {
+        let float = |digits: &str| Some(Self::Float(digits.parse().ok()?, digits.parse().ok()?));
+        match literal {
+            Lit::Int(integer) if integer.suffix().starts_with('f') => float(integer.base10_digits()),
+            Lit::Int(integer) => Some(Self::Integer(integer.base10_parse::<i128>().ok()? as u64)),
+            Lit::Float(number) => float(number.base10_digits()),
+            Lit::Byte(byte) => Some(Self::Integer(byte.value().into())),
+            Lit::Bool(truth) => Some(Self::Integer(truth.value.into())),
+            _ => None,
+        }
+    }
+
+    /// A literal with a minus sign is one number: `-128i8` has no positive half.
+    pub(super) fn signed(expr: &Expr) -> Option<Self> {
+        match unwrapped(expr) {
+            Expr::Lit(literal) => Self::of(&literal.lit),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => match unwrapped(&unary.expr) {
+                Expr::Lit(literal) => Some(Self::of(&literal.lit)?.negated()),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// A literal that takes its type from the cast around it, as in `3_000_000_000 as u64`.
+    fn under_cast(expr: &Expr) -> Option<Self> {
+        match unwrapped(expr) {
+            Expr::Lit(literal) if matches!(literal.lit, Lit::Int(_) | Lit::Float(_)) => {
+                Self::of(&literal.lit).filter(|_| literal.lit.suffix().is_empty())
+            }
+            Expr::Unary(unary) => match (unary.op, Self::under_cast(&unary.expr)?) {
+                (UnOp::Neg(_), number) => Some(number.negated()),
+                (UnOp::Not(_), Self::Integer(bits)) => Some(Self::Integer(!bits)),
+                _ => None,
+            },
+            Expr::Block(block) => match block.block.stmts.as_slice() {
+                [Stmt::Expr(tail, None)] => Self::under_cast(tail),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn negated(self) -> Self {
+        match self {
+            Self::Integer(bits) => Self::Integer(bits.wrapping_neg()),
+            Self::Float(single, double) => Self::Float(-single, -double),
+        }
+    }
+
+    pub(super) fn tree(self) -> TokenStream {
+        match self {
+            Self::Integer(bits) => quote!(Literal::Integer(#bits)),
+            Self::Float(single, double) => {
+                let (single, double): (u32, u64) = (single.to_bits(), double.to_bits());
+                quote!(Literal::Float(#single, #double))
+            }
+        }
+    }
+}
+
+pub(super) const NOT_A_NUMBER: &str = "a kernel has no strings or characters, except as literal arguments of `println!` and `assert!`; use a number, or a byte such as `b'a'`";
+
+impl Translator {
+    pub(super) fn number(&mut self, expr: &Expr, number: Number) -> Pair {
+        let Slot { name, number: slot } = self.slot(Fact::Type, expr.span());
+        let (literal, span): (TokenStream, Span) = (number.tree(), names::generated(expr.span()));
+        Pair::new(quote_spanned!(span=> #name.pin(#expr)), quote!(E::Literal(#slot, #literal)))
+    }
+
+    pub(super) fn cast(&mut self, cast: &ExprCast) -> Pair {
+        let Slot { name, number: slot } = self.slot(Fact::Type, cast.ty.span());
+        let Pair { native, tree } = match Number::under_cast(&cast.expr) {
+            Some(number) => {
+                let (operand, literal): (&Expr, TokenStream) = (&cast.expr, number.tree());
+                Pair::new(quote!(#operand), quote!(E::Literal(#slot, #literal)))
+            }
+            None => self.expr(&cast.expr),
+        };
+        let (ty, span): (&syn::Type, Span) = (&cast.ty, names::generated(cast.as_token.span));
+        Pair::new(quote_spanned!(span=> #name.pin((#native) as #ty)), quote!(E::Cast(#slot, &#tree)))
+    }
+}

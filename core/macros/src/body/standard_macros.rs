@@ -1,0 +1,108 @@
+//! The macros of the standard library that kernels can use.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::parse::{ParseStream, Parser};
+use syn::spanned::Spanned;
+use syn::{Expr, LitStr, Macro, Pat, Token};
+
+use super::format::Message;
+use super::{Pair, Translator};
+use crate::names;
+
+impl Translator {
+    pub(super) fn standard_macro(&mut self, invocation: &Macro) -> Pair {
+        self.try_standard_macro(invocation).unwrap_or_else(|error| {
+            self.errors.push(error);
+            Pair::default()
+        })
+    }
+
+    fn try_standard_macro(&mut self, invocation: &Macro) -> syn::Result<Pair> {
+        let name: String = invocation.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+        let (at, tokens): (Span, &TokenStream) = (invocation.path.span(), &invocation.tokens);
+        let span: Span = names::generated(at);
+        Ok(match name.as_str() {
+            "print" | "println" | "eprint" | "eprintln" => {
+                let mut message: Message = syn::parse2(tokens.clone())?;
+                if name.ends_with("ln") {
+                    message.append("\n");
+                }
+                self.print(&message, name.starts_with('e'), at)
+            }
+            "panic" | "unreachable" | "todo" | "unimplemented" => {
+                let mut message: Message = syn::parse2(tokens.clone())?;
+                match name.as_str() {
+                    "panic" if tokens.is_empty() => message.introduce("explicit panic"),
+                    "panic" => {}
+                    "unreachable" => message.introduce("internal error: entered unreachable code"),
+                    "todo" => message.introduce("not yet implemented"),
+                    _ => message.introduce("not implemented"),
+                }
+                self.panic(&message, at)
+            }
+            "assert" => {
+                let ([condition], rest): ([Expr; 1], TokenStream) = leading(invocation)?;
+                // The tokens as the user wrote them keep their spacing, which a parsed tree loses.
+                let text: String = tokens.to_string().trim_end_matches(',').to_owned();
+                let message: TokenStream = if rest.is_empty() { quote!("assertion failed: {}", #text) } else { rest };
+                self.desugared(quote_spanned!(span=> if (#condition) {} else { panic!(#message) }))
+            }
+            "assert_eq" | "assert_ne" => self.assert_relation(invocation, name == "assert_eq", at)?,
+            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
+                let assertion: syn::Ident = syn::Ident::new(name.trim_start_matches("debug_"), span);
+                self.desugared(quote_spanned!(span=> if cfg!(debug_assertions) { #assertion!(#tokens); }))
+            }
+            "matches" => {
+                let (value, pattern, guard) = invocation.parse_body_with(matches_arguments)?;
+                let guard: Option<TokenStream> = guard.map(|guard| quote_spanned!(span=> if #guard));
+                self.desugared(quote_spanned!(span=> match (#value) { #pattern #guard => true, _ => false }))
+            }
+            "cfg" | "line" => self.constant(invocation),
+            "kernel" => self.refuse(&invocation.path, "inside a kernel, write a plain closure; `kernel!` is for the outermost one"),
+            "vec" | "format" => self.refuse(&invocation.path, "a kernel cannot allocate; use an array such as `[0.0; 8]` or a `Scratch`, and give formats straight to `println!`"),
+            _ => self.refuse(&invocation.path, "a kernel cannot see inside this macro; write a `#[einkorn::function]` instead, or put the whole `kernel!` inside the macro"),
+        })
+    }
+
+    fn assert_relation(&mut self, invocation: &Macro, equal: bool, at: Span) -> syn::Result<Pair> {
+        let ([left, right], rest): ([Expr; 2], TokenStream) = leading(invocation)?;
+        let span: Span = names::generated(at);
+        let operator: TokenStream = if equal { quote_spanned!(span=> ==) } else { quote_spanned!(span=> !=) };
+        let mut message: Message = syn::parse2(rest)?;
+        message.introduce(&format!("assertion `left {operator} right` failed"));
+        message.append("\n  left: {__left:?}\n right: {__right:?}");
+        let (format, arguments): (LitStr, TokenStream) = message.into_tokens();
+        Ok(self.desugared(quote_spanned! {span=> {
+            let (__left, __right) = (#left, #right);
+            if __left #operator __right {} else { panic!(#format, #arguments __left = __left, __right = __right) }
+        }}))
+    }
+}
+
+/// The first `N` arguments of a macro, and the tokens after them.
+fn leading<const N: usize>(invocation: &Macro) -> syn::Result<([Expr; N], TokenStream)> {
+    let parser = |input: ParseStream<'_>| -> syn::Result<(Vec<Expr>, TokenStream)> {
+        let mut exprs: Vec<Expr> = Vec::new();
+        while exprs.len() < N && !input.is_empty() {
+            exprs.push(input.parse()?);
+            if !input.is_empty() {
+                input.parse::<Token![,]>()?;
+            }
+        }
+        Ok((exprs, input.parse()?))
+    };
+    let (exprs, rest) = parser.parse2(invocation.tokens.clone())?;
+    let exprs: [Expr; N] =
+        exprs.try_into().map_err(|_| syn::Error::new_spanned(invocation, "this macro needs more arguments"))?;
+    Ok((exprs, rest))
+}
+
+fn matches_arguments(input: ParseStream<'_>) -> syn::Result<(Expr, Pat, Option<Expr>)> {
+    let value: Expr = input.parse()?;
+    input.parse::<Token![,]>()?;
+    let pattern: Pat = Pat::parse_multi_with_leading_vert(input)?;
+    let guard: Option<Expr> = input.parse::<Option<Token![if]>>()?.map(|_| input.parse()).transpose()?;
+    input.parse::<Option<Token![,]>>()?;
+    Ok((value, pattern, guard))
+}

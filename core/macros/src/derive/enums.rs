@@ -1,0 +1,97 @@
+//! An enum is the number of its variant, followed by the fields of every variant in turn.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::{DataEnum, DeriveInput, Member, Type, Variant};
+
+use super::Impls;
+use super::structs::field_names;
+use crate::names;
+
+pub(super) fn impls(input: &DeriveInput, data: &DataEnum) -> syn::Result<Impls> {
+    if data.variants.is_empty() {
+        return Err(syn::Error::new_spanned(&input.ident, "an enum with no variants has no value to give a kernel"));
+    }
+    let is_fieldless: bool = data.variants.iter().all(|variant| matches!(variant.fields, syn::Fields::Unit));
+    let sizes: Vec<TokenStream> = data.variants.iter().map(words).collect();
+    let (mut descriptions, mut gathers, mut builders) = (Vec::new(), Vec::new(), Vec::new());
+    for (number, variant) in data.variants.iter().enumerate() {
+        let (name, text): (&Ident, String) = (&variant.ident, variant.ident.unraw().to_string());
+        let members: Vec<Member> = variant.fields.members().collect();
+        let bindings: Vec<Ident> = (0..members.len()).map(|field| names::hidden("field", field)).collect();
+        let (types, field_names) = (variant.fields.iter().map(|field| &field.ty), field_names(&variant.fields));
+        let (before, after): (&[TokenStream], &[TokenStream]) = (&sizes[..number], &sizes[number + 1..]);
+        let tag: u64 = number as u64;
+        let discriminant: TokenStream = if is_fieldless { quote!(Self::#name as i128) } else { quote!(0) };
+        descriptions.push(quote_spanned! {Span::mixed_site()=>
+            __ek::Variant {
+                name: #text,
+                discriminant: #discriminant,
+                fields: ::std::vec![#(__ek::Field::of::<#types>(#field_names, 0)),*],
+            }
+        });
+        gathers.push(quote_spanned! {Span::mixed_site()=>
+            Self::#name { #(#members: #bindings),* } => {
+                __into.push(#tag);
+                __into.pad(0 #(+ #before)*);
+                #(__ek::Capture::gather(#bindings, __into);)*
+                __into.pad(0 #(+ #after)*);
+            }
+        });
+        let tag: TokenStream = if after.is_empty() { quote!(_) } else { quote!(#tag) };
+        builders.push(quote_spanned! {Span::mixed_site()=>
+            #tag => {
+                __words.skip(0 #(+ #before)*);
+                let __value = Self::#name { #(#members: __ek::Value::from_words(__words)),* };
+                __words.skip(0 #(+ #after)*);
+                __value
+            }
+        });
+    }
+    Ok(Impls {
+        capture: quote_spanned! {Span::mixed_site()=>
+            const WORDS: usize = 1 #(+ #sizes)*;
+
+            fn ty() -> __ek::Type {
+                __ek::Type::Enum(::std::vec![#(#descriptions),*].into())
+            }
+
+            fn gather<'__a>(&'__a self, __into: &mut __ek::Arguments<'__a>) {
+                match self { #(#gathers)* }
+            }
+        },
+        value: quote_spanned! {Span::mixed_site()=>
+            fn from_words(__words: &mut __ek::Words<'_>) -> Self {
+                match __words.take() { #(#builders)* }
+            }
+        },
+        others: if is_fieldless { equality(input, data) } else { TokenStream::new() },
+    })
+}
+
+fn words(variant: &Variant) -> TokenStream {
+    let types = variant.fields.iter().map(|field| -> &Type { &field.ty });
+    quote_spanned!(Span::mixed_site()=> (0 #(+ <#types as __ek::Capture>::WORDS)*))
+}
+
+/// `==` on an enum without fields. There are few enough values to ask its `PartialEq` about each
+/// pair, so it needs no attribute. The `for` keeps the bound from being an error where it is false.
+fn equality(input: &DeriveInput, data: &DataEnum) -> TokenStream {
+    let (name, (parameters, arguments, _)) = (&input.ident, input.generics.split_for_impl());
+    let variants = data.variants.iter().map(|variant| &variant.ident);
+    quote_spanned! {Span::mixed_site()=>
+        impl #parameters __ek::mirrors::PartialEq for #name #arguments
+        where
+            for<'__a> #name #arguments: ::core::cmp::PartialEq,
+        {
+            #[inline(always)]
+            fn __eq(_: __ek::Site, __request: __ek::Option<(((), &Self), &Self)>) -> __ek::Reply<bool> {
+                match __request {
+                    __ek::Some((((), __left), __right)) => __ek::Reply::Value(__left == __right),
+                    __ek::None => __ek::describe(|| __ek::Description::equality(&[#(Self::#variants),*])),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! `#[derive(Value)]` and `#[derive(Capture)]`.
+
+mod enums;
+mod structs;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Data, DeriveInput, Field, Generics, Type, parse_quote};
+
+use crate::names;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Derived {
+    Value,
+    Capture,
+}
+
+/// The items of the two impls. Every `Value` is a `Capture` too.
+struct Impls {
+    capture: TokenStream,
+    value: TokenStream,
+    /// Further impls.
+    others: TokenStream,
+}
+
+pub(crate) fn expand(input: TokenStream, derived: Derived) -> TokenStream {
+    syn::parse2(input).and_then(|input| try_expand(&input, derived)).unwrap_or_else(syn::Error::into_compile_error)
+}
+
+fn try_expand(input: &DeriveInput, derived: Derived) -> syn::Result<TokenStream> {
+    let support: TokenStream = names::support();
+    let bound: TokenStream = match derived {
+        Derived::Value => quote!(Value),
+        Derived::Capture => quote!(Capture),
+    };
+    if let Some(packed) = input
+        .attrs
+        .iter()
+        .find(|attribute| attribute.path().is_ident("repr") && quote!(#attribute).to_string().contains("packed"))
+    {
+        return Err(syn::Error::new_spanned(packed, "a GPU cannot read unaligned fields; remove `packed`"));
+    }
+    let (impls, fields): (Impls, Vec<&Field>) = match (&input.data, derived) {
+        (Data::Struct(data), _) => (structs::impls(&data.fields), data.fields.iter().collect()),
+        (Data::Enum(data), Derived::Value) => {
+            (enums::impls(input, data)?, data.variants.iter().flat_map(|variant| &variant.fields).collect())
+        }
+        (Data::Enum(data), Derived::Capture) => {
+            let message: &str =
+                "an enum cannot hold views; derive `Value` for an enum of values, and keep the views in a struct";
+            return Err(syn::Error::new_spanned(data.enum_token, message));
+        }
+        (Data::Union(data), _) => {
+            return Err(syn::Error::new_spanned(data.union_token, "a kernel cannot use a union; use an enum"));
+        }
+    };
+
+    // A bound on each field's type reports a bad field once, at the field.
+    let mut generics: Generics = input.generics.clone();
+    for Field { ty, .. } in fields {
+        let span: Span = names::generated(ty.span());
+        let ty: &Type = ty;
+        generics.make_where_clause().predicates.push(syn::parse_quote_spanned!(span=> #ty: __ek::#bound));
+    }
+    if derived == Derived::Value && !input.generics.params.is_empty() {
+        let plain: TokenStream = quote!(::core::marker::Copy + ::core::marker::Send + ::core::marker::Sync + 'static);
+        generics.make_where_clause().predicates.push(parse_quote!(Self: #plain));
+    }
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let (name, Impls { capture, value, others }) = (&input.ident, impls);
+    let own: TokenStream = match derived {
+        Derived::Value => quote_spanned! {Span::mixed_site()=>
+            unsafe impl #parameters __ek::Value for #name #arguments #bounds { #value }
+        },
+        Derived::Capture => quote_spanned! {Span::mixed_site()=>
+            impl #parameters __ek::Writable for #name #arguments #bounds {}
+        },
+    };
+    Ok(quote_spanned! {Span::mixed_site()=>
+        const _: () = {
+            use #support as __ek;
+            #[automatically_derived]
+            unsafe impl #parameters __ek::Capture for #name #arguments #bounds { #capture }
+            #[automatically_derived]
+            #own
+            #others
+        };
+    })
+}

@@ -1,0 +1,82 @@
+//! `kernel!`: a closure becomes its captures and a body that captures nothing.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{Expr, ExprClosure, Pat, ReturnType, Type};
+
+use crate::body::{Captures, Parameter, Source, Translator};
+use crate::names;
+
+pub(crate) fn expand(input: TokenStream) -> TokenStream {
+    try_expand(input.clone()).unwrap_or_else(|error| {
+        // The user's tokens stay in sight of an editor, so that completion works meanwhile.
+        let (error, support): (TokenStream, TokenStream) = (error.into_compile_error(), names::support());
+        quote!({ #support::for_editors!(#input); #error })
+    })
+}
+
+fn try_expand(input: TokenStream) -> syn::Result<TokenStream> {
+    let closure: ExprClosure = parse(input)?;
+    let parameters: Vec<Parameter> = closure.inputs.iter().map(parameter).collect();
+    let source: Source<'_> = Source {
+        name: "kernel".to_owned(),
+        parameters: &parameters,
+        annotate: true,
+        result: match &closure.output {
+            ReturnType::Type(_, ty) => Some(ty),
+            ReturnType::Default => None,
+        },
+        body: &closure.body,
+        tracks_caller: false,
+    };
+    let request: Ident = names::hidden("request", 0);
+
+    let mut survey: Translator = Translator::for_kernel(Captures::default());
+    survey.translate(&source, &request, |_| TokenStream::new())?;
+    let captures: Captures = survey.into_captures();
+
+    let (taken, holders): (TokenStream, TokenStream) = (captures.taken(closure.capture.is_some()), captures.pattern());
+    let body: TokenStream =
+        Translator::for_kernel(captures).translate(&source, &request, |arguments| match arguments {
+            [argument] => quote!((#holders, #argument)),
+            _ => quote!((#holders, (#(#arguments,)*))),
+        })?;
+    let support: TokenStream = names::support();
+    Ok(quote_spanned! {Span::mixed_site()=>
+        #support::kernel(
+            ::core::marker::PhantomData,
+            {
+                #[allow(unused_imports)]
+                use #support::{self as __ek, capturing::*};
+                #taken
+            },
+            unsafe { #support::Faithful::new() },
+            #[inline(always)]
+            |#request| #body,
+        )
+    })
+}
+
+fn parse(input: TokenStream) -> syn::Result<ExprClosure> {
+    let parser = syn::punctuated::Punctuated::<Expr, syn::Token![,]>::parse_terminated;
+    let mut exprs = syn::parse::Parser::parse2(parser, input.clone())?.into_iter();
+    let mut expr: Option<Expr> = exprs.next().filter(|_| exprs.len() == 0);
+    while let Some(Expr::Group(group)) = expr {
+        expr = Some(*group.expr);
+    }
+    match expr {
+        Some(Expr::Closure(closure)) if closure.asyncness.is_none() => Ok(closure),
+        _ => Err(syn::Error::new_spanned(input, "`kernel!` takes one closure, as in `kernel!(|i| y[i] = 2.0 * x[i])`")),
+    }
+}
+
+fn parameter(input: &Pat) -> Parameter {
+    let Pat::Type(typed) = input else {
+        return Parameter { pattern: input.clone(), ty: None };
+    };
+    let ty: &Type = &typed.ty;
+    // A team's handle arrives by reference, however its type is written.
+    let is_handle: bool =
+        matches!(ty, Type::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "TeamHandle"));
+    Parameter { pattern: (*typed.pat).clone(), ty: Some(if is_handle { syn::parse_quote!(&#ty) } else { ty.clone() }) }
+}

@@ -1,0 +1,74 @@
+//! The names and spans that generated code uses.
+
+use proc_macro_crate::{FoundCrate, crate_name};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+
+/// The path of the hidden support module, under whatever name the user's crate knows einkorn.
+pub(crate) fn support() -> TokenStream {
+    let name: String = match crate_name("einkorn") {
+        _ if inside_core() => "einkorn_core".to_owned(),
+        Ok(FoundCrate::Name(name)) => name,
+        Ok(FoundCrate::Itself) | Err(_) => "einkorn".to_owned(),
+    };
+    let name: Ident = format_ident!("{name}");
+    quote!(::#name::__private)
+}
+
+pub(crate) fn inside_core() -> bool {
+    std::env::var("CARGO_PKG_NAME").is_ok_and(|name| name == "einkorn-core")
+}
+
+/// A span that reports errors at the user's token, and that lints know to be a macro's.
+pub(crate) fn generated(user: Span) -> Span {
+    Span::mixed_site().located_at(user)
+}
+
+/// A variable that no user's name can clash with.
+pub(crate) fn hidden(name: &str, number: usize) -> Ident {
+    Ident::new(&format!("__{name}{number}"), Span::mixed_site())
+}
+
+/// The twin that kernels call in place of a method. rustc prints this name when a method has no
+/// twin, so the name says what is missing.
+pub(crate) fn twin(method: &Ident) -> Ident {
+    let name: String = format!("{}_with_einkorn_function_attribute", method.unraw());
+    Ident::new(&name, generated(method.span()))
+}
+
+/// The function that holds a method's translated body.
+pub(crate) fn body(method: &Ident) -> Ident {
+    Ident::new(&format!("__{}", method.unraw()), generated(method.span()))
+}
+
+/// `file:line`, as faults print it.
+pub(crate) fn location(span: Span) -> String {
+    let span: proc_macro::Span = span.unwrap();
+    format!("{}:{}", span.file(), span.line())
+}
+
+/// Equal for two spans exactly when a local variable of one can be named from the other.
+pub(crate) fn hygiene(span: Span) -> String {
+    format!("{:?}", Span::call_site().resolved_at(span))
+}
+
+pub(crate) fn is_capitalised(name: &Ident) -> bool {
+    let name: String = name.unraw().to_string();
+    name.trim_start_matches('_').starts_with(char::is_uppercase)
+}
+
+/// Packs arguments as `(((), a), b)`, a form that a twin can build up one exact type at a time.
+pub(crate) fn chain(items: &[impl ToTokens]) -> TokenStream {
+    let link = |earlier: TokenStream, item| quote_spanned!(Span::mixed_site()=> (#earlier, #item));
+    items.iter().fold(quote_spanned!(Span::mixed_site()=> ()), link)
+}
+
+/// Packs any number of items into nested tuples that are short enough to implement traits.
+pub(crate) fn nest(items: &[TokenStream]) -> TokenStream {
+    const WIDTH: usize = 8;
+    if items.len() <= WIDTH {
+        return quote_spanned!(Span::mixed_site()=> (#(#items,)*));
+    }
+    nest(&items.chunks(WIDTH).map(nest).collect::<Vec<TokenStream>>())
+}

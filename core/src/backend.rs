@@ -1,0 +1,184 @@
+//! What a backend implements, and what it is given.
+
+use std::alloc::Layout;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use crate::analysis::Analysis;
+pub use crate::capture::{Arguments, Backing, Scalar, ViewArgument};
+pub use crate::plan::Plan;
+pub use crate::policy::{Domain, MAX_RANK, TeamShape};
+pub use crate::view::{Status, Storage};
+use crate::{Error, ErrorKind, Result};
+
+/// Faults, in the words that all backends share.
+pub mod fault {
+    pub use crate::fault::{array_index, catch, in_launch, to_error, view_index};
+}
+
+/// The order of reductions.
+pub mod order {
+    pub use crate::order::{LANES, tile_len};
+}
+
+pub mod ir {
+    pub use crate::ir::*;
+}
+
+/// Views in one memory can be captured by one launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Memory {
+    Host,
+    /// With a number that no other device has.
+    Device(usize),
+}
+
+/// A space.
+///
+/// Work takes effect in call order. A method that is given a poisoned view to read, or to write in
+/// part, gives that view's error, and poisons the views that it would have written.
+///
+/// # Safety
+///
+/// An implementation does what each method says, and keeps no pointer to the host after a call
+/// returns. The callers of its unsafe methods hold the borrows for what those read and write, and
+/// pass only views that are in its memory.
+#[allow(clippy::missing_safety_doc)]
+pub unsafe trait Backend: Send + Sync {
+    /// As `EINKORN_SPACE` spells it.
+    fn name(&self) -> &str;
+
+    fn memory(&self) -> Memory;
+
+    /// Another queue for the same memory.
+    fn new_stream(self: Arc<Self>) -> Result<Arc<dyn Backend>>;
+
+    /// `None` if there is no room. The size is not zero.
+    fn allocate(&self, layout: Layout, zeroed: bool, status: &Status) -> Result<Option<*mut u8>>;
+
+    /// Queued work may still be using the memory.
+    unsafe fn free(&self, storage: &Storage);
+
+    unsafe fn upload(&self, to: Region<'_>, host: *const u8) -> Result<()>;
+
+    /// Waits, as `fence` does.
+    unsafe fn download(&self, host: *mut u8, from: Region<'_>) -> Result<()>;
+
+    unsafe fn copy(&self, to: Region<'_>, from: Region<'_>) -> Result<()>;
+
+    fn fence(&self) -> Result<()>;
+
+    unsafe fn parallel_for(&self, launch: &Launch<'_>, native: &dyn NativeFor) -> Result<()>;
+
+    /// If the program has a result for the host, this waits, and delivers it to `native`.
+    unsafe fn parallel_reduce(&self, launch: &Launch<'_>, native: &dyn NativeReduce) -> Result<()>;
+}
+
+/// Contiguous bytes of a view.
+#[derive(Clone, Copy)]
+pub struct Region<'a> {
+    pub storage: &'a Storage,
+    pub data: *mut u8,
+    pub bytes: usize,
+}
+
+impl Region<'_> {
+    pub fn is_whole(&self) -> bool {
+        self.bytes == self.storage.layout.size()
+    }
+
+    /// Poisons it, if `error` is a fault that kept its new contents from being computed.
+    pub fn inherit(&self, error: &Error) {
+        if error.kind() == ErrorKind::Fault {
+            self.storage.status.set_poison(Some(error.clone()));
+        }
+    }
+
+    /// Runs `write`, which fills this region from `source`, by the rules of poison.
+    pub fn overwritten_by(&self, source: Option<&Status>, write: impl FnOnce() -> Result<()>) -> Result<()> {
+        let own: Option<Error> = self.storage.status.poison();
+        let poison: Option<Error> = source.and_then(Status::poison).or(own.clone().filter(|_| !self.is_whole()));
+        poison.map_or_else(write, Err).inspect_err(|error| self.inherit(error))?;
+        if own.is_some() {
+            self.storage.status.set_poison(None);
+        }
+        Ok(())
+    }
+}
+
+/// One call of a pattern.
+pub struct Launch<'a> {
+    pub label: &'a str,
+    pub plan: &'static Plan,
+    pub domain: Domain,
+    pub arguments: Arguments<'a>,
+    /// Every index that the analysis covers is in bounds.
+    pub proved: bool,
+    /// It sets every element of the memory that it writes, and reads none of it.
+    pub overwrites: bool,
+}
+
+impl<'a> Launch<'a> {
+    /// The status of each view, and whether the kernel can write it.
+    pub fn statuses(&self) -> impl Iterator<Item = (&'a Arc<Status>, bool)> {
+        let views = self.arguments.views.iter().zip(&self.plan.program.views);
+        views.filter_map(|(view, parameter)| Some((&view.storage()?.status, parameter.written)))
+    }
+
+    /// Poisons the views that the kernel can write.
+    pub fn poison(&self, error: &Error) {
+        self.statuses().filter(|&(_, written)| written).for_each(|(status, _)| status.set_poison(Some(error.clone())));
+    }
+
+    /// Applies the rules of poison, just before the launch takes effect.
+    pub fn admit(&self) -> Result<()> {
+        if !self.statuses().any(|(status, _)| status.poison().is_some()) {
+            return Ok(());
+        }
+        if let Some(error) = self
+            .statuses()
+            .filter(|&(_, written)| !(written && self.overwrites))
+            .find_map(|(status, _)| status.poison())
+        {
+            self.poison(&error);
+            return Err(error);
+        }
+        self.statuses().for_each(|(status, _)| status.set_poison(None));
+        Ok(())
+    }
+}
+
+/// A `parallel_for`, as native code for this machine.
+pub trait NativeFor: Sync {
+    /// Runs some items of `part`, which is the launch's domain or a box inside it.
+    ///
+    /// # Safety
+    ///
+    /// The launch's views are in host memory, and no index is run twice.
+    unsafe fn run(&self, part: &Domain, items: Range<u64>);
+}
+
+/// A `parallel_reduce`, as native code for this machine. A *state* is a partial result.
+///
+/// The unsafe methods need what [`NativeFor::run`] does, and pointers to as many states as they use.
+#[allow(clippy::missing_safety_doc)]
+pub trait NativeReduce: Sync {
+    fn state_layout(&self) -> Layout;
+
+    /// Cuts `items` into tiles of `tile_len`, and writes the state of each.
+    unsafe fn fold_tiles(&self, items: Range<u64>, tile_len: u64, states: *mut u8);
+
+    /// Joins the states pairwise, or as the lanes of a tile, into the first. There is at least one.
+    unsafe fn join(&self, states: *mut u8, count: usize, as_lanes: bool);
+
+    /// Ends the reduction with its total, which is null if there were no items. Call it once.
+    unsafe fn finish(&self, total: *const u8);
+
+    /// Ends the reduction with the words of its result instead. Call it once.
+    unsafe fn deliver(&self, words: &[u64]);
+}
+
+/// Prints a kernel's text. It goes through the macros, so that a test harness captures it.
+pub fn print(to_stderr: bool, text: &str) {
+    if to_stderr { eprint!("{text}") } else { print!("{text}") }
+}

@@ -1,0 +1,77 @@
+//! A launch's captures, taken apart.
+
+use std::alloc::Layout;
+
+use smallvec::SmallVec;
+
+use crate::view::Storage;
+
+#[derive(Default)]
+pub struct Arguments<'a> {
+    /// One for each number. Signed ones are sign-extended, and floats are their bits.
+    pub words: SmallVec<[u64; 16]>,
+    pub views: SmallVec<[ViewArgument<'a>; 6]>,
+}
+
+impl Arguments<'_> {
+    #[inline]
+    pub fn push(&mut self, word: u64) {
+        self.words.push(word);
+    }
+
+    /// Fills the place of a variant that an enum does not hold.
+    #[inline]
+    pub fn pad(&mut self, words: usize) {
+        self.words.extend(std::iter::repeat_n(0, words));
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct ViewArgument<'a> {
+    /// The first element, in the memory of the storage's space.
+    pub data: *mut u8,
+    pub shape: &'a [usize],
+    /// In elements.
+    pub strides: &'a [usize],
+    pub backing: Backing<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Backing<'a> {
+    Storage(&'a Storage),
+    Scratch { identity: u64, per_thread: bool, element: Layout },
+}
+
+impl<'a> ViewArgument<'a> {
+    pub fn storage(&self) -> Option<&'a Storage> {
+        match self.backing {
+            Backing::Storage(storage) => Some(storage),
+            Backing::Scratch { .. } => None,
+        }
+    }
+
+    /// The number of elements, saturating: a scratch's shape is not checked until it is launched.
+    pub fn count(&self) -> usize {
+        self.shape.iter().fold(1, |count: usize, &extent| count.saturating_mul(extent))
+    }
+
+    /// Whether a step along `dimension` can be taken as a step of one element.
+    pub fn is_dense_along(&self, dimension: usize) -> bool {
+        self.strides[dimension] == 1 || self.shape[dimension] <= 1
+    }
+}
+
+/// Reads words in order.
+pub struct Words<'a>(pub &'a [u64]);
+
+impl Words<'_> {
+    pub fn take(&mut self) -> u64 {
+        let word: u64 = self.0[0];
+        self.skip(1);
+        word
+    }
+
+    pub fn skip(&mut self, words: usize) {
+        self.0 = &self.0[words..];
+    }
+}

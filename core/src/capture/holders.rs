@@ -1,0 +1,250 @@
+//! How a kernel holds each thing that it captures. Every holder is `Copy`, and its `open` gives the
+//! body a reference to what it holds.
+
+use std::marker::PhantomData;
+
+use super::{Arguments, Capture, Locality, Referent, Type};
+
+/// The body of a kernel that borrows no view mutably, as a scan's first kernel must be.
+#[diagnostic::on_unimplemented(
+    message = "this kernel may run more than once for an index, so it cannot write",
+    label = "this kernel writes to a view",
+    note = "write in the scan's second kernel, which runs once for each index"
+)]
+pub trait ReadOnly {}
+
+/// What a kernel can write through.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot change a captured `{Self}`",
+    label = "only views can be written, and only through `mut` or `&mut`",
+    note = "to combine values from all iterations, return them and use `parallel_reduce`; to keep them, store them in a `View`"
+)]
+pub trait Writable {}
+
+/// The value of a type that has no bytes, such as a closure that captures nothing.
+pub(crate) fn conjure<F: Copy>() -> F {
+    assert!(size_of::<F>() == 0, "a name in this kernel looks like a constant, but is a variable");
+    // SAFETY: there are no bytes to be wrong, and a value of the type was seen when it was inferred.
+    unsafe { std::mem::zeroed() }
+}
+
+/// The items of `Capture` for a holder whose `target` method gives what it holds.
+macro_rules! transparent {
+    ($target:ty) => {
+        const WORDS: usize = <$target>::TARGET_WORDS;
+        const HOLDS_VIEWS: bool = <$target>::TARGET_HOLDS_VIEWS;
+
+        fn ty() -> Type {
+            <$target>::target_type()
+        }
+
+        #[inline]
+        fn gather<'a>(&'a self, into: &mut Arguments<'a>) {
+            <$target>::gather_target(self.target(), into);
+        }
+    };
+}
+
+pub struct Shared<'a, T: ?Sized>(&'a T);
+
+#[inline(always)]
+pub fn capture<T: Referent + ?Sized>(value: &T) -> Shared<'_, T> {
+    Shared(value)
+}
+
+impl<'a, T: ?Sized> Shared<'a, T> {
+    fn target(&self) -> &T {
+        self.0
+    }
+
+    #[inline(always)]
+    pub fn open(&self) -> &'a T {
+        self.0
+    }
+}
+
+// SAFETY: it passes everything on.
+unsafe impl<T: Referent + ?Sized> Capture for Shared<'_, T> {
+    transparent!(T);
+    const WRITES: bool = T::TARGET_WRITES;
+
+    #[inline(always)]
+    unsafe fn localise(&mut self, place: &mut Locality<'_>) {
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.0.localise(place) };
+    }
+}
+
+/// A mutable borrow that can be copied, so that a kernel can be launched twice. It is neither `Send`
+/// nor `Sync`, so its copies take turns.
+pub struct Written<'a, T: ?Sized>(*mut T, PhantomData<&'a mut T>);
+
+pub trait CaptureWritten {
+    /// A method, so that it reborrows a `&mut` variable, and so that `Scratch` can have its own.
+    #[inline(always)]
+    fn __capture_written(&mut self) -> Written<'_, Self>
+    where
+        Self: Writable,
+    {
+        Written(self, PhantomData)
+    }
+}
+
+impl<T: ?Sized> CaptureWritten for T {}
+
+impl<T: ?Sized> Written<'_, T> {
+    fn target(&self) -> &T {
+        // SAFETY: the borrow is live, and no body is running on this thread.
+        unsafe { &*self.0 }
+    }
+
+    #[inline(always)]
+    pub fn open(&mut self) -> &mut T {
+        // SAFETY: the borrow is live. A kernel cannot call itself, so one copy is open at a time.
+        unsafe { &mut *self.0 }
+    }
+}
+
+// SAFETY: it passes everything on.
+unsafe impl<T: Referent + ?Sized> Capture for Written<'_, T> {
+    transparent!(T);
+    const WRITES: bool = true;
+
+    #[inline(always)]
+    unsafe fn localise(&mut self, place: &mut Locality<'_>) {
+        place.writable = true;
+        // SAFETY: the caller's promise is the same.
+        self.0 = unsafe { self.target().relocate(place) };
+        place.writable = false;
+    }
+}
+
+/// A copy, taken by `move`.
+#[derive(Clone, Copy)]
+pub struct Owned<T>(T);
+
+/// A copy that the body may write through, as it does scratch.
+#[derive(Clone, Copy)]
+pub struct Lent<T>(pub(crate) T);
+
+macro_rules! by_value {
+    ($holder:ident $($mutability:ident)?) => {
+        impl<T> $holder<T> {
+            fn target(&self) -> &T {
+                &self.0
+            }
+
+            #[inline(always)]
+            pub fn open(&mut self) -> &$($mutability)? T {
+                &$($mutability)? self.0
+            }
+        }
+
+        // SAFETY: it passes everything on.
+        unsafe impl<T: Capture> Capture for $holder<T> {
+            transparent!(T);
+            const WRITES: bool = T::WRITES;
+
+            #[inline(always)]
+            unsafe fn localise(&mut self, place: &mut Locality<'_>) {
+                // SAFETY: the caller's promise is the same.
+                unsafe { self.0.localise(place) };
+            }
+        }
+    };
+}
+
+by_value!(Owned);
+by_value!(Lent mut);
+
+/// `take` copies what is `Copy`, and borrows the rest: an inherent method wins over a trait's.
+pub struct Moved<'a, T: ?Sized>(&'a T);
+
+#[inline(always)]
+pub fn capture_moved<T: Referent + ?Sized>(value: &T) -> Moved<'_, T> {
+    Moved(value)
+}
+
+impl<T: Copy> Moved<'_, T> {
+    #[inline(always)]
+    pub fn take(self) -> Owned<T> {
+        Owned(*self.0)
+    }
+}
+
+pub trait TakeByReference {
+    type Holder;
+
+    fn take(self) -> Self::Holder;
+}
+
+impl<'a, T: ?Sized> TakeByReference for Moved<'a, T> {
+    type Holder = Shared<'a, T>;
+
+    #[inline(always)]
+    fn take(self) -> Shared<'a, T> {
+        Shared(self.0)
+    }
+}
+
+/// A capitalised name. If the closure that borrows it captures nothing, the name is a `const` or a
+/// `static`, whose value the closure's type fixes, and which can be compiled in.
+pub struct Named<'a, T, F>(Shared<'a, T>, F);
+
+#[inline(always)]
+pub fn capture_named<'a, T: Capture, F: Fn() -> &'a T + Copy>(value: &'a T, borrow: F) -> Named<'a, T, F> {
+    Named(Shared(value), borrow)
+}
+
+impl<'a, T: Capture, F: Fn() -> &'a T + Copy> Named<'a, T, F> {
+    const IS_ITEM: bool = size_of::<F>() == 0 && !T::HOLDS_VIEWS;
+
+    #[inline(always)]
+    pub fn open(&self) -> &'a T {
+        if Self::IS_ITEM { (self.1)() } else { self.0.0 }
+    }
+}
+
+// SAFETY: a constant has no words and no views, and a variable passes everything on.
+unsafe impl<'a, T: Capture, F: Fn() -> &'a T + Copy> Capture for Named<'a, T, F> {
+    const WORDS: usize = if Self::IS_ITEM { 0 } else { T::WORDS };
+    const HOLDS_VIEWS: bool = T::HOLDS_VIEWS;
+    const WRITES: bool = T::WRITES;
+
+    fn ty() -> Type {
+        if Self::IS_ITEM { Type::constant(conjure::<F>()()) } else { T::ty() }
+    }
+
+    #[inline]
+    fn gather<'b>(&'b self, into: &mut Arguments<'b>) {
+        if !Self::IS_ITEM {
+            self.0.gather(into);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn localise(&mut self, place: &mut Locality<'_>) {
+        if !Self::IS_ITEM {
+            // SAFETY: the caller's promise is the same.
+            unsafe { self.0.localise(place) };
+        }
+    }
+}
+
+macro_rules! copy {
+    ($([$($parameters:tt)*] $holder:ty),*) => {$(
+        impl<$($parameters)*> Clone for $holder {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<$($parameters)*> Copy for $holder {}
+    )*};
+}
+
+copy!([T: ?Sized] Shared<'_, T>, [T: ?Sized] Written<'_, T>, [T, F: Copy] Named<'_, T, F>);
+
+impl<T: ?Sized> ReadOnly for Shared<'_, T> {}
+impl<T> ReadOnly for Owned<T> {}
+impl<T, F> ReadOnly for Named<'_, T, F> {}

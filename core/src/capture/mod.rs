@@ -1,0 +1,87 @@
+//! What kernels can hold: values, views, and structs of both.
+//!
+//! Nothing reaches a GPU as the bytes of a Rust type. A capture is taken apart into *words*, one
+//! for each number in it, in the order that its [`Type`] states. So the host and the device have
+//! no layout to disagree on.
+
+mod arguments;
+mod compound;
+mod holders;
+mod locality;
+mod primitive;
+mod references;
+mod types;
+
+pub use arguments::{Arguments, Backing, ViewArgument, Words};
+pub use holders::{CaptureWritten, ReadOnly, TakeByReference, Writable, capture, capture_moved, capture_named};
+pub(crate) use holders::{Lent, conjure};
+pub use locality::Locality;
+pub(crate) use references::Referent;
+pub use types::{Field, Scalar, Type, Variant};
+
+/// A type that a kernel can borrow from the code around it: a [`Value`], a view, a `Scratch`, a
+/// kernel, or a struct of those with `#[derive(Capture)]`.
+///
+/// # Safety
+///
+/// Derive it. The hidden items must agree with each other, and any thread may read a value.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot use a value of type `{Self}`",
+    label = "this cannot go to a GPU",
+    note = "copy a `Vec` or a slice into a view with `View::from_slice`, and keep strings outside the kernel",
+    note = "put `#[derive(Value)]` on a type that holds numbers, or `#[derive(Capture)]` on a struct that holds views",
+    note = "make a closure with `kernel!` and write `.call(..)`; pass a function as `|x| f(x)`"
+)]
+pub unsafe trait Capture: Sized {
+    /// How many words `gather` pushes.
+    #[doc(hidden)]
+    const WORDS: usize;
+    #[doc(hidden)]
+    const HOLDS_VIEWS: bool = false;
+    /// Whether a kernel can write a view through it.
+    #[doc(hidden)]
+    const WRITES: bool = false;
+
+    #[doc(hidden)]
+    fn ty() -> Type;
+
+    /// Appends its words and its views, in the order of `ty`.
+    #[doc(hidden)]
+    fn gather<'a>(&'a self, into: &mut Arguments<'a>);
+
+    /// Turns a bitwise copy into one thread's own, in which views can be indexed.
+    ///
+    /// # Safety
+    ///
+    /// The copy is never dropped, and is used only while `place` and the original live.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn localise(&mut self, _place: &mut Locality<'_>) {}
+}
+
+/// Plain data, which kernels can make, copy and return: a number, a `bool`, a tuple, array or
+/// `Option` of values, or a struct or enum with `#[derive(Value)]`.
+///
+/// # Safety
+///
+/// Derive it. The hidden items must agree with those of [`Capture`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a value that a kernel can store, print or return",
+    label = "not a `Value`",
+    note = "values are numbers, `bool`, tuples, arrays and `Option`s of values, and types with `#[derive(Value)]`",
+    note = "a variable that holds a reference cannot be assigned again; bind a new one with `let`"
+)]
+pub unsafe trait Value: Capture + Copy + Send + Sync + 'static {
+    /// The inverse of `gather`.
+    #[doc(hidden)]
+    fn from_words(words: &mut Words<'_>) -> Self;
+
+    /// Visits each number, by its offset in bytes. Enums are never in a view, and visit nothing.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn each_scalar(_offset: usize, _visit: &mut impl ScalarVisitor) {}
+}
+
+pub trait ScalarVisitor {
+    fn visit<T: crate::library::Primitive>(&mut self, offset: usize);
+}

@@ -1,0 +1,51 @@
+//! Numbers and `bool`, as values.
+
+use super::{Arguments, Capture, Scalar, ScalarVisitor, Type, Value, Words};
+
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!("einkorn needs a 64-bit host, so that `usize` is the same there as on a GPU");
+
+macro_rules! primitive {
+    ($($ty:ty: $scalar:ident, |$value:ident| $to_word:expr, |$word:ident| $from_word:expr;)*) => {$(
+        // SAFETY: it is one word, as its type says.
+        unsafe impl Capture for $ty {
+            const WORDS: usize = 1;
+
+            fn ty() -> Type {
+                Type::Scalar(Scalar::$scalar)
+            }
+
+            #[inline]
+            fn gather(&self, into: &mut Arguments<'_>) {
+                let $value: Self = *self;
+                into.push($to_word);
+            }
+        }
+
+        // SAFETY: it is one scalar, at its own start.
+        unsafe impl Value for $ty {
+            fn from_words(words: &mut Words<'_>) -> Self {
+                let $word: u64 = words.take();
+                $from_word
+            }
+
+            #[inline(always)]
+            fn each_scalar(offset: usize, visit: &mut impl ScalarVisitor) {
+                visit.visit::<Self>(offset);
+            }
+        }
+    )*};
+}
+
+macro_rules! integers {
+    ($($ty:ty: $scalar:ident),*) => {
+        primitive!($($ty: $scalar, |value| value as u64, |word| word as $ty;)*);
+    };
+}
+
+integers!(i8: I8, i16: I16, i32: I32, i64: I64, isize: I64, u8: U8, u16: U16, u32: U32, u64: U64, usize: U64);
+primitive! {
+    bool: Bool, |value| value.into(), |word| word != 0;
+    f32: F32, |value| value.to_bits().into(), |word| f32::from_bits(word as u32);
+    f64: F64, |value| value.to_bits(), |word| f64::from_bits(word);
+}

@@ -1,0 +1,99 @@
+//! References as captures. A thread's copy of one points to a copy of its target.
+
+use super::{Arguments, Capture, Locality, Type};
+
+/// Larger data without views is read where it is.
+const LARGEST_COPIED: usize = 256;
+
+/// What a captured reference can point to: any capture, or a `ViewRef`, which is not sized.
+///
+/// # Safety
+///
+/// As for [`Capture`].
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot use a reference to `{Self}`",
+    label = "this cannot go to a GPU",
+    note = "copy a `Vec` or a slice into a view with `View::from_slice`, and keep strings outside the kernel"
+)]
+pub unsafe trait Referent {
+    const TARGET_WORDS: usize;
+    const TARGET_HOLDS_VIEWS: bool;
+    const TARGET_WRITES: bool;
+
+    fn target_type() -> Type;
+
+    fn gather_target<'a>(&'a self, into: &mut Arguments<'a>);
+
+    /// A localised copy, or `self` if it holds no views and is not worth copying.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Capture::localise`].
+    unsafe fn relocate(&self, place: &mut Locality<'_>) -> *mut Self;
+}
+
+// SAFETY: it passes everything on.
+unsafe impl<T: Capture> Referent for T {
+    const TARGET_WORDS: usize = T::WORDS;
+    const TARGET_HOLDS_VIEWS: bool = T::HOLDS_VIEWS;
+    const TARGET_WRITES: bool = T::WRITES;
+
+    fn target_type() -> Type {
+        T::ty()
+    }
+
+    #[inline]
+    fn gather_target<'a>(&'a self, into: &mut Arguments<'a>) {
+        self.gather(into);
+    }
+
+    #[inline(always)]
+    unsafe fn relocate(&self, place: &mut Locality<'_>) -> *mut Self {
+        let room: Option<*mut T> = if T::HOLDS_VIEWS || place.writable {
+            Some(place.reserve_for_views())
+        } else if size_of::<T>() <= LARGEST_COPIED {
+            place.reserve()
+        } else {
+            None
+        };
+        let Some(room) = room else {
+            return std::ptr::from_ref(self).cast_mut();
+        };
+        // SAFETY: the room is fresh and fits a `T`, and nothing in an arena is dropped.
+        unsafe {
+            room.write(std::ptr::read(self));
+            (*room).localise(place);
+        }
+        room
+    }
+}
+
+macro_rules! reference {
+    ($($mutability:ident)?) => {
+        // SAFETY: it passes everything on to its target.
+        unsafe impl<T: Referent + ?Sized> Capture for &$($mutability)? T {
+            const WORDS: usize = T::TARGET_WORDS;
+            const HOLDS_VIEWS: bool = T::TARGET_HOLDS_VIEWS;
+            const WRITES: bool = T::TARGET_WRITES;
+
+            fn ty() -> Type {
+                Type::Reference(Box::new(T::target_type()))
+            }
+
+            #[inline]
+            fn gather<'a>(&'a self, into: &mut Arguments<'a>) {
+                T::gather_target(self, into);
+            }
+
+            #[inline(always)]
+            unsafe fn localise(&mut self, place: &mut Locality<'_>) {
+                // SAFETY: the caller uses `self` only while `place` lives. A target that can be
+                // written is always a copy.
+                unsafe { *self = &$($mutability)? *T::relocate(self, place) };
+            }
+        }
+    };
+}
+
+reference!();
+reference!(mut);

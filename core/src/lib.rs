@@ -1,0 +1,45 @@
+//! The policies, reducers, views and kernel language of einkorn. Use them through the `einkorn` crate.
+//!
+//! A kernel goes from tokens to a syntax tree (`syntax`), to a typed IR (`lower`, `ir`), through the
+//! access analysis (`analysis`), to a backend (`backend`). This crate knows no backend.
+
+extern crate self as einkorn_core;
+
+mod analysis;
+#[doc(hidden)]
+pub mod backend;
+mod capture;
+mod error;
+mod fault;
+mod ir;
+mod kernel;
+mod library;
+mod lower;
+mod math;
+mod order;
+mod patterns;
+mod plan;
+mod policy;
+mod reducer;
+mod space;
+#[doc(hidden)]
+pub mod support;
+#[doc(hidden)]
+pub mod syntax;
+mod team_handle;
+mod view;
+
+pub use capture::{Capture, ReadOnly, Value};
+use einkorn_macros::{self as macros, function, kernel};
+pub use error::{Error, ErrorKind, Result};
+pub use kernel::{Body, Kernel};
+pub use library::{Real, on_device};
+pub use policy::{
+    Index, MdRange, NestedPolicy, Policy, Range, Team, TeamThreadRange, TeamVectorRange, ThreadVectorRange,
+};
+pub use reducer::{All, Any, BitAnd, BitOr, BitXor, Join, Max, MaxLoc, Min, MinLoc, MinMax, Product, Reducer, Sum};
+pub use space::Space;
+#[doc(hidden)]
+pub use support as __private;
+pub use team_handle::TeamHandle;
+pub use view::{Element, Layout, Scratch, View, ViewIndex, ViewRef};

@@ -1,0 +1,77 @@
+//! The methods of arrays. A slice in a kernel is always a whole array.
+
+use std::slice::{Iter, IterMut};
+
+use super::standard::from_fn;
+use crate::support::{Intrinsic, ItemsOp};
+use crate::{Value, function};
+
+#[function(builtin)]
+pub trait SliceMethods<T> {
+    fn len(&self) -> usize;
+
+    fn iter(&self) -> Iter<'_, T>;
+
+    fn iter_mut(&mut self) -> IterMut<'_, T>;
+
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    fn swap(&mut self, a: usize, b: usize)
+    where
+        T: Value;
+
+    fn fill(&mut self, value: T)
+    where
+        T: Value,
+    {
+        for element in self.iter_mut() {
+            *element = value;
+        }
+    }
+}
+
+#[function(builtin)]
+impl<T> SliceMethods<T> for [T] {
+    #[intrinsic(Intrinsic::ArrayLen)]
+    fn len(&self) -> usize {
+        self.len()
+    }
+
+    #[intrinsic(Intrinsic::Items(ItemsOp::Iterate))]
+    fn iter(&self) -> Iter<'_, T> {
+        self.iter()
+    }
+
+    #[intrinsic(Intrinsic::Items(ItemsOp::Iterate))]
+    fn iter_mut(&mut self) -> IterMut<'_, T> {
+        self.iter_mut()
+    }
+
+    fn swap(&mut self, a: usize, b: usize)
+    where
+        T: Value,
+    {
+        (self[a], self[b]) = (self[b], self[a]);
+    }
+}
+
+#[function(builtin)]
+pub trait ArrayMethods<T, const N: usize>: Sized {
+    fn map<U: Value>(self, change: impl FnMut(T) -> U) -> [U; N];
+
+    fn into_iter(self) -> std::array::IntoIter<T, N>;
+}
+
+#[function(builtin)]
+impl<T: Copy, const N: usize> ArrayMethods<T, N> for [T; N] {
+    fn map<U: Value>(self, mut change: impl FnMut(T) -> U) -> [U; N] {
+        from_fn(|index| change(self[index]))
+    }
+
+    #[intrinsic(Intrinsic::Items(ItemsOp::IntoIterator))]
+    fn into_iter(self) -> std::array::IntoIter<T, N> {
+        IntoIterator::into_iter(self)
+    }
+}

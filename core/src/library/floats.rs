@@ -1,0 +1,205 @@
+//! The methods of floats, other than the transcendental ones.
+
+use std::cmp::Ordering;
+use std::f64::consts;
+
+use num_traits::Float;
+
+use super::cast;
+use super::numbers::{Primitive, Real};
+use crate::function;
+use crate::ir::{BinaryOp, UnaryOp};
+use crate::support::Intrinsic;
+
+macro_rules! float_methods {
+    (unary { $($method:ident $op:ident;)* } constants { $($name:ident)* } $($others:tt)*) => {
+        #[function(builtin)]
+        #[allow(non_snake_case)]
+        pub trait FloatMethods: Real {
+            $(
+                #[intrinsic(Intrinsic::Unary(UnaryOp::$op))]
+                fn $method(self) -> Self {
+                    Float::$method(self)
+                }
+            )*
+            $(
+                fn $name() -> Self {
+                    cast(consts::$name)
+                }
+            )*
+            $($others)*
+        }
+    };
+}
+
+float_methods! {
+    unary { abs Abs; sqrt Sqrt; floor Floor; ceil Ceil; trunc Trunc; }
+    constants {
+        E FRAC_1_PI FRAC_1_SQRT_2 FRAC_2_PI FRAC_2_SQRT_PI FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8
+        LN_10 LN_2 LOG10_E LOG2_E PI SQRT_2 TAU
+    }
+
+    #[intrinsic(Intrinsic::Unary(UnaryOp::RoundTiesEven))]
+    fn round_ties_even(self) -> Self {
+        self.rounded_to_even()
+    }
+
+    #[intrinsic(Intrinsic::MulAdd)]
+    fn mul_add(self, factor: Self, addend: Self) -> Self {
+        Float::mul_add(self, factor, addend)
+    }
+
+    #[intrinsic(Intrinsic::Binary(BinaryOp::CopySign))]
+    fn copysign(self, sign: Self) -> Self {
+        let sign_bit: Self::Word = bytemuck::cast(-Self::NOUGHT);
+        let (magnitude, sign): (Self::Word, Self::Word) = (bytemuck::cast(Float::abs(self)), bytemuck::cast(sign));
+        bytemuck::cast(magnitude | (sign & sign_bit))
+    }
+
+    #[intrinsic(Intrinsic::Bitcast(<Self::Word as Primitive>::SCALAR))]
+    fn to_bits(self) -> Self::Word {
+        bytemuck::cast(self)
+    }
+
+    #[intrinsic(Intrinsic::Bitcast(Self::SCALAR))]
+    fn from_bits(bits: Self::Word) -> Self {
+        bytemuck::cast(bits)
+    }
+
+    fn round(self) -> Self {
+        let whole: Self = self.trunc();
+        if (self - whole).abs() >= cast::<Self, f64>(0.5) { whole + Self::UNIT.copysign(self) } else { whole }
+    }
+
+    fn fract(self) -> Self {
+        self - self.trunc()
+    }
+
+    fn recip(self) -> Self {
+        Self::UNIT / self
+    }
+
+    fn signum(self) -> Self {
+        if self.is_nan() { self } else { Self::UNIT.copysign(self) }
+    }
+
+    fn div_euclid(self, other: Self) -> Self {
+        let quotient: Self = (self / other).trunc();
+        if self % other < Self::NOUGHT {
+            return if other > Self::NOUGHT { quotient - Self::UNIT } else { quotient + Self::UNIT };
+        }
+        quotient
+    }
+
+    fn rem_euclid(self, other: Self) -> Self {
+        let remainder: Self = self % other;
+        if remainder < Self::NOUGHT { remainder + other.abs() } else { remainder }
+    }
+
+    fn to_degrees(self) -> Self {
+        self * Self::DEGREES_PER_RADIAN
+    }
+
+    fn to_radians(self) -> Self {
+        self * (Self::PI() / cast::<Self, f64>(180.0))
+    }
+
+    fn is_nan(self) -> bool {
+        self != self
+    }
+
+    fn is_infinite(self) -> bool {
+        self.abs() == Self::HIGHEST
+    }
+
+    fn is_finite(self) -> bool {
+        self.abs() < Self::HIGHEST
+    }
+
+    fn is_normal(self) -> bool {
+        self.abs() >= Self::SMALLEST_NORMAL && self.is_finite()
+    }
+
+    fn is_subnormal(self) -> bool {
+        self.abs() < Self::SMALLEST_NORMAL && self != Self::NOUGHT
+    }
+
+    fn classify(self) -> std::num::FpCategory {
+        use std::num::FpCategory;
+        match () {
+            () if self.is_nan() => FpCategory::Nan,
+            () if self.is_infinite() => FpCategory::Infinite,
+            () if self.is_normal() => FpCategory::Normal,
+            () if self.is_subnormal() => FpCategory::Subnormal,
+            () => FpCategory::Zero,
+        }
+    }
+
+    fn is_sign_negative(self) -> bool {
+        cast::<i64, _>(self.to_bits().cast_signed()) < 0
+    }
+
+    fn is_sign_positive(self) -> bool {
+        !self.is_sign_negative()
+    }
+
+    fn total_cmp(&self, other: &Self) -> Ordering {
+        let key = |value: Self| -> i64 {
+            let bits: i64 = cast(value.to_bits().cast_signed());
+            if bits < 0 { bits ^ i64::MAX } else { bits }
+        };
+        key(*self).cmp(&key(*other))
+    }
+
+    fn nan() -> Self {
+        Self::NOT_A_NUMBER
+    }
+
+    fn infinity() -> Self {
+        Self::HIGHEST
+    }
+
+    fn neg_infinity() -> Self {
+        Self::LOWEST
+    }
+
+    fn neg_zero() -> Self {
+        -Self::NOUGHT
+    }
+
+    fn epsilon() -> Self {
+        Self::GAP_AT_ONE
+    }
+
+    fn min_value() -> Self {
+        -Self::LARGEST
+    }
+
+    fn max_value() -> Self {
+        Self::LARGEST
+    }
+
+    fn min_positive_value() -> Self {
+        Self::SMALLEST_NORMAL
+    }
+
+    fn to_f64(&self) -> Option<f64> {
+        Some(cast(*self))
+    }
+
+    fn to_f32(&self) -> Option<f32> {
+        Some(cast(*self))
+    }
+
+    fn to_i64(&self) -> Option<i64> {
+        let whole: f64 = cast(self.trunc());
+        if whole >= i64::MIN as f64 && whole < i64::MAX as f64 { Some(whole as i64) } else { None }
+    }
+
+    fn to_usize(&self) -> Option<usize> {
+        let whole: f64 = cast(self.trunc());
+        if whole >= 0.0 && whole < usize::MAX as f64 { Some(whole as usize) } else { None }
+    }
+}
+
+impl<T: Real> FloatMethods for T {}

@@ -1,0 +1,344 @@
+//! The methods of integers.
+
+use std::cmp::Ordering;
+
+use num_traits::PrimInt;
+
+use super::cast;
+use super::numbers::{Integer, Signed};
+use crate::function;
+use crate::ir::{BinaryOp, UnaryOp};
+use crate::support::Intrinsic;
+
+#[function(builtin)]
+pub trait IntegerMethods: Integer {
+    #[intrinsic(Intrinsic::Binary(BinaryOp::AddOverflows))]
+    fn add_overflows(self, other: Self) -> bool {
+        self.overflowing_add(&other).1
+    }
+
+    #[intrinsic(Intrinsic::Binary(BinaryOp::SubOverflows))]
+    fn sub_overflows(self, other: Self) -> bool {
+        self.overflowing_sub(&other).1
+    }
+
+    #[intrinsic(Intrinsic::Binary(BinaryOp::MulOverflows))]
+    fn mul_overflows(self, other: Self) -> bool {
+        self.overflowing_mul(&other).1
+    }
+
+    #[intrinsic(Intrinsic::Unary(UnaryOp::Neg))]
+    fn wrapping_neg(self) -> Self {
+        num_traits::WrappingNeg::wrapping_neg(&self)
+    }
+
+    #[intrinsic(Intrinsic::Binary(BinaryOp::Shl))]
+    fn wrapping_shl(self, amount: u32) -> Self {
+        num_traits::WrappingShl::wrapping_shl(&self, amount)
+    }
+
+    #[intrinsic(Intrinsic::Binary(BinaryOp::Shr))]
+    fn wrapping_shr(self, amount: u32) -> Self {
+        num_traits::WrappingShr::wrapping_shr(&self, amount)
+    }
+
+    #[intrinsic(Intrinsic::Unary(UnaryOp::CountOnes))]
+    fn count_ones(self) -> u32 {
+        PrimInt::count_ones(self)
+    }
+
+    #[intrinsic(Intrinsic::Unary(UnaryOp::LeadingZeros))]
+    fn leading_zeros(self) -> u32 {
+        PrimInt::leading_zeros(self)
+    }
+
+    #[intrinsic(Intrinsic::Unary(UnaryOp::ReverseBits))]
+    fn reverse_bits(self) -> Self {
+        PrimInt::reverse_bits(self)
+    }
+
+    fn count_zeros(self) -> u32 {
+        (!self).count_ones()
+    }
+
+    fn leading_ones(self) -> u32 {
+        (!self).leading_zeros()
+    }
+
+    fn trailing_zeros(self) -> u32 {
+        (!self & self.wrapping_sub(Self::UNIT)).count_ones()
+    }
+
+    fn trailing_ones(self) -> u32 {
+        (!self).trailing_zeros()
+    }
+
+    fn rotate_left(self, amount: u32) -> Self {
+        let bits: Self::Unsigned = cast(self);
+        cast(bits.wrapping_shl(amount) | bits.wrapping_shr(amount.wrapping_neg()))
+    }
+
+    fn rotate_right(self, amount: u32) -> Self {
+        self.rotate_left(amount.wrapping_neg())
+    }
+
+    fn swap_bytes(self) -> Self {
+        let (bits, mut swapped): (u64, u64) = (cast(self), 0);
+        for byte in 0..Self::WIDTH / 8 {
+            swapped = (swapped << 8u32) | ((bits >> (8 * byte)) & 0xff);
+        }
+        cast(swapped)
+    }
+
+    fn cast_unsigned(self) -> Self::Unsigned {
+        cast(self)
+    }
+
+    fn cast_signed(self) -> Self::Signed {
+        cast(self)
+    }
+
+    fn overflowing_add(self, other: Self) -> (Self, bool) {
+        (self.wrapping_add(other), self.add_overflows(other))
+    }
+
+    fn overflowing_sub(self, other: Self) -> (Self, bool) {
+        (self.wrapping_sub(other), self.sub_overflows(other))
+    }
+
+    fn overflowing_mul(self, other: Self) -> (Self, bool) {
+        (self.wrapping_mul(other), self.mul_overflows(other))
+    }
+
+    fn checked_add(self, other: Self) -> Option<Self> {
+        if self.add_overflows(other) { None } else { Some(self.wrapping_add(other)) }
+    }
+
+    fn checked_sub(self, other: Self) -> Option<Self> {
+        if self.sub_overflows(other) { None } else { Some(self.wrapping_sub(other)) }
+    }
+
+    fn checked_mul(self, other: Self) -> Option<Self> {
+        if self.mul_overflows(other) { None } else { Some(self.wrapping_mul(other)) }
+    }
+
+    fn checked_neg(self) -> Option<Self> {
+        Self::NOUGHT.checked_sub(self)
+    }
+
+    fn checked_shl(self, amount: u32) -> Option<Self> {
+        if amount < Self::WIDTH { Some(self.wrapping_shl(amount)) } else { None }
+    }
+
+    fn checked_shr(self, amount: u32) -> Option<Self> {
+        if amount < Self::WIDTH { Some(self.wrapping_shr(amount)) } else { None }
+    }
+
+    fn division_overflows(self, other: Self) -> bool {
+        Self::IS_SIGNED && self == Self::LOWEST && other == !Self::NOUGHT
+    }
+
+    fn checked_div(self, other: Self) -> Option<Self> {
+        if other == Self::NOUGHT || self.division_overflows(other) { None } else { Some(self / other) }
+    }
+
+    fn checked_rem(self, other: Self) -> Option<Self> {
+        if other == Self::NOUGHT || self.division_overflows(other) { None } else { Some(self % other) }
+    }
+
+    fn wrapping_div(self, other: Self) -> Self {
+        if self.division_overflows(other) { self } else { self / other }
+    }
+
+    fn wrapping_rem(self, other: Self) -> Self {
+        if self.division_overflows(other) { Self::NOUGHT } else { self % other }
+    }
+
+    fn saturating_add(self, other: Self) -> Self {
+        let limit: Self = if other < Self::NOUGHT { Self::LOWEST } else { Self::HIGHEST };
+        if self.add_overflows(other) { limit } else { self.wrapping_add(other) }
+    }
+
+    fn saturating_sub(self, other: Self) -> Self {
+        if !Self::IS_SIGNED {
+            return self.max(other).wrapping_sub(other);
+        }
+        let limit: Self = if other < Self::NOUGHT { Self::HIGHEST } else { Self::LOWEST };
+        if self.sub_overflows(other) { limit } else { self.wrapping_sub(other) }
+    }
+
+    fn saturating_mul(self, other: Self) -> Self {
+        let limit: Self = if (self < Self::NOUGHT) == (other < Self::NOUGHT) { Self::HIGHEST } else { Self::LOWEST };
+        if self.mul_overflows(other) { limit } else { self.wrapping_mul(other) }
+    }
+
+    fn saturating_div(self, other: Self) -> Self {
+        if self.division_overflows(other) { Self::HIGHEST } else { self / other }
+    }
+
+    fn wrapping_add_signed(self, other: Self::Signed) -> Self {
+        self.wrapping_add(cast(other))
+    }
+
+    fn checked_add_signed(self, other: Self::Signed) -> Option<Self> {
+        let is_negative: bool = other < <Self::Signed as super::Primitive>::NOUGHT;
+        if self.add_overflows(cast(other)) == is_negative { Some(self.wrapping_add_signed(other)) } else { None }
+    }
+
+    fn overflowing_pow(self, exponent: u32) -> (Self, bool) {
+        let (mut power, mut base, mut rest, mut overflows): (Self, Self, u32, bool) =
+            (Self::UNIT, self, exponent, false);
+        while rest != 0 {
+            if rest & 1 == 1 {
+                overflows |= power.mul_overflows(base);
+                power = power.wrapping_mul(base);
+            }
+            rest >>= 1u32;
+            overflows |= rest != 0 && base.mul_overflows(base);
+            base = base.wrapping_mul(base);
+        }
+        (power, overflows)
+    }
+
+    fn pow(self, exponent: u32) -> Self {
+        let (power, overflows): (Self, bool) = self.overflowing_pow(exponent);
+        if overflows {
+            // This faults exactly where overflow is a fault.
+            let _ = Self::HIGHEST * Self::HIGHEST;
+        }
+        power
+    }
+
+    fn wrapping_pow(self, exponent: u32) -> Self {
+        self.overflowing_pow(exponent).0
+    }
+
+    fn checked_pow(self, exponent: u32) -> Option<Self> {
+        let (power, overflows): (Self, bool) = self.overflowing_pow(exponent);
+        if overflows { None } else { Some(power) }
+    }
+
+    fn saturating_pow(self, exponent: u32) -> Self {
+        let limit: Self = if self < Self::NOUGHT && exponent & 1 == 1 { Self::LOWEST } else { Self::HIGHEST };
+        self.checked_pow(exponent).unwrap_or(limit)
+    }
+
+    fn abs_diff(self, other: Self) -> Self::Unsigned {
+        cast(self.max(other).wrapping_sub(self.min(other)))
+    }
+
+    fn div_ceil(self, other: Self) -> Self {
+        let (quotient, remainder): (Self, Self) = (self / other, self % other);
+        let rounds_up: bool = remainder != Self::NOUGHT && (remainder < Self::NOUGHT) == (other < Self::NOUGHT);
+        quotient.wrapping_add(cast(rounds_up))
+    }
+
+    fn next_multiple_of(self, other: Self) -> Self {
+        let remainder: Self = self % other;
+        if remainder == Self::NOUGHT { self } else { self + (other - remainder) }
+    }
+
+    fn is_multiple_of(self, other: Self) -> bool {
+        if other == Self::NOUGHT { self == Self::NOUGHT } else { self.wrapping_rem(other) == Self::NOUGHT }
+    }
+
+    fn div_euclid(self, other: Self) -> Self {
+        let quotient: Self = self / other;
+        if self % other >= Self::NOUGHT {
+            quotient
+        } else if other > Self::NOUGHT {
+            quotient - Self::UNIT
+        } else {
+            quotient + Self::UNIT
+        }
+    }
+
+    fn rem_euclid(self, other: Self) -> Self {
+        let remainder: Self = self % other;
+        if remainder < Self::NOUGHT { remainder.wrapping_add(other.max(other.wrapping_neg())) } else { remainder }
+    }
+
+    fn midpoint(self, other: Self) -> Self {
+        let floor: Self = (self & other).wrapping_add((self ^ other) >> 1u32);
+        if floor < Self::NOUGHT { floor.wrapping_add((self ^ other) & Self::UNIT) } else { floor }
+    }
+
+    fn is_power_of_two(self) -> bool {
+        self.count_ones() == 1
+    }
+
+    fn next_power_of_two(self) -> Self {
+        if self <= Self::UNIT {
+            Self::UNIT
+        } else {
+            (Self::HIGHEST >> (self - Self::UNIT).leading_zeros()) + Self::UNIT
+        }
+    }
+
+    fn ilog2(self) -> u32 {
+        assert!(self > Self::NOUGHT, "argument of integer logarithm must be positive");
+        Self::WIDTH - 1 - self.leading_zeros()
+    }
+
+    fn isqrt(self) -> Self {
+        assert!(self >= Self::NOUGHT, "argument of integer square root cannot be negative");
+        // The float's root is off by one at most.
+        let square: u64 = cast(self);
+        let root: u64 = ((square as f64).sqrt() as u64).min(0xffff_ffff);
+        let root: u64 = root - (root * root > square) as u64;
+        cast(root + (square - root * root > 2 * root) as u64)
+    }
+
+    fn cmp(&self, other: &Self) -> Ordering {
+        if *self < *other {
+            Ordering::Less
+        } else if *self == *other {
+            Ordering::Equal
+        } else {
+            Ordering::Greater
+        }
+    }
+}
+
+impl<T: Integer> IntegerMethods for T {}
+
+#[function(builtin)]
+pub trait SignedMethods: Integer + Signed {
+    fn abs(self) -> Self {
+        if self < Self::NOUGHT { -self } else { self }
+    }
+
+    fn wrapping_abs(self) -> Self {
+        self.max(self.wrapping_neg())
+    }
+
+    fn unsigned_abs(self) -> Self::Unsigned {
+        cast(self.wrapping_abs())
+    }
+
+    fn checked_abs(self) -> Option<Self> {
+        if self == Self::LOWEST { None } else { Some(self.wrapping_abs()) }
+    }
+
+    fn saturating_abs(self) -> Self {
+        self.checked_abs().unwrap_or(Self::HIGHEST)
+    }
+
+    fn saturating_neg(self) -> Self {
+        Self::NOUGHT.saturating_sub(self)
+    }
+
+    fn signum(self) -> Self {
+        self.min(Self::UNIT).max(!Self::NOUGHT)
+    }
+
+    fn is_positive(self) -> bool {
+        self > Self::NOUGHT
+    }
+
+    fn is_negative(self) -> bool {
+        self < Self::NOUGHT
+    }
+}
+
+impl<T: Integer + Signed> SignedMethods for T {}

@@ -1,0 +1,121 @@
+//! Mirrors of std's traits, which can hold the twins that those cannot. An operator in a kernel
+//! calls the mirror, and `#[function]` on an impl of std's trait implements the mirror too.
+
+use std::cmp::Ordering;
+
+use crate::function;
+
+macro_rules! operators {
+    ($($operator:ident $method:ident $assign:ident $assign_method:ident $message:literal $assign_message:literal;)*) => {$(
+        #[function(builtin)]
+        #[diagnostic::on_unimplemented(
+            message = $message,
+            note = "both sides must have one type; for a type of your own, put `#[einkorn::function]` on the operator's `impl`"
+        )]
+        pub trait $operator<Rhs = Self>: Sized {
+            type Output;
+
+            fn $method(self, other: Rhs) -> Self::Output;
+        }
+
+        #[function(builtin)]
+        #[diagnostic::on_unimplemented(
+            message = $assign_message,
+            note = "both sides must have one type; for a type of your own, put `#[einkorn::function]` on the operator's `impl`"
+        )]
+        pub trait $assign<Rhs = Self> {
+            fn $assign_method(&mut self, other: Rhs);
+        }
+    )*};
+}
+
+operators! {
+    Add add AddAssign add_assign "a kernel cannot compute `{Self} + {Rhs}`" "a kernel cannot compute `{Self} += {Rhs}`";
+    Sub sub SubAssign sub_assign "a kernel cannot compute `{Self} - {Rhs}`" "a kernel cannot compute `{Self} -= {Rhs}`";
+    Mul mul MulAssign mul_assign "a kernel cannot compute `{Self} * {Rhs}`" "a kernel cannot compute `{Self} *= {Rhs}`";
+    Div div DivAssign div_assign "a kernel cannot compute `{Self} / {Rhs}`" "a kernel cannot compute `{Self} /= {Rhs}`";
+    Rem rem RemAssign rem_assign "a kernel cannot compute `{Self} % {Rhs}`" "a kernel cannot compute `{Self} %= {Rhs}`";
+    BitAnd bitand BitAndAssign bitand_assign "a kernel cannot compute `{Self} & {Rhs}`" "a kernel cannot compute `{Self} &= {Rhs}`";
+    BitOr bitor BitOrAssign bitor_assign "a kernel cannot compute `{Self} | {Rhs}`" "a kernel cannot compute `{Self} |= {Rhs}`";
+    BitXor bitxor BitXorAssign bitxor_assign "a kernel cannot compute `{Self} ^ {Rhs}`" "a kernel cannot compute `{Self} ^= {Rhs}`";
+    Shl shl ShlAssign shl_assign "a kernel cannot compute `{Self} << {Rhs}`" "a kernel cannot compute `{Self} <<= {Rhs}`";
+    Shr shr ShrAssign shr_assign "a kernel cannot compute `{Self} >> {Rhs}`" "a kernel cannot compute `{Self} >>= {Rhs}`";
+}
+
+#[function(builtin)]
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot negate a `{Self}`",
+    note = "for a type of your own, put `#[einkorn::function]` on its `impl Neg`"
+)]
+pub trait Neg: Sized {
+    type Output;
+
+    fn neg(self) -> Self::Output;
+}
+
+#[function(builtin)]
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot apply `!` to a `{Self}`",
+    note = "for a type of your own, put `#[einkorn::function]` on its `impl Not`"
+)]
+pub trait Not: Sized {
+    type Output;
+
+    fn not(self) -> Self::Output;
+}
+
+#[function(builtin)]
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot compare `{Self}` with `{Rhs}`",
+    note = "both sides must have one type; a kernel cannot see a derived `PartialEq` on a type with fields, so compare the fields, use `matches!`, or write `impl PartialEq` with `#[einkorn::function]`"
+)]
+pub trait PartialEq<Rhs = Self> {
+    fn eq(&self, other: &Rhs) -> bool;
+
+    fn ne(&self, other: &Rhs) -> bool {
+        !Self::eq(self, other)
+    }
+}
+
+#[function(builtin)]
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot order `{Self}` and `{Rhs}`",
+    note = "both sides must have one type; for a type of your own, write `impl PartialOrd` with `#[einkorn::function]`"
+)]
+pub trait PartialOrd<Rhs = Self> {
+    fn partial_cmp(&self, other: &Rhs) -> Option<Ordering>;
+
+    fn lt(&self, other: &Rhs) -> bool {
+        matches!(Self::partial_cmp(self, other), Some(Ordering::Less))
+    }
+
+    fn le(&self, other: &Rhs) -> bool {
+        matches!(Self::partial_cmp(self, other), Some(Ordering::Less | Ordering::Equal))
+    }
+
+    fn gt(&self, other: &Rhs) -> bool {
+        matches!(Self::partial_cmp(self, other), Some(Ordering::Greater))
+    }
+
+    fn ge(&self, other: &Rhs) -> bool {
+        matches!(Self::partial_cmp(self, other), Some(Ordering::Greater | Ordering::Equal))
+    }
+}
+
+#[function(builtin)]
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot make a `{Self}` from a `{T}`",
+    note = "use `as` where the conversion can lose something; for a type of your own, put `#[einkorn::function]` on its `impl From`"
+)]
+pub trait From<T>: Sized {
+    fn from(value: T) -> Self;
+}
+
+#[function(builtin)]
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot see the `Default` of `{Self}`",
+    note = "write `impl Default` with `#[einkorn::function]`, or use a `const`"
+)]
+pub trait Default: Sized {
+    fn default() -> Self;
+}

@@ -1,0 +1,57 @@
+//! The kernel language's library: the operators and methods of std and num-traits, as kernels have
+//! them.
+//!
+//! A few operations are *intrinsics*, with native code here and a translation in the lowering. All
+//! the rest is written once, in the kernel language, so the backends cannot differ on it.
+
+mod arrays;
+mod complex;
+mod conversions;
+mod floats;
+mod integers;
+mod iterators;
+pub mod mirrors;
+mod numbers;
+mod operators;
+mod options;
+pub mod standard;
+mod transcendental;
+
+pub(crate) use conversions::cast;
+pub use iterators::iterate;
+pub(crate) use numbers::NumberMethods;
+pub use numbers::{Integer, Number, Primitive, Real};
+
+pub mod methods {
+    pub use super::arrays::{ArrayMethods as _, SliceMethods as _};
+    pub use super::complex::ComplexMethods as _;
+    pub use super::conversions::{IntoMethod as _, ValueMethods as _};
+    pub use super::floats::FloatMethods as _;
+    pub use super::integers::{IntegerMethods as _, SignedMethods as _};
+    pub use super::iterators::{IteratorMethods as _, PlainIteratorMethods as _, RangeMethods as _};
+    pub use super::mirrors::{
+        Add as _, AddAssign as _, Default as _, Div as _, DivAssign as _, From as _, Mul as _, MulAssign as _,
+        Neg as _, Not as _, PartialEq as _, PartialOrd as _, Rem as _, Sub as _, SubAssign as _,
+    };
+    pub use super::numbers::NumberMethods as _;
+    pub use super::options::{OptionMethods as _, OrderingMethods as _};
+    pub use super::transcendental::Transcendental as _;
+}
+
+/// Whether this code is running on a GPU, or in the emulator.
+///
+/// A branch on it is one of the few ways to get different results on different spaces.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let space = einkorn::cpu();
+/// let on_device = space.parallel_reduce("where", 0..1, Any, kernel!(|_| einkorn::on_device()))?;
+/// assert!(!on_device);
+/// # einkorn::Result::Ok(())
+/// ```
+#[crate::function]
+#[intrinsic(crate::support::Intrinsic::Query(crate::ir::Query::OnDevice))]
+pub fn on_device() -> bool {
+    false
+}

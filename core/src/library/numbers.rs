@@ -1,0 +1,344 @@
+//! The families of primitive types, and what native code needs of each.
+
+use std::fmt::{Debug, Display, LowerExp};
+use std::iter::{Product, Sum};
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+use num_traits::ops::overflowing::{OverflowingAdd, OverflowingMul, OverflowingSub};
+use num_traits::{AsPrimitive, Float, FloatConst, NumAssign, PrimInt, WrappingNeg, WrappingShl, WrappingShr};
+
+use super::conversions::NumCastMethod;
+use super::transcendental::Transcendental;
+use crate::capture::Scalar;
+use crate::fault::{self, Site};
+use crate::ir::BinaryOp;
+use crate::support::Intrinsic;
+use crate::view::Relaxed;
+use crate::{Value, function};
+
+/// A number or a `bool`.
+pub trait Primitive: Value + Relaxed + PartialOrd + Debug + Display + Default {
+    const SCALAR: Scalar;
+    const NOUGHT: Self;
+    const UNIT: Self;
+
+    /// Rust's `as`. It widens to 64 bits, which loses nothing, and casts from there.
+    fn cast_to<T: Primitive>(self) -> T;
+
+    fn cast_i64(value: i64) -> Self;
+    fn cast_u64(value: u64) -> Self;
+    fn cast_f32(value: f32) -> Self;
+    fn cast_f64(value: f64) -> Self;
+}
+
+pub trait Number: Primitive + bytemuck::Pod {
+    /// For floats, the infinities.
+    const LOWEST: Self;
+    const HIGHEST: Self;
+
+    /// One of `+ - * / %`, with its faults.
+    fn operator(self, op: BinaryOp, other: Self, site: Site) -> Self;
+
+    /// One of `Add`, `Sub`, `Mul`, `Min` and `Max`, as the IR defines them.
+    fn operation(self, op: BinaryOp, other: Self) -> Self;
+
+    fn negated(self, site: Site) -> Self;
+}
+
+/// An integer or a `bool`.
+pub trait Bits:
+    Primitive + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+{
+}
+
+pub trait Integer:
+    Number
+    + Bits
+    + PrimInt
+    + OverflowingAdd
+    + OverflowingSub
+    + OverflowingMul
+    + WrappingNeg
+    + WrappingShl
+    + WrappingShr
+    + AsPrimitive<u64>
+{
+    type Unsigned: Integer;
+    type Signed: Integer;
+    const WIDTH: u32;
+    const IS_SIGNED: bool;
+}
+
+/// A signed integer or a float.
+pub trait Signed: Number {}
+
+/// `f32` or `f64`, for kernels and functions that work with both.
+///
+/// It is [`num_traits::Float`], whose methods kernels can call, with the constants of
+/// [`num_traits::FloatConst`] and all that views and reducers need.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// fn halve<T: Real>(space: &Space, x: &mut ViewRef<T, 1>) -> einkorn::Result<()> {
+///     space.parallel_for("halve", 0..x.len(), kernel!(|i| x[i] *= T::from(0.5).unwrap()))
+/// }
+///
+/// let space = einkorn::cpu();
+/// let mut x = View::from_slice(&space, "x", [2], &[1.0f32, 3.0])?;
+/// halve(&space, &mut x)?;
+/// assert_eq!(x.to_vec()?, [0.5, 1.5]);
+/// # einkorn::Result::Ok(())
+/// ```
+pub trait Real:
+    Float + FloatConst + NumAssign + Sum + Product + LowerExp + FloatFormat + Transcendental + NumCastMethod
+{
+}
+
+impl Real for f32 {}
+impl Real for f64 {}
+
+pub trait FloatFormat: Signed {
+    type Word: Integer;
+    const NOT_A_NUMBER: Self;
+    const GAP_AT_ONE: Self;
+    const LARGEST: Self;
+    const SMALLEST_NORMAL: Self;
+    const DEGREES_PER_RADIAN: Self;
+
+    fn rounded_to_even(self) -> Self;
+}
+
+macro_rules! primitive {
+    ($ty:ty, $scalar:expr, $via:ident) => {
+        impl Primitive for $ty {
+            const SCALAR: Scalar = $scalar;
+            const NOUGHT: Self = 0 as Self;
+            const UNIT: Self = 1 as Self;
+
+            #[inline(always)]
+            fn cast_to<T: Primitive>(self) -> T {
+                T::$via(self as _)
+            }
+
+            primitive!(@from cast_i64 i64, cast_u64 u64, cast_f32 f32, cast_f64 f64);
+        }
+    };
+    (@from $($name:ident $from:ty),*) => {$(
+        #[inline(always)]
+        fn $name(value: $from) -> Self {
+            value as Self
+        }
+    )*};
+}
+
+impl Primitive for bool {
+    const SCALAR: Scalar = Scalar::Bool;
+    const NOUGHT: Self = false;
+    const UNIT: Self = true;
+
+    #[inline(always)]
+    fn cast_to<T: Primitive>(self) -> T {
+        T::cast_u64(self.into())
+    }
+
+    fn cast_i64(value: i64) -> Self {
+        value != 0
+    }
+
+    fn cast_u64(value: u64) -> Self {
+        value != 0
+    }
+
+    fn cast_f32(value: f32) -> Self {
+        value != 0.0
+    }
+
+    fn cast_f64(value: f64) -> Self {
+        value != 0.0
+    }
+}
+
+impl Bits for bool {}
+
+macro_rules! integers {
+    ($($signed:ident $signed_scalar:ident $unsigned:ident $unsigned_scalar:ident;)*) => {$(
+        primitive!($signed, Scalar::$signed_scalar, cast_i64);
+        primitive!($unsigned, Scalar::$unsigned_scalar, cast_u64);
+        integers!(@one $signed $signed $unsigned);
+        integers!(@one $unsigned $signed $unsigned);
+        impl Signed for $signed {}
+    )*};
+    (@one $ty:ident $signed:ident $unsigned:ident) => {
+        impl Bits for $ty {}
+
+        impl Integer for $ty {
+            type Unsigned = $unsigned;
+            type Signed = $signed;
+            const WIDTH: u32 = $ty::BITS;
+            const IS_SIGNED: bool = $ty::MIN != 0;
+        }
+
+        impl Number for $ty {
+            const LOWEST: Self = $ty::MIN;
+            const HIGHEST: Self = $ty::MAX;
+
+            #[inline(always)]
+            fn operator(self, op: BinaryOp, other: Self, site: Site) -> Self {
+                let ((result, overflows), text, always): ((Self, bool), &str, bool) = match op {
+                    BinaryOp::Add => (self.overflowing_add(other), fault::ADD_OVERFLOW, false),
+                    BinaryOp::Sub => (self.overflowing_sub(other), fault::SUB_OVERFLOW, false),
+                    BinaryOp::Mul => (self.overflowing_mul(other), fault::MUL_OVERFLOW, false),
+                    BinaryOp::Div if other == 0 => fault::raise(site.0, fault::DIV_BY_ZERO),
+                    BinaryOp::Div => (self.overflowing_div(other), fault::DIV_OVERFLOW, true),
+                    _ if other == 0 => fault::raise(site.0, fault::REM_BY_ZERO),
+                    _ => (self.overflowing_rem(other), fault::REM_OVERFLOW, true),
+                };
+                if (always || site.1) && overflows {
+                    fault::raise(site.0, text);
+                }
+                result
+            }
+
+            #[inline(always)]
+            fn operation(self, op: BinaryOp, other: Self) -> Self {
+                match op {
+                    BinaryOp::Add => self.wrapping_add(other),
+                    BinaryOp::Sub => self.wrapping_sub(other),
+                    BinaryOp::Mul => self.wrapping_mul(other),
+                    BinaryOp::Min => Ord::min(self, other),
+                    _ => Ord::max(self, other),
+                }
+            }
+
+            #[inline(always)]
+            fn negated(self, site: Site) -> Self {
+                if site.1 && self == $ty::MIN {
+                    fault::raise(site.0, fault::NEG_OVERFLOW);
+                }
+                self.wrapping_neg()
+            }
+        }
+    };
+}
+
+integers! {
+    i8 I8 u8 U8;
+    i16 I16 u16 U16;
+    i32 I32 u32 U32;
+    i64 I64 u64 U64;
+    isize I64 usize U64;
+}
+
+macro_rules! floats {
+    ($($ty:ident $scalar:ident $word:ident $via:ident;)*) => {$(
+        primitive!($ty, Scalar::$scalar, $via);
+        impl Signed for $ty {}
+
+        impl FloatFormat for $ty {
+            type Word = $word;
+            const NOT_A_NUMBER: Self = $ty::NAN;
+            const GAP_AT_ONE: Self = $ty::EPSILON;
+            const LARGEST: Self = $ty::MAX;
+            const SMALLEST_NORMAL: Self = $ty::MIN_POSITIVE;
+            const DEGREES_PER_RADIAN: Self = $ty::to_degrees(1.0);
+
+            #[inline(always)]
+            fn rounded_to_even(self) -> Self {
+                self.round_ties_even()
+            }
+        }
+
+        impl Number for $ty {
+            const LOWEST: Self = $ty::NEG_INFINITY;
+            const HIGHEST: Self = $ty::INFINITY;
+
+            #[inline(always)]
+            fn operator(self, op: BinaryOp, other: Self, _: Site) -> Self {
+                match op {
+                    BinaryOp::Div => self / other,
+                    BinaryOp::Rem => self % other,
+                    _ => self.operation(op, other),
+                }
+            }
+
+            #[inline(always)]
+            fn operation(self, op: BinaryOp, other: Self) -> Self {
+                // Equal numbers differ at most in the sign of zero, which the bitwise step settles.
+                match op {
+                    BinaryOp::Add => self + other,
+                    BinaryOp::Sub => self - other,
+                    BinaryOp::Mul => self * other,
+                    BinaryOp::Min if self == other => Self::from_bits(self.to_bits() | other.to_bits()),
+                    BinaryOp::Min => if other < self || self.is_nan() { other } else { self },
+                    _ if self == other => Self::from_bits(self.to_bits() & other.to_bits()),
+                    _ => if other > self || self.is_nan() { other } else { self },
+                }
+            }
+
+            #[inline(always)]
+            fn negated(self, _: Site) -> Self {
+                -self
+            }
+        }
+    )*};
+}
+
+floats! {
+    f32 F32 u32 cast_f32;
+    f64 F64 u64 cast_f64;
+}
+
+/// What integers and floats have in common.
+#[function(builtin)]
+pub trait NumberMethods: Number {
+    #[intrinsic(Intrinsic::Binary(BinaryOp::Min))]
+    fn min(self, other: Self) -> Self {
+        self.operation(BinaryOp::Min, other)
+    }
+
+    #[intrinsic(Intrinsic::Binary(BinaryOp::Max))]
+    fn max(self, other: Self) -> Self {
+        self.operation(BinaryOp::Max, other)
+    }
+
+    #[intrinsic(Intrinsic::Binary(BinaryOp::Add))]
+    fn wrapping_add(self, other: Self) -> Self {
+        self.operation(BinaryOp::Add, other)
+    }
+
+    #[intrinsic(Intrinsic::Binary(BinaryOp::Sub))]
+    fn wrapping_sub(self, other: Self) -> Self {
+        self.operation(BinaryOp::Sub, other)
+    }
+
+    #[intrinsic(Intrinsic::Binary(BinaryOp::Mul))]
+    fn wrapping_mul(self, other: Self) -> Self {
+        self.operation(BinaryOp::Mul, other)
+    }
+
+    fn clamp(self, min: Self, max: Self) -> Self {
+        assert!(min <= max, "min > max, or either was NaN. min = {min:?}, max = {max:?}");
+        if Self::IS_INTEGER {
+            return self.max(min).min(max);
+        }
+        let raised: Self = if self < min { min } else { self };
+        if raised > max { max } else { raised }
+    }
+
+    fn zero() -> Self {
+        Self::NOUGHT
+    }
+
+    fn one() -> Self {
+        Self::UNIT
+    }
+
+    fn is_zero(&self) -> bool {
+        *self == Self::NOUGHT
+    }
+
+    const IS_INTEGER: bool = !matches!(Self::SCALAR, Scalar::F32 | Scalar::F64);
+}
+
+impl<T: Number> NumberMethods for T {}

@@ -1,0 +1,125 @@
+//! The methods of `Option` and `Ordering`.
+
+use std::cmp::Ordering;
+
+use crate::{Capture, function};
+
+#[function(builtin)]
+pub trait OptionMethods<T: Capture>: Sized {
+    fn into_option(self) -> Option<T>;
+
+    fn is_some(&self) -> bool;
+
+    fn is_none(&self) -> bool {
+        !self.is_some()
+    }
+
+    fn unwrap(self) -> T {
+        match self.into_option() {
+            Some(value) => value,
+            None => panic!("called `Option::unwrap()` on a `None` value"),
+        }
+    }
+
+    fn unwrap_or(self, default: T) -> T {
+        if let Some(value) = self.into_option() { value } else { default }
+    }
+
+    fn unwrap_or_else(self, default: impl FnOnce() -> T) -> T {
+        if let Some(value) = self.into_option() { value } else { default() }
+    }
+
+    fn unwrap_or_default(self) -> T
+    where
+        T: super::mirrors::Default,
+    {
+        self.unwrap_or_else(|| T::default())
+    }
+
+    fn map<U: Capture>(self, change: impl FnOnce(T) -> U) -> Option<U> {
+        Some(change(self.into_option()?))
+    }
+
+    fn map_or<U>(self, default: U, change: impl FnOnce(T) -> U) -> U {
+        if let Some(value) = self.into_option() { change(value) } else { default }
+    }
+
+    fn and_then<U: Capture>(self, next: impl FnOnce(T) -> Option<U>) -> Option<U> {
+        next(self.into_option()?)
+    }
+
+    fn filter(self, keep: impl FnOnce(&T) -> bool) -> Option<T> {
+        let value: T = self.into_option()?;
+        if keep(&value) { Some(value) } else { None }
+    }
+
+    fn is_some_and(self, test: impl FnOnce(T) -> bool) -> bool {
+        self.map_or(false, test)
+    }
+
+    fn is_none_or(self, test: impl FnOnce(T) -> bool) -> bool {
+        self.map_or(true, test)
+    }
+
+    fn or(self, other: Option<T>) -> Option<T> {
+        if self.is_some() { self.into_option() } else { other }
+    }
+}
+
+#[function(builtin)]
+impl<T: Capture> OptionMethods<T> for Option<T> {
+    fn into_option(self) -> Self {
+        self
+    }
+
+    fn is_some(&self) -> bool {
+        matches!(self, Some(_))
+    }
+}
+
+#[function(builtin)]
+pub trait OrderingMethods: Sized {
+    fn sign(self) -> i8;
+
+    fn reverse(self) -> Ordering {
+        0i8.cmp(&self.sign())
+    }
+
+    fn then(self, other: Ordering) -> Ordering {
+        match self.sign() {
+            0 => other,
+            sign => sign.cmp(&0),
+        }
+    }
+
+    fn is_lt(self) -> bool {
+        self.sign() < 0
+    }
+
+    fn is_le(self) -> bool {
+        self.sign() <= 0
+    }
+
+    fn is_eq(self) -> bool {
+        self.sign() == 0
+    }
+
+    fn is_ne(self) -> bool {
+        self.sign() != 0
+    }
+
+    fn is_ge(self) -> bool {
+        self.sign() >= 0
+    }
+
+    fn is_gt(self) -> bool {
+        self.sign() > 0
+    }
+}
+
+#[function(builtin)]
+impl OrderingMethods for Ordering {
+    fn sign(self) -> i8 {
+        self as i8
+    }
+}

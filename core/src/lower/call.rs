@@ -1,0 +1,123 @@
+//! Calls of functions, methods, kernels and closures. All are inlined.
+
+use super::value::{Cell, Home, Val};
+use super::{Flow, Frame, Lowering, refuse, unexpected};
+use crate::fault::Site;
+use crate::support::Description;
+use crate::syntax::{Binding, Expr as Tree, Function, Location};
+
+/// A generic function may be inside itself at other types, but not this often.
+const DEEPEST_SELF_CALL: usize = 16;
+
+impl Lowering {
+    pub(super) fn call(&mut self, callee: Description, arguments: Vec<Val>, site: Site) -> Flow<Val> {
+        self.call_with_captures(callee, None, arguments, site)
+    }
+
+    /// The receiver is borrowed or dereferenced to suit the method, as rustc did for the twin.
+    pub(super) fn call_method(
+        &mut self,
+        frame: &mut Frame,
+        callee: Description,
+        receiver: &'static Tree,
+        arguments: &'static [Tree],
+        location: Location,
+    ) -> Flow<Val> {
+        let receiver: Val = match &callee {
+            Description::Tree(function, _) if function.parameters.first().is_some_and(|first| first.1 > 0) => {
+                self.place(frame, receiver, true)?.reference()
+            }
+            Description::Intrinsic(intrinsic) if intrinsic.borrows_receiver() => {
+                self.place(frame, receiver, false)?.reference()
+            }
+            _ => {
+                let place: Val = self.place(frame, receiver, false)?.innermost()?;
+                self.read(&place)?
+            }
+        };
+        let arguments: Vec<Val> = std::iter::once(receiver).chain(self.values(frame, arguments)?).collect();
+        self.call(callee, arguments, frame.site(location))
+    }
+
+    pub(super) fn call_kernel(&mut self, kernel: &Val, argument: &Val) -> Flow<Val> {
+        self.resolve(&kernel.innermost()?, &mut |this, kernel| {
+            let Val::Kernel(captures, body) = kernel else {
+                return unexpected("a call of something that is not a kernel");
+            };
+            let body: Description = body();
+            let takes_one: bool = matches!(body, Description::Tree(function, _) if function.parameters.len() == 1);
+            let arguments: Vec<Val> = if takes_one { vec![argument.clone()] } else { argument.parts()? };
+            this.call_with_captures(body, Some(captures), arguments, Site::NOWHERE)
+        })
+    }
+
+    fn call_with_captures(
+        &mut self,
+        callee: Description,
+        captures: Option<&Val>,
+        arguments: Vec<Val>,
+        site: Site,
+    ) -> Flow<Val> {
+        let (function, facts) = match callee {
+            Description::Tree(function, facts) => (function, facts),
+            Description::Intrinsic(intrinsic) => return self.intrinsic(&intrinsic, &arguments, site),
+        };
+        self.check_recursion(function)?;
+        let mut frame: Frame = Frame {
+            function,
+            facts: facts.into(),
+            variables: vec![None; function.variables.len()],
+            caller: function.tracks_caller.then_some(site),
+        };
+        for (variable, capture) in
+            captures.map_or(Ok(Vec::new()), |all| all.unnest(function.captures))?.into_iter().enumerate()
+        {
+            frame.variables[variable] = Some(self.named_capture(capture, function.variables[variable])?);
+        }
+        self.calls.push(function);
+        let result: Flow<Val> = self.run(&mut frame, function.parameters, &arguments, &function.body);
+        self.calls.pop();
+        result?.coerced(function.result_depth)
+    }
+
+    fn check_recursion(&self, function: &'static Function) -> Flow<()> {
+        if self.calls.iter().filter(|&&caller| std::ptr::eq(caller, function)).count() < DEEPEST_SELF_CALL {
+            return Ok(());
+        }
+        refuse(format!("`{}` is recursive, and a GPU thread has no stack for recursion; write a loop", function.name))
+    }
+
+    /// Only for the reader of generated code.
+    fn named_capture(&mut self, capture: Val, name: &'static str) -> Flow<Val> {
+        if let Val::View(view) = capture.innermost()? {
+            self.views[view].name = name;
+        }
+        if let Val::Cell(Cell { home: Home::Arguments, .. }) = capture {
+            let value: Val = self.read(&capture)?;
+            return self.named(&value, name);
+        }
+        Ok(capture)
+    }
+
+    pub(super) fn invoke(&mut self, closure: &Val, arguments: &[Val]) -> Flow<Val> {
+        self.resolve(&closure.innermost()?, &mut |this, closure| {
+            let Val::Closure(closure) = closure else {
+                return unexpected("a call of something that is not a closure");
+            };
+            this.run(&mut closure.frame.clone(), closure.parameters, arguments, closure.body)
+        })
+    }
+
+    fn run(
+        &mut self,
+        frame: &mut Frame,
+        parameters: &'static [Binding],
+        arguments: &[Val],
+        body: &'static Tree,
+    ) -> Flow<Val> {
+        for (Binding(pattern, depth), argument) in parameters.iter().zip(arguments) {
+            self.bind(frame, pattern, &argument.clone().coerced(*depth)?)?;
+        }
+        self.value(frame, body)
+    }
+}

@@ -1,0 +1,259 @@
+//! Blocks, branches and loops.
+
+use super::merge::Merge;
+use super::value::Val;
+use super::{Flow, Frame, Lowering, Stop, unexpected};
+use crate::ir::{Expr, Label, Statement, UnaryOp, Var};
+use crate::syntax::{self, Arm, Binding, Expr as Tree, Pattern};
+
+/// A loop or a labelled block that is being lowered.
+pub(super) struct Target {
+    name: syntax::Label,
+    exit: Label,
+    merge: Merge,
+    /// Where `continue` goes, once there is one.
+    next: Option<Label>,
+}
+
+impl Lowering {
+    pub(super) fn block(
+        &mut self,
+        frame: &mut Frame,
+        statements: &'static [syntax::Statement],
+        tail: Option<&'static Tree>,
+    ) -> Flow<Val> {
+        for statement in statements {
+            match statement {
+                syntax::Statement::Expr(tree) => drop(self.value(frame, tree)?),
+                syntax::Statement::Declare(Binding(pattern, _)) => {
+                    super::pattern::variables(pattern)
+                        .into_iter()
+                        .for_each(|variable| frame.variables[variable] = None);
+                }
+                syntax::Statement::Let(Binding(pattern, depth), value, otherwise) => {
+                    let place: Val = self.place(frame, value, false)?.coerced(*depth)?;
+                    if let Some(otherwise) = otherwise {
+                        let matches: Expr = self.matches(frame, pattern, &place)?;
+                        self.branch(matches, &mut |this, truth| {
+                            if truth { Ok(Val::UNIT) } else { this.value(frame, otherwise) }
+                        })?;
+                    }
+                    self.bind(frame, pattern, &place)?;
+                }
+            }
+        }
+        tail.map_or(Ok(Val::UNIT), |tail| self.value(frame, tail))
+    }
+
+    /// Lowers `body` as something that `break name` leaves.
+    fn breakable(&mut self, name: syntax::Label, body: impl FnOnce(&mut Self) -> Flow<Val>) -> Flow<Val> {
+        let exit: Label = self.label();
+        self.targets.push(Target { name, exit, merge: Merge::Unreached, next: None });
+        let (mut statements, value): (Vec<Statement>, Option<Val>) = self.apart(body)?;
+        let mut merge: Merge = self.targets.pop().map(|target| target.merge).unwrap_or_default();
+        if matches!(merge, Merge::Unreached) {
+            self.statements.extend(statements);
+            return value.ok_or(Stop::Diverged);
+        }
+        if let Some(value) = value {
+            statements.extend(self.apart(|this| this.arrive(&mut merge, value))?.0);
+        }
+        self.emit(Statement::Block(exit, statements));
+        self.merged(merge)
+    }
+
+    /// A callee's labels hide its caller's, and it never names those, so the innermost is right.
+    fn target(&self, name: syntax::Label) -> Flow<usize> {
+        self.targets.iter().rposition(|target| target.name == name).map_or_else(|| unexpected("a missing label"), Ok)
+    }
+
+    fn leave(&mut self, name: syntax::Label, value: Val) -> Flow<Val> {
+        let target: usize = self.target(name)?;
+        let mut merge: Merge = std::mem::take(&mut self.targets[target].merge);
+        self.arrive(&mut merge, value)?;
+        self.targets[target].merge = merge;
+        self.emit(Statement::Break(self.targets[target].exit));
+        Err(Stop::Diverged)
+    }
+
+    pub(super) fn labelled(&mut self, frame: &mut Frame, name: syntax::Label, body: &'static Tree) -> Flow<Val> {
+        self.breakable(name, |this| this.value(frame, body))
+    }
+
+    pub(super) fn break_out(
+        &mut self,
+        frame: &mut Frame,
+        name: syntax::Label,
+        value: Option<&'static Tree>,
+    ) -> Flow<Val> {
+        let value: Val = value.map_or(Ok(Val::UNIT), |value| self.value(frame, value))?;
+        self.leave(name, value)
+    }
+
+    pub(super) fn continue_loop(&mut self, name: syntax::Label) -> Flow<Val> {
+        let (target, label): (usize, Label) = (self.target(name)?, self.label());
+        let next: Label = *self.targets[target].next.get_or_insert(label);
+        self.emit(Statement::Break(next));
+        Err(Stop::Diverged)
+    }
+
+    /// One pass of the loop `name`.
+    fn pass(&mut self, frame: &mut Frame, name: syntax::Label, body: &'static Tree) -> Flow<()> {
+        let (statements, _) = self.apart(|this| this.value(frame, body))?;
+        let target: usize = self.target(name)?;
+        match self.targets[target].next.take() {
+            Some(next) => self.emit(Statement::Block(next, statements)),
+            None => self.statements.extend(statements),
+        }
+        Ok(())
+    }
+
+    pub(super) fn endless_loop(&mut self, frame: &mut Frame, name: syntax::Label, body: &'static Tree) -> Flow<Val> {
+        self.breakable(name, |this| {
+            let (statements, _) = this.apart(|this| this.pass(frame, name, body))?;
+            this.emit(Statement::Loop(statements));
+            Err(Stop::Diverged)
+        })
+    }
+
+    pub(super) fn for_loop(
+        &mut self,
+        frame: &mut Frame,
+        name: syntax::Label,
+        pattern: &'static Pattern,
+        items: &'static Tree,
+        body: &'static Tree,
+    ) -> Flow<Val> {
+        let items: Val = self.value(frame, items)?;
+        self.breakable(name, |this| {
+            this.each_item(&items, &mut |this, item| {
+                this.bind(frame, pattern, &item)?;
+                this.pass(frame, name, body)
+            })
+        })
+    }
+
+    /// `for index in start..end { body }`.
+    pub(super) fn count_up(
+        &mut self,
+        start: Expr,
+        end: Expr,
+        name: &'static str,
+        body: impl FnOnce(&mut Self, Expr) -> Flow<()>,
+    ) -> Flow<()> {
+        if matches!((start.integer(), end.integer()), (Some(start), Some(end)) if start >= end) {
+            return Ok(());
+        }
+        let end: Expr = self.share("end", end);
+        let index: Var = self.variable(name, start.ty, None, false);
+        let (statements, _) = self.apart(|this| body(this, this.value_of(index)))?;
+        self.emit(Statement::For(index, start, end, statements));
+        Ok(())
+    }
+
+    /// Goes on if `condition` holds. If not it leaves the block `failed`, and says so in `can_fail`.
+    fn require(&mut self, condition: Expr, failed: Label, can_fail: &mut bool) -> Flow<()> {
+        *can_fail |= condition.integer() != Some(1);
+        let leave = &mut |this: &mut Self, fails: bool| {
+            if !fails {
+                return Ok(Val::UNIT);
+            }
+            this.emit(Statement::Break(failed));
+            Err(Stop::Diverged)
+        };
+        self.branch(condition.unary(UnaryOp::Not), leave).map(drop)
+    }
+
+    /// The same for a condition that may bind variables.
+    fn guard(&mut self, frame: &mut Frame, condition: &'static Tree, failed: Label, can_fail: &mut bool) -> Flow<()> {
+        match condition {
+            Tree::And(left, right) => {
+                self.guard(frame, left, failed, can_fail)?;
+                self.guard(frame, right, failed, can_fail)
+            }
+            Tree::Let(pattern, scrutinee) => {
+                let place: Val = self.place(frame, scrutinee, false)?;
+                let matches: Expr = self.matches(frame, pattern, &place)?;
+                self.require(matches, failed, can_fail)?;
+                self.bind(frame, pattern, &place)
+            }
+            _ => {
+                let condition: Expr = self.condition(frame, condition)?;
+                self.require(condition, failed, can_fail)
+            }
+        }
+    }
+
+    /// Tries one of several alternatives. If it is taken, its value leaves the innermost `FIRST`.
+    fn attempt(&mut self, alternative: impl FnOnce(&mut Self, Label, &mut bool) -> Flow<Val>) -> Flow<()> {
+        let (failed, mut can_fail): (Label, bool) = (self.label(), false);
+        let (statements, _) = self.apart(|this| {
+            let value: Val = alternative(this, failed, &mut can_fail)?;
+            this.leave(FIRST, value)
+        })?;
+        if can_fail {
+            self.emit(Statement::Block(failed, statements));
+            return Ok(());
+        }
+        self.statements.extend(statements);
+        Err(Stop::Diverged)
+    }
+
+    pub(super) fn if_else(
+        &mut self,
+        frame: &mut Frame,
+        condition: &'static Tree,
+        then: &'static Tree,
+        otherwise: Option<&'static Tree>,
+    ) -> Flow<Val> {
+        let otherwise =
+            |this: &mut Self, frame: &mut Frame| otherwise.map_or(Ok(Val::UNIT), |tree| this.value(frame, tree));
+        if !matches!(condition, Tree::And(..) | Tree::Let(..)) {
+            let condition: Expr = self.condition(frame, condition)?;
+            return self.branch(condition, &mut |this, truth| {
+                if truth { this.value(frame, then) } else { otherwise(this, frame) }
+            });
+        }
+        self.breakable(FIRST, |this| {
+            this.attempt(|this, failed, can_fail| {
+                this.guard(frame, condition, failed, can_fail)?;
+                this.value(frame, then)
+            })?;
+            otherwise(this, frame)
+        })
+    }
+
+    pub(super) fn match_arms(
+        &mut self,
+        frame: &mut Frame,
+        scrutinee: &'static Tree,
+        arms: &'static [Arm],
+    ) -> Flow<Val> {
+        let place: Val = self.place(frame, scrutinee, false)?;
+        self.breakable(FIRST, |this| {
+            for (number, Arm(pattern, guard, body)) in arms.iter().enumerate() {
+                // Rust tries a guard once for each alternative that matches.
+                let alternatives: &'static [Pattern] = match pattern {
+                    Pattern::Or(alternatives) if guard.is_some() => alternatives,
+                    _ => std::slice::from_ref(pattern),
+                };
+                for pattern in alternatives {
+                    this.attempt(|this, failed, can_fail| {
+                        // The arms are exhaustive, so the last needs no test.
+                        if number + 1 < arms.len() || guard.is_some() {
+                            let matches: Expr = this.matches(frame, pattern, &place)?;
+                            this.require(matches, failed, can_fail)?;
+                        }
+                        this.bind(frame, pattern, &place)?;
+                        guard.map_or(Ok(()), |guard| this.guard(frame, guard, failed, can_fail))?;
+                        this.value(frame, body)
+                    })?;
+                }
+            }
+            Err(Stop::Diverged)
+        })
+    }
+}
+
+/// The label of a list of alternatives, which no tree uses.
+const FIRST: syntax::Label = syntax::Label::MAX;

@@ -1,0 +1,224 @@
+//! Value expressions.
+
+use std::rc::Rc;
+
+use super::shape::{self, TAG};
+use super::value::{Closure, Home, Val, variant_number};
+use super::{Flow, Frame, Lowering, Stop, unexpected};
+use crate::capture::{Field, Scalar, Type};
+use crate::ir::{BinaryOp, Cause, Expr, Message, Operands, Statement, Var};
+use crate::support::{Fact, Format};
+use crate::syntax::{self, Expr as Tree, Literal};
+
+impl Lowering {
+    pub(super) fn value(&mut self, frame: &mut Frame, tree: &'static Tree) -> Flow<Val> {
+        match tree {
+            Tree::Variable(_) | Tree::Field(..) | Tree::Index(..) | Tree::Deref(_) => {
+                let place: Val = self.place(frame, tree, false)?;
+                self.read(&place)
+            }
+            Tree::Literal(fact, number) => Ok(Val::Scalar(literal(*number, scalar_type(frame, *fact)?))),
+            Tree::Constant(fact) => {
+                let place: Val = self.in_words(&frame.ty(*fact)?, Home::Arguments, &mut 0)?;
+                self.read(&place)
+            }
+            Tree::Tuple(fields) => Ok(Val::tuple(self.values(frame, fields)?)),
+            Tree::Array(elements) => Ok(Val::List(self.values(frame, elements)?)),
+            Tree::Repeat(fact, element) => {
+                let (Type::Array { len, .. }, element) = (frame.ty(*fact)?, self.value(frame, element)?) else {
+                    return unexpected("a repeat that is not an array");
+                };
+                match element {
+                    Val::Scalar(scalar) => Val::Scalar(self.share("", scalar)).repeated(len),
+                    _ if element.is_data() => self.own(&element, "", false)?.repeated(len),
+                    _ => Ok(Val::List(vec![element; len])),
+                }
+            }
+            Tree::Construct(fact, variant, fields, base) => self.construct(frame, *fact, variant, fields, *base),
+            Tree::Range(start, end, inclusive) => {
+                let mut fields: Vec<(&'static str, Val)> = vec![("start", self.value(frame, start)?)];
+                if let Some(end) = end {
+                    fields.push((if *inclusive { "last" } else { "end" }, self.value(frame, end)?));
+                }
+                Ok(Val::Record(fields))
+            }
+            Tree::Borrow(place, writable) => Ok(self.place(frame, place, *writable)?.reference()),
+            Tree::Cast(fact, operand) => {
+                let operand: Val = self.value(frame, operand)?;
+                self.cast(&operand, scalar_type(frame, *fact)?)
+            }
+            Tree::And(left, right) | Tree::Or(left, right) => {
+                let (left, goes_on): (Expr, bool) = (self.condition(frame, left)?, matches!(tree, Tree::And(..)));
+                self.branch(left, &mut |this, truth| {
+                    if truth == goes_on { this.value(frame, right) } else { Ok(Val::Scalar(Expr::truth(truth))) }
+                })
+            }
+            Tree::Call(fact, location, arguments) => {
+                let arguments: Vec<Val> = self.values(frame, arguments)?;
+                self.call(callee(frame, *fact)?(), arguments, frame.site(location))
+            }
+            Tree::Method(fact, location, receiver, arguments) => {
+                self.call_method(frame, callee(frame, *fact)?(), receiver, arguments, location)
+            }
+            Tree::Invoke(closure, arguments) => {
+                let closure: Val = self.place(frame, closure, false)?;
+                let arguments: Vec<Val> = self.values(frame, arguments)?;
+                self.invoke(&closure, &arguments)
+            }
+            Tree::Closure(parameters, body) => {
+                Ok(Val::Closure(Rc::new(Closure { parameters, body, frame: frame.clone() })))
+            }
+            Tree::Assign(target, value) => {
+                let value: Val = self.value(frame, value)?;
+                self.assign(frame, target, &value).map(|()| Val::UNIT)
+            }
+            Tree::Compound(fact, location, target, value) => {
+                let value: Val = self.value(frame, value)?;
+                let target: Val = self.place(frame, target, true)?;
+                self.call(callee(frame, *fact)?(), vec![target.reference(), value], frame.site(location))
+            }
+            Tree::Block(statements, tail) => self.block(frame, statements, *tail),
+            Tree::Labelled(label, body) => self.labelled(frame, *label, body),
+            Tree::If(condition, then, otherwise) => self.if_else(frame, condition, then, *otherwise),
+            Tree::Match(scrutinee, arms) => self.match_arms(frame, scrutinee, arms),
+            Tree::Loop(label, body) => self.endless_loop(frame, *label, body),
+            Tree::For(label, pattern, items, body) => self.for_loop(frame, *label, pattern, items, body),
+            Tree::Break(label, value) => self.break_out(frame, *label, *value),
+            Tree::Continue(label) => self.continue_loop(*label),
+            Tree::Print(fact, to_stderr, arguments) => {
+                self.check_effects_allowed()?;
+                let (format, operands, words) = self.message(frame, *fact, arguments)?;
+                self.messages.push(Message { format, to_stderr: *to_stderr, words });
+                self.emit(Statement::Print(self.messages.len() - 1, operands));
+                Ok(Val::UNIT)
+            }
+            Tree::Panic(fact, location, arguments) => {
+                let (format, operands, words) = self.message(frame, *fact, arguments)?;
+                let report: usize = self.report(frame.site(location), Cause::Formatted(format), words);
+                self.emit(Statement::Fault(report, operands));
+                Err(Stop::Diverged)
+            }
+            Tree::Let(..) => unexpected("a `let` outside a condition"),
+        }
+    }
+
+    pub(super) fn values(&mut self, frame: &mut Frame, trees: &'static [Tree]) -> Flow<Vec<Val>> {
+        trees.iter().map(|tree| self.value(frame, tree)).collect()
+    }
+
+    pub(super) fn condition(&mut self, frame: &mut Frame, tree: &'static Tree) -> Flow<Expr> {
+        let value: Val = self.value(frame, tree)?;
+        self.number(&value)
+    }
+
+    fn construct(
+        &mut self,
+        frame: &mut Frame,
+        fact: syntax::Fact,
+        variant: &str,
+        given: &'static [(&'static str, Tree)],
+        base: Option<&'static Tree>,
+    ) -> Flow<Val> {
+        let given: Vec<(&str, Val)> =
+            given.iter().map(|(name, tree)| Ok((*name, self.value(frame, tree)?))).collect::<Flow<_>>()?;
+        let base: Option<Val> = base.map(|base| self.value(frame, base)).transpose()?;
+        let record = |fields: &[Field]| -> Flow<Val> {
+            let field = |field: &Field| -> Flow<(&'static str, Val)> {
+                let value: Val = match (given.iter().find(|(name, _)| *name == field.name), &base) {
+                    (Some((_, value)), _) => value.clone(),
+                    (None, Some(base)) => base.field(field.name)?,
+                    (None, None) => return unexpected("a field without a value"),
+                };
+                Ok((field.name, value.coerced(reference_depth(&field.ty))?))
+            };
+            Ok(Val::Record(fields.iter().map(field).collect::<Flow<_>>()?))
+        };
+        let ty: Type = frame.ty(fact)?;
+        if let Type::Record(fields) = &ty {
+            return record(fields);
+        }
+        let Val::Enum { variants, mut payloads, .. } = shape::blank(&ty)? else {
+            return unexpected("a constructor of neither a struct nor an enum");
+        };
+        let number: usize = variant_number(&variants, variant)?;
+        payloads[number] = Some(record(&variants[number].fields)?);
+        Ok(Val::Enum { variants, tag: Box::new(Val::Scalar(Expr::word(TAG, number as u64))), payloads })
+    }
+
+    fn cast(&mut self, operand: &Val, ty: Scalar) -> Flow<Val> {
+        let Val::Enum { variants, tag, .. } = operand.innermost()? else {
+            let operand: Expr = self.number(operand)?;
+            return Ok(self.scalar(operand.cast(ty)));
+        };
+        let tag: Expr = self.number(&tag)?;
+        let tag: Expr = self.share("", tag);
+        let mut result: Expr = tag.clone().cast(ty);
+        for (number, variant) in
+            variants.iter().enumerate().filter(|(number, variant)| variant.discriminant != *number as i128)
+        {
+            let is_it: Expr = tag.clone().with(BinaryOp::Eq, number as i128);
+            result = self.share("", is_it.select(Expr::word(ty, variant.discriminant as u64), result));
+        }
+        Ok(Val::Scalar(result))
+    }
+
+    /// A message's format, its operands, and their number.
+    fn message(
+        &mut self,
+        frame: &mut Frame,
+        fact: syntax::Fact,
+        arguments: &'static [Tree],
+    ) -> Flow<(Format, Operands, usize)> {
+        let Fact::Format(format) = frame.facts[fact as usize] else {
+            return unexpected("a fact is not a format");
+        };
+        let mut values: Vec<Val> = Vec::new();
+        for argument in arguments {
+            let place: Val = self.place(frame, argument, false)?.innermost()?;
+            values.push(self.read(&place)?);
+        }
+        if values.is_empty() {
+            return Ok((format, Operands::Listed(Vec::new()), 0));
+        }
+        let (var, place): (Var, Val) = self.words_for(&(format.arguments)())?;
+        for (place, value) in place.unnest(values.len())?.iter().zip(&values) {
+            self.write(place, value)?;
+        }
+        Ok((format, Operands::Array(var), self.variables[var.0].len.unwrap_or(0)))
+    }
+
+    /// An array for the words of a `ty`, and the place that fills it.
+    pub(super) fn words_for(&mut self, ty: &Type) -> Flow<(Var, Val)> {
+        let (var, mut len): (Var, usize) = (self.variable("words", Scalar::U64, None, false), 0);
+        let place: Val = self.in_words(ty, Home::Words(var), &mut len)?;
+        self.variables[var.0].len = Some(len);
+        Ok((var, place))
+    }
+}
+
+/// A literal under a cast to the other kind of number has Rust's default type.
+pub(super) fn literal(number: Literal, ty: Scalar) -> Expr {
+    match number {
+        Literal::Integer(word) => Expr::word(if ty.is_float() { Scalar::I32 } else { ty }, word),
+        Literal::Float(bits, _) if ty == Scalar::F32 => Expr::word(ty, bits.into()),
+        Literal::Float(_, bits) => Expr::word(Scalar::F64, bits),
+    }
+}
+
+fn reference_depth(ty: &Type) -> u8 {
+    if let Type::Reference(target) = ty { 1 + reference_depth(target) } else { 0 }
+}
+
+fn scalar_type(frame: &Frame, fact: syntax::Fact) -> Flow<Scalar> {
+    match frame.ty(fact)? {
+        Type::Scalar(scalar) => Ok(scalar),
+        _ => super::refuse("it casts to something that is not a number; remove the `as`"),
+    }
+}
+
+fn callee(frame: &Frame, fact: syntax::Fact) -> Flow<crate::support::Callee> {
+    match frame.facts[fact as usize] {
+        Fact::Callee(callee) => Ok(callee),
+        _ => unexpected("a fact is not a callee"),
+    }
+}

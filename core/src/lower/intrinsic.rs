@@ -1,0 +1,136 @@
+//! The operations that the kernel language's library is built on.
+
+use super::value::{Cell, Home, Val};
+use super::{Flow, Lowering, Stop, operator, unexpected};
+use crate::capture::Scalar;
+use crate::fault::Site;
+use crate::ir::{AtomicOp, BinaryOp, Expr, Kind, Location, Query, Statement, Var};
+use crate::support::{Intrinsic, ItemsOp};
+
+/// Up to this length, `from_fn` is unrolled, which lets constants through.
+const LONGEST_LISTED: usize = crate::policy::MAX_RANK;
+
+impl Intrinsic {
+    pub(super) fn borrows_receiver(&self) -> bool {
+        matches!(self, Self::ArrayLen | Self::Items(ItemsOp::Iterate))
+    }
+}
+
+impl Lowering {
+    pub(super) fn intrinsic(&mut self, intrinsic: &Intrinsic, arguments: &[Val], site: Site) -> Flow<Val> {
+        match (intrinsic, arguments) {
+            (Intrinsic::Query(query), _) => {
+                let ty: Scalar = if *query == Query::OnDevice { Scalar::Bool } else { Scalar::U64 };
+                Ok(Val::Scalar(Expr::new(ty, Kind::Query(*query))))
+            }
+            (Intrinsic::Equality(table), [left, right]) => self.equality(table, left, right),
+            (Intrinsic::Shape, [view]) => self.resolve(&view.innermost()?, &mut |this, view| {
+                let Val::View(view) = *view else { return unexpected("the shape of something that is not a view") };
+                let extent = |dimension: usize| Val::Scalar(Expr::new(Scalar::U64, Kind::Extent(view, dimension)));
+                Ok(Val::List((0..this.views[view].rank).map(extent).collect()))
+            }),
+            (Intrinsic::Atomic(op), [view, index, operands @ ..]) => {
+                let element: Val = self.index(view, index, site, true)?;
+                self.atomic(*op, &element, operands)
+            }
+            (Intrinsic::CallKernel, [kernel, argument]) => self.call_kernel(kernel, argument),
+            (Intrinsic::NestedFor(level), [_, policy, body]) => self.nested(*level, policy, body, None, site),
+            (Intrinsic::NestedReduce(level, folding), [_, policy, reducer, body]) => {
+                self.nested(*level, policy, body, Some((folding, reducer)), site)
+            }
+            (Intrinsic::Read, [reference]) => self.read(&reference.innermost()?),
+            (Intrinsic::ArrayLen, [array]) => {
+                self.resolve(&array.innermost()?, &mut |_, array| Ok(Val::Scalar(Expr::index(array.len()?))))
+            }
+            (Intrinsic::FromFn(len), [closure]) => self.generate(*len, closure),
+            (Intrinsic::Items(op), _) => self.adapt(*op, arguments),
+            _ => {
+                let operands: Vec<Expr> =
+                    arguments.iter().map(|argument| self.number(argument)).collect::<Flow<_>>()?;
+                let result: Expr = self.numeric(intrinsic, &operands, site)?;
+                Ok(self.scalar(result))
+            }
+        }
+    }
+
+    fn numeric(&mut self, intrinsic: &Intrinsic, operands: &[Expr], site: Site) -> Flow<Expr> {
+        Ok(match (intrinsic, operands) {
+            (Intrinsic::Operator(op), [a, b]) => self.operator(*op, a.clone(), b.clone(), site)?,
+            (Intrinsic::Negate, [a]) => self.negate(a.clone(), site)?,
+            (Intrinsic::Unary(op), [a]) => a.clone().unary(*op),
+            (Intrinsic::Binary(op @ (BinaryOp::Shl | BinaryOp::Shr)), [a, b]) => {
+                operator::shift(*op, a.clone(), b.clone())
+            }
+            (Intrinsic::Binary(op), [a, b]) => a.clone().binary(*op, b.clone()),
+            (Intrinsic::MulAdd, [a, b, c]) => Expr::new(a.ty, Kind::MulAdd(a.clone(), b.clone(), c.clone())),
+            (Intrinsic::Cast(ty), [a]) => a.clone().cast(*ty),
+            (Intrinsic::Bitcast(ty), [a]) => match *a.kind {
+                Kind::Constant(word) => Expr::word(*ty, word),
+                _ => Expr::new(*ty, Kind::Bitcast(a.clone())),
+            },
+            _ => return unexpected("the wrong number of operands"),
+        })
+    }
+
+    /// `table[left][right]`, for two values of an enum without fields.
+    fn equality(&mut self, table: &[Vec<bool>], left: &Val, right: &Val) -> Flow<Val> {
+        let mut tag = |operand: &Val| -> Flow<Expr> {
+            let Val::Enum { tag, .. } = self.read(&operand.innermost()?)? else {
+                return unexpected("an operand that is not an enum");
+            };
+            let tag: Expr = self.number(&tag)?;
+            Ok(self.share("", tag))
+        };
+        let (left, right): (Expr, Expr) = (tag(left)?, tag(right)?);
+        let mut equal: Expr = left.clone().binary(BinaryOp::Eq, right.clone());
+        for (row, answers) in table.iter().enumerate() {
+            for (column, &answer) in answers.iter().enumerate().filter(|&(column, &answer)| answer != (row == column)) {
+                let is_it: Expr = left.clone().with(BinaryOp::Eq, row as i128);
+                let is_it: Expr = is_it.binary(BinaryOp::And, right.clone().with(BinaryOp::Eq, column as i128));
+                equal = self.share("", is_it.select(Expr::truth(answer), equal));
+            }
+        }
+        Ok(Val::Scalar(equal))
+    }
+
+    /// An element with several scalars, such as a complex number, is updated a scalar at a time.
+    fn atomic(&mut self, op: AtomicOp, element: &Val, operands: &[Val]) -> Flow<Val> {
+        self.resolve(element, &mut |this, element| match element {
+            Val::Cell(Cell { home: Home::Memory { view, element }, ty, offset, .. }) => {
+                this.note_write(*view)?;
+                let operands: Vec<Expr> = operands.iter().map(|operand| this.number(operand)).collect::<Flow<_>>()?;
+                let old: Var = this.variable("", *ty, None, false);
+                this.emit(Statement::Atomic(
+                    old,
+                    Location { view: *view, element: *element, byte: offset.clone() },
+                    op,
+                    operands,
+                ));
+                Ok(Val::Scalar(this.value_of(old)))
+            }
+            Val::Record(fields) => {
+                let field = |(name, part): &(&'static str, Val)| {
+                    let operands: Vec<Val> = operands.iter().map(|operand| operand.field(name)).collect::<Flow<_>>()?;
+                    Ok((*name, this.atomic(op, part, &operands)?))
+                };
+                Ok(Val::Record(fields.iter().map(field).collect::<Flow<_>>()?))
+            }
+            _ => unexpected("an atomic on something that is not a number"),
+        })
+    }
+
+    fn generate(&mut self, len: usize, closure: &Val) -> Flow<Val> {
+        if len <= LONGEST_LISTED {
+            return Ok(Val::List(
+                (0..len).map(|index| self.invoke(closure, &[Val::Scalar(Expr::index(index))])).collect::<Flow<_>>()?,
+            ));
+        }
+        let mut array: Option<Val> = None;
+        self.count_up(Expr::index(0), Expr::index(len), "k", |this, index| {
+            let element: Val = this.invoke(closure, &[Val::Scalar(index.clone())])?;
+            let place: &Val = array.insert(this.allocate(&Val::Array(len, Box::new(element.clone())), "", false)?);
+            this.write(&place.element(&index)?, &element)
+        })?;
+        array.ok_or(Stop::Diverged)
+    }
+}

@@ -1,0 +1,194 @@
+//! From syntax trees to the IR.
+//!
+//! The lowering is a partial evaluator. It inlines every call, and settles at this stage all that
+//! is not a number: which view a reference means, which closure is called, how an iterator is
+//! built. What is left computes with scalars only.
+//!
+//! rustc has checked the native twin of every tree, so the trees are taken to be well typed.
+
+mod call;
+mod control;
+mod expression;
+mod intrinsic;
+mod items;
+mod merge;
+mod operator;
+mod parallel;
+mod pattern;
+mod place;
+mod shape;
+mod storage;
+mod value;
+
+use std::rc::Rc;
+
+use crate::capture::{Scalar, Type};
+use crate::fault::Site;
+use crate::ir::{self, Cause, Expr, Kind, Label, Operands, Program, Report, Statement, Var, Variable};
+use crate::support::{Fact, Folding};
+use crate::syntax::{self, Function};
+use value::Val;
+
+/// A GPU sets aside this much for each of some 250,000 threads.
+const MOST_LOCAL_BYTES: usize = 128 << 10;
+/// A larger expression is given a variable, which keeps generated lines short.
+const LARGEST_EXPRESSION: u32 = 12;
+
+/// What a launch's kernel is given.
+#[derive(Clone, Copy)]
+pub enum Argument {
+    Index(Scalar),
+    Indices(Scalar, usize),
+    Team,
+}
+
+/// The pattern to lower, and how its parts lie in the launch's tuple of captures.
+#[derive(Clone, Copy)]
+pub(crate) enum Pattern {
+    /// `(kernel,)`
+    For,
+    /// `(kernel, reducer, sink)`. The sink is a kernel that takes the result, or `()` for the host.
+    Reduce(Folding),
+}
+
+/// Why lowering did not go on past some point.
+enum Stop {
+    /// Control never gets there.
+    Diverged,
+    Refused(String),
+}
+
+type Flow<T> = Result<T, Stop>;
+
+fn refuse<T>(reason: impl Into<String>) -> Flow<T> {
+    Err(Stop::Refused(reason.into()))
+}
+
+/// For what rustc's checks should have ruled out.
+fn unexpected<T>(what: &str) -> Flow<T> {
+    refuse(format!("einkorn could not translate it ({what}); this is a bug in einkorn"))
+}
+
+/// One call of a function or a closure.
+#[derive(Clone)]
+struct Frame {
+    function: &'static Function,
+    facts: Rc<[Fact]>,
+    variables: Vec<Option<Val>>,
+    /// The site of the call, if the function reports its faults there.
+    caller: Option<Site>,
+}
+
+impl Frame {
+    fn site(&self, location: syntax::Location) -> Site {
+        self.caller.unwrap_or(Site(location, self.function.checks_overflow))
+    }
+
+    fn ty(&self, fact: syntax::Fact) -> Flow<Type> {
+        match self.facts[fact as usize] {
+            Fact::Type(ty) => Ok(ty()),
+            _ => unexpected("a fact is not a type"),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Lowering {
+    variables: Vec<Variable>,
+    views: Vec<ir::ViewParameter>,
+    /// The element type of each view.
+    elements: Vec<Type>,
+    tables: Vec<Vec<u64>>,
+    reports: Vec<Report>,
+    messages: Vec<ir::Message>,
+    /// The list that statements are being added to.
+    statements: Vec<Statement>,
+    labels: usize,
+    targets: Vec<control::Target>,
+    calls: Vec<&'static Function>,
+    nesting: parallel::Nesting,
+}
+
+/// The error says why the kernel cannot run on a GPU.
+pub(crate) fn lower(captures: &Type, argument: Argument, pattern: Pattern) -> Result<Program, String> {
+    let program: Program = match Lowering::default().launch(captures, argument, pattern) {
+        Ok(program) => program,
+        Err(Stop::Refused(reason)) => return Err(reason),
+        Err(Stop::Diverged) => return Err("its reducer always panics".to_owned()),
+    };
+    let arrays =
+        program.variables.iter().filter_map(|variable| Some(variable.len?.saturating_mul(variable.ty.bytes())));
+    match arrays.fold(0, usize::saturating_add) {
+        bytes if bytes > MOST_LOCAL_BYTES => Err(format!(
+            "its local arrays and their copies take {bytes} bytes, and a GPU thread has room for {MOST_LOCAL_BYTES}; \
+             use a view or a `Scratch`"
+        )),
+        _ => Ok(program),
+    }
+}
+
+impl Lowering {
+    fn emit(&mut self, statement: Statement) {
+        self.statements.push(statement);
+    }
+
+    /// Runs `lower` on a list of its own. The value is `None` if control does not come out.
+    fn apart<T>(&mut self, lower: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<(Vec<Statement>, Option<T>)> {
+        let outer: Vec<Statement> = std::mem::take(&mut self.statements);
+        let outcome: Flow<T> = lower(self);
+        let inner: Vec<Statement> = std::mem::replace(&mut self.statements, outer);
+        match outcome {
+            Ok(value) => Ok((inner, Some(value))),
+            Err(Stop::Diverged) => Ok((inner, None)),
+            Err(refusal) => Err(refusal),
+        }
+    }
+
+    fn label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels)
+    }
+
+    fn variable(&mut self, name: &'static str, ty: Scalar, len: Option<usize>, mutable: bool) -> Var {
+        self.variables.push(Variable { name, ty, len, mutable });
+        Var(self.variables.len() - 1)
+    }
+
+    fn value_of(&self, var: Var) -> Expr {
+        Expr::new(self.variables[var.0].ty, Kind::Variable(var))
+    }
+
+    /// Evaluates `value` here.
+    fn fix(&mut self, name: &'static str, value: Expr) -> Expr {
+        let var: Var = self.variable(name, value.ty, None, false);
+        self.emit(Statement::Assign(var, None, value));
+        self.value_of(var)
+    }
+
+    /// The same value, in a form that costs nothing to repeat.
+    fn share(&mut self, name: &'static str, value: Expr) -> Expr {
+        if value.size > 1 { self.fix(name, value) } else { value }
+    }
+
+    fn scalar(&mut self, value: Expr) -> Val {
+        Val::Scalar(if value.size > LARGEST_EXPRESSION { self.fix("", value) } else { value })
+    }
+
+    fn report(&mut self, site: Site, cause: Cause, words: usize) -> usize {
+        self.reports.push(Report { location: site.0, cause, words });
+        self.reports.len() - 1
+    }
+
+    fn fault_if(&mut self, condition: Expr, site: Site, cause: Cause, words: Vec<Expr>) -> Flow<()> {
+        if condition.integer() == Some(0) {
+            return Ok(());
+        }
+        let fault: Statement = Statement::Fault(self.report(site, cause, words.len()), Operands::Listed(words));
+        if condition.integer().is_some() {
+            self.emit(fault);
+            return Err(Stop::Diverged);
+        }
+        self.emit(Statement::If(condition, vec![fault], Vec::new()));
+        Ok(())
+    }
+}

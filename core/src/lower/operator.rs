@@ -1,0 +1,79 @@
+//! Rust's arithmetic operators, with the faults that they can raise.
+
+use super::{Flow, Lowering};
+use crate::capture::Scalar;
+use crate::fault::{self, Site};
+use crate::ir::{BinaryOp, Cause, Expr, UnaryOp};
+
+impl Lowering {
+    fn fault_with(&mut self, condition: Expr, site: Site, text: &'static str) -> Flow<()> {
+        self.fault_if(condition, site, Cause::Fixed(text), Vec::new())
+    }
+
+    pub(super) fn operator(&mut self, op: BinaryOp, left: Expr, right: Expr, site: Site) -> Flow<Expr> {
+        let (ty, checks_overflow): (Scalar, bool) = (left.ty, site.1);
+        let divides: bool = matches!(op, BinaryOp::Div | BinaryOp::Rem);
+        if ty.is_float() {
+            return Ok(left.binary(op, right));
+        }
+        let (left, right): (Expr, Expr) =
+            if checks_overflow || divides { (self.share("", left), self.share("", right)) } else { (left, right) };
+        match op {
+            BinaryOp::Div | BinaryOp::Rem => {
+                let (by_zero, overflow): (&str, &str) = if op == BinaryOp::Div {
+                    (fault::DIV_BY_ZERO, fault::DIV_OVERFLOW)
+                } else {
+                    (fault::REM_BY_ZERO, fault::REM_OVERFLOW)
+                };
+                self.fault_with(right.clone().with(BinaryOp::Eq, 0), site, by_zero)?;
+                if ty.is_signed() {
+                    let is_lowest: Expr = left.clone().with(BinaryOp::Eq, ty.limits().0);
+                    self.fault_with(
+                        is_lowest.binary(BinaryOp::And, right.clone().with(BinaryOp::Eq, -1)),
+                        site,
+                        overflow,
+                    )?;
+                }
+                // It must not move away from its checks.
+                Ok(self.share("", left.binary(op, right)))
+            }
+            BinaryOp::Shl | BinaryOp::Shr => {
+                if checks_overflow {
+                    let too_far: Expr = right.clone().cast(Scalar::U64).with(BinaryOp::Ge, ty.bits().into());
+                    self.fault_with(
+                        too_far,
+                        site,
+                        if op == BinaryOp::Shl { fault::SHL_OVERFLOW } else { fault::SHR_OVERFLOW },
+                    )?;
+                }
+                Ok(shift(op, left, right))
+            }
+            _ => {
+                let (overflows, text): (BinaryOp, &str) = match op {
+                    BinaryOp::Add => (BinaryOp::AddOverflows, fault::ADD_OVERFLOW),
+                    BinaryOp::Sub => (BinaryOp::SubOverflows, fault::SUB_OVERFLOW),
+                    _ => (BinaryOp::MulOverflows, fault::MUL_OVERFLOW),
+                };
+                if checks_overflow {
+                    self.fault_with(left.clone().binary(overflows, right.clone()), site, text)?;
+                }
+                Ok(left.binary(op, right))
+            }
+        }
+    }
+
+    pub(super) fn negate(&mut self, operand: Expr, site: Site) -> Flow<Expr> {
+        if operand.ty.is_float() || !site.1 {
+            return Ok(operand.unary(UnaryOp::Neg));
+        }
+        let operand: Expr = self.share("", operand);
+        self.fault_with(operand.clone().with(BinaryOp::Eq, operand.ty.limits().0), site, fault::NEG_OVERFLOW)?;
+        Ok(operand.unary(UnaryOp::Neg))
+    }
+}
+
+/// A shift by an amount of any type, modulo the width.
+pub(super) fn shift(op: BinaryOp, value: Expr, amount: Expr) -> Expr {
+    let amount: Expr = amount.cast(value.ty).with(BinaryOp::And, i128::from(value.ty.bits()) - 1);
+    value.binary(op, amount)
+}

@@ -1,0 +1,219 @@
+//! The parallel patterns: the launch itself, and the loops nested in a team.
+
+use super::value::{Home, Val};
+use super::{Argument, Flow, Lowering, Pattern, refuse};
+use crate::capture::{Scalar, Type};
+use crate::fault::{self, Site};
+use crate::ir::{BinaryOp, Cause, Expr, Fold, Level, Loop, Program, Statement, Var};
+use crate::support::{Callee, Folding};
+
+/// Where in a team the code being lowered runs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Nesting {
+    pub(super) is_team: bool,
+    pub(super) in_thread_item: bool,
+    in_vector_item: bool,
+    /// A reducer's methods run as often as its order needs, so they must have no effects.
+    in_reducer: bool,
+    /// Variables below this number are declared outside the innermost parallel loop.
+    pub(super) shared_below: usize,
+}
+
+/// A reducer's methods, and the reducer.
+type Reduction<'a> = (&'a Folding, &'a Val);
+
+impl Lowering {
+    pub(super) fn launch(mut self, captures: &Type, argument: Argument, pattern: Pattern) -> Flow<Program> {
+        let parts: Vec<Val> = self.in_words(captures, Home::Arguments, &mut 0)?.parts()?;
+        self.nesting.is_team = matches!(argument, Argument::Team);
+        let (indices, point): (Vec<Var>, Val) = match argument {
+            Argument::Index(ty) => self.indices(ty, None),
+            Argument::Indices(ty, rank) => self.indices(ty, Some(rank)),
+            Argument::Team => (Vec::new(), Val::Team.reference()),
+        };
+        let reduction: Option<Reduction<'_>> = match &pattern {
+            Pattern::For => None,
+            Pattern::Reduce(folding) => Some((folding, &parts[1])),
+        };
+        let (outer, total) =
+            self.parallel_loop(indices, reduction, self.nesting, |this| this.call_kernel(&parts[0], &point))?;
+        let prologue: Vec<Statement> = std::mem::take(&mut self.statements);
+        let mut result: Option<Var> = None;
+        self.nesting = Nesting::default();
+        let (epilogue, _) = self.apart(|this| {
+            let Some(reduction) = reduction else { return Ok(()) };
+            let output: Val = this.reduce_step(reduction.0.finish, reduction, &[total])?;
+            if matches!(parts[2], Val::Kernel(..)) {
+                return this.call_kernel(&parts[2], &output).map(drop);
+            }
+            let (words, place): (Var, Val) = this.words_for(&(reduction.0.output)())?;
+            result = Some(words);
+            this.write(&place, &output)
+        })?;
+        let Self { variables, views, tables, reports, messages, .. } = self;
+        let is_team: bool = matches!(argument, Argument::Team);
+        Ok(Program { variables, views, tables, reports, messages, prologue, outer, is_team, epilogue, result })
+    }
+
+    /// The variables of a loop's indices, and the value that its body is given.
+    fn indices(&mut self, ty: Scalar, rank: Option<usize>) -> (Vec<Var>, Val) {
+        let indices: Vec<Var> = (0..rank.unwrap_or(1)).map(|_| self.variable("", ty, None, false)).collect();
+        let mut values: Vec<Val> = indices.iter().map(|&index| Val::Scalar(self.value_of(index))).collect();
+        (indices, if rank.is_some() { Val::List(values) } else { values.remove(0) })
+    }
+
+    pub(super) fn check_effects_allowed(&self) -> Flow<()> {
+        if self.nesting.in_reducer {
+            return refuse("the operator of its reducer writes or prints, and may run any number of times");
+        }
+        Ok(())
+    }
+
+    fn reduce_step(&mut self, method: Callee, (_, reducer): Reduction<'_>, arguments: &[Val]) -> Flow<Val> {
+        let outer: bool = std::mem::replace(&mut self.nesting.in_reducer, true);
+        let result: Flow<Val> = self.call(method(), [&[reducer.clone()], arguments].concat(), Site::NOWHERE);
+        self.nesting.in_reducer = outer;
+        result
+    }
+
+    /// Lowers `lower` as the inside of a parallel loop.
+    fn within<T>(
+        &mut self,
+        nesting: Nesting,
+        lower: impl FnOnce(&mut Self) -> Flow<T>,
+    ) -> Flow<(Vec<Statement>, Option<T>)> {
+        let outer: Nesting =
+            std::mem::replace(&mut self.nesting, Nesting { shared_below: self.variables.len(), ..nesting });
+        let lowered = self.apart(lower);
+        self.nesting = outer;
+        lowered
+    }
+
+    /// The loop, and the state that it leaves if it reduces. The identity is emitted here.
+    fn parallel_loop(
+        &mut self,
+        indices: Vec<Var>,
+        reduction: Option<Reduction<'_>>,
+        nesting: Nesting,
+        body: impl FnOnce(&mut Self) -> Flow<Val>,
+    ) -> Flow<(Loop, Val)> {
+        let Some(reduction) = reduction else {
+            return Ok((Loop { indices, body: self.within(nesting, body)?.0, fold: None }, Val::UNIT));
+        };
+        let identity: Val = self.reduce_step(reduction.0.identity, reduction, &[])?;
+        let identity: Val = self.own(&identity, "identity", false)?;
+        let (mut item, mut left, mut right): (Val, Val, Val) = (Val::UNIT, Val::UNIT, Val::UNIT);
+        let (body, _) = self.within(nesting, |this| {
+            item = this.allocate(&identity, "item", true)?;
+            let contribution: Val = body(this)?;
+            let state: Val = this.reduce_step(reduction.0.lift, reduction, &[contribution])?;
+            this.write(&item, &state)
+        })?;
+        let (join, _) = self.within(nesting, |this| {
+            (left, right) = (this.allocate(&identity, "left", true)?, this.allocate(&identity, "right", false)?);
+            this.join_into(reduction, &left, &right)
+        })?;
+        let total: Val = self.allocate(&identity, "total", false)?;
+        let fold: Fold = Fold {
+            identity: identity.variables()?,
+            item: item.variables()?,
+            left: left.variables()?,
+            right: right.variables()?,
+            join,
+            total: total.variables()?,
+        };
+        Ok((Loop { indices, body, fold: Some(fold) }, total))
+    }
+
+    fn join_into(&mut self, reduction: Reduction<'_>, left: &Val, right: &Val) -> Flow<()> {
+        let operands: [Val; 2] = [self.read(left)?, self.read(right)?];
+        let joined: Val = self.reduce_step(reduction.0.join, reduction, &operands)?;
+        self.write(left, &joined)
+    }
+
+    /// The start and end of each index of a nested policy, and its rank if its points are arrays.
+    fn bounds(&mut self, policy: &Val, site: Site) -> Flow<(Vec<(Expr, Expr)>, Option<usize>)> {
+        let range: Val = policy.field("bounds")?;
+        let (start, end): (Val, Val) = (self.read(&range.field("start")?)?, self.read(&range.field("end")?)?);
+        let rank: Option<usize> = start.len().ok();
+        let (starts, ends): (Vec<Val>, Vec<Val>) =
+            if rank.is_some() { (start.parts()?, end.parts()?) } else { (vec![start], vec![end]) };
+        let mut bounds: Vec<(Expr, Expr)> = Vec::new();
+        for (start, end) in starts.iter().zip(&ends) {
+            let (start, end): (Expr, Expr) = (self.number(start)?, self.number(end)?);
+            bounds.push((self.share("start", start), self.share("end", end)));
+        }
+        let (mut count, mut overflows): (Expr, Expr) = (Expr::index(1), Expr::truth(false));
+        let mut any: Expr = Expr::truth(true);
+        for (start, end) in bounds.iter().filter(|_| bounds.len() > 1).cloned() {
+            let extent: Expr =
+                self.share("", end.clone().cast(Scalar::U64).binary(BinaryOp::Sub, start.clone().cast(Scalar::U64)));
+            any = any.binary(BinaryOp::And, start.binary(BinaryOp::Lt, end));
+            overflows = overflows.binary(BinaryOp::Or, count.clone().binary(BinaryOp::MulOverflows, extent.clone()));
+            count = self.share("", count.binary(BinaryOp::Mul, extent));
+        }
+        self.fault_if(any.binary(BinaryOp::And, overflows), site, Cause::Fixed(fault::TOO_MANY_ITEMS), Vec::new())?;
+        Ok((bounds, rank))
+    }
+
+    pub(super) fn nested(
+        &mut self,
+        level: Level,
+        policy: &Val,
+        body: &Val,
+        reduction: Option<Reduction<'_>>,
+        site: Site,
+    ) -> Flow<Val> {
+        let (bounds, rank): (Vec<(Expr, Expr)>, Option<usize>) = self.bounds(policy, site)?;
+        let in_use: bool = self.nesting.in_vector_item || (self.nesting.in_thread_item && level != Level::Vector);
+        let total: Val = if in_use {
+            self.serial(&bounds, rank.is_some(), body, reduction)?
+        } else {
+            let (indices, point): (Vec<Var>, Val) =
+                self.indices(bounds.first().map_or(Scalar::U64, |bound| bound.0.ty), rank);
+            let mut nesting: Nesting = self.nesting;
+            nesting.in_thread_item |= level == Level::Thread;
+            nesting.in_vector_item |= level != Level::Thread;
+            let (nested, total) =
+                self.parallel_loop(indices, reduction, nesting, |this| this.invoke(body, &[point]))?;
+            self.emit(Statement::Nested(level, bounds, nested));
+            total
+        };
+        reduction.map_or(Ok(Val::UNIT), |reduction| self.reduce_step(reduction.0.finish, reduction, &[total]))
+    }
+
+    /// A nested loop whose level is in use.
+    fn serial(
+        &mut self,
+        bounds: &[(Expr, Expr)],
+        is_array: bool,
+        body: &Val,
+        reduction: Option<Reduction<'_>>,
+    ) -> Flow<Val> {
+        let identity: Val =
+            reduction.map_or(Ok(Val::UNIT), |reduction| self.reduce_step(reduction.0.identity, reduction, &[]))?;
+        let total: Val = self.own(&identity, "total", true)?;
+        self.each_point(bounds, Vec::new(), &mut |this, mut point| {
+            let point: Val = if is_array { Val::List(point) } else { point.remove(0) };
+            let (statements, contribution) = this.within(this.nesting, |this| this.invoke(body, &[point]))?;
+            this.statements.extend(statements);
+            let (Some(reduction), Some(contribution)) = (reduction, contribution) else { return Ok(()) };
+            let state: Val = this.reduce_step(reduction.0.lift, reduction, &[contribution])?;
+            this.join_into(reduction, &total, &state)
+        })?;
+        self.read(&total)
+    }
+
+    fn each_point(
+        &mut self,
+        bounds: &[(Expr, Expr)],
+        mut point: Vec<Val>,
+        body: &mut dyn FnMut(&mut Self, Vec<Val>) -> Flow<()>,
+    ) -> Flow<()> {
+        let [(start, end), inner @ ..] = bounds else { return body(self, point) };
+        self.count_up(start.clone(), end.clone(), "", |this, index| {
+            point.push(Val::Scalar(index));
+            this.each_point(inner, point, body)
+        })
+    }
+}

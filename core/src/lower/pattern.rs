@@ -1,0 +1,204 @@
+//! Patterns: whether one matches, and what it binds.
+
+use super::expression::literal;
+use super::value::{Val, variant_number};
+use super::{Flow, Frame, Lowering, Stop, unexpected};
+use crate::ir::{BinaryOp, Expr};
+use crate::syntax::{Bound, Mode, Pattern};
+
+impl Lowering {
+    pub(super) fn matches(&mut self, frame: &mut Frame, pattern: &'static Pattern, place: &Val) -> Flow<Expr> {
+        if !can_fail(pattern) {
+            return Ok(Expr::truth(true));
+        }
+        let outcome: Val = self.resolve(&place.innermost()?, &mut |this, place| {
+            let outcome: Expr = this.matches_option(frame, pattern, place)?;
+            Ok(this.scalar(outcome))
+        })?;
+        self.number(&outcome)
+    }
+
+    fn matches_option(&mut self, frame: &mut Frame, pattern: &'static Pattern, place: &Val) -> Flow<Expr> {
+        let mut outcome: Expr = Expr::truth(!matches!(pattern, Pattern::Or(_)));
+        match pattern {
+            Pattern::Any | Pattern::Rest => {}
+            Pattern::Bind(_, _, inner) | Pattern::Reference(inner) => return self.matches(frame, inner, place),
+            Pattern::Or(alternatives) => {
+                for alternative in *alternatives {
+                    let matches: Expr = self.matches(frame, alternative, place)?;
+                    outcome = self.combine(outcome, BinaryOp::Or, matches)?;
+                }
+            }
+            Pattern::Equal(bound) => {
+                let constant: Val = self.bound(frame, bound, place)?;
+                return self.equal(place, &constant);
+            }
+            Pattern::Range(start, end, inclusive) => {
+                for (bound, op) in [(start, BinaryOp::Ge), (end, if *inclusive { BinaryOp::Le } else { BinaryOp::Lt })]
+                {
+                    let Some(bound) = bound else { continue };
+                    let bound: Val = self.bound(frame, bound, place)?;
+                    let holds: Expr = self.number(place)?.binary(op, self.number(&bound)?);
+                    outcome = outcome.binary(BinaryOp::And, holds);
+                }
+            }
+            Pattern::Sequence(variant, _) | Pattern::Fields(variant, _) => {
+                if let Val::Enum { variants, tag, payloads } = place {
+                    let number: usize = variant_number(variants, variant)?;
+                    if payloads[number].is_none() {
+                        return Ok(Expr::truth(false));
+                    }
+                    outcome = self.number(tag)?.with(BinaryOp::Eq, number as i128);
+                }
+                for (inner, part) in parts(pattern, place)? {
+                    let matches: Expr = self.matches(frame, inner, &part)?;
+                    outcome = self.combine(outcome, BinaryOp::And, matches)?;
+                }
+            }
+        }
+        Ok(outcome)
+    }
+
+    fn combine(&mut self, left: Expr, op: BinaryOp, right: Expr) -> Flow<Expr> {
+        let combined: Val = self.scalar(left.binary(op, right));
+        self.number(&combined)
+    }
+
+    fn bound(&mut self, frame: &mut Frame, bound: &'static Bound, place: &Val) -> Flow<Val> {
+        match (bound, place) {
+            (Bound::Constant(tree), _) => self.value(frame, tree)?.innermost(),
+            (Bound::Literal(number), Val::Scalar(scalar)) => Ok(Val::Scalar(literal(*number, scalar.ty))),
+            (Bound::Literal(number), Val::Cell(cell)) => Ok(Val::Scalar(literal(*number, cell.ty))),
+            _ => unexpected("a literal pattern for something that is not a number"),
+        }
+    }
+
+    /// Structural equality with a constant, which is what a constant in a pattern means.
+    fn equal(&mut self, place: &Val, constant: &Val) -> Flow<Expr> {
+        let pairs: Vec<(Val, Val)> = match (&place.innermost()?, &constant.innermost()?) {
+            (Val::Scalar(_) | Val::Cell(_), _) => {
+                return Ok(self.number(place)?.binary(BinaryOp::Eq, self.number(constant)?));
+            }
+            (Val::Enum { tag, payloads, .. }, Val::Enum { tag: known, payloads: known_payloads, .. }) => {
+                let number: usize = self.number(known)?.integer().unwrap_or(0) as usize;
+                let payloads = payloads[number].clone().zip(known_payloads[number].clone());
+                std::iter::once(((**tag).clone(), (**known).clone())).chain(payloads).collect()
+            }
+            (place, constant) => place.parts()?.into_iter().zip(constant.parts()?).collect(),
+        };
+        pairs.iter().try_fold(Expr::truth(true), |all, (part, known)| {
+            let equal: Expr = self.equal(part, known)?;
+            self.combine(all, BinaryOp::And, equal)
+        })
+    }
+
+    /// Binds the variables of a pattern that is known to match.
+    pub(super) fn bind(&mut self, frame: &mut Frame, pattern: &'static Pattern, place: &Val) -> Flow<()> {
+        self.bind_as(frame, pattern, place, false)
+    }
+
+    /// `borrowed` is Rust's default binding mode, which passing through a reference turns on.
+    fn bind_as(&mut self, frame: &mut Frame, pattern: &'static Pattern, place: &Val, borrowed: bool) -> Flow<()> {
+        match pattern {
+            Pattern::Any | Pattern::Rest | Pattern::Equal(_) | Pattern::Range(..) => Ok(()),
+            Pattern::Bind(variable, mode, inner) => {
+                let name: &'static str = frame.function.variables[*variable as usize];
+                frame.variables[*variable as usize] = Some(match mode {
+                    Mode::Borrowed => place.clone().reference(),
+                    Mode::Fixed if borrowed => place.clone().reference(),
+                    Mode::Fixed => {
+                        let value: Val = self.read(place)?;
+                        self.named(&value, name)?
+                    }
+                    Mode::Mutable => self.own(place, name, true)?,
+                });
+                self.bind_as(frame, inner, place, borrowed)
+            }
+            Pattern::Reference(inner) => self.bind_as(frame, inner, &place.target()?, false),
+            Pattern::Sequence(..) | Pattern::Fields(..) => {
+                let borrowed: bool = borrowed || place.is_reference();
+                parts(pattern, &place.innermost()?)?
+                    .into_iter()
+                    .try_for_each(|(inner, part)| self.bind_as(frame, inner, &part, borrowed))
+            }
+            Pattern::Or(alternatives) => self.bind_first(frame, alternatives, place, borrowed),
+        }
+    }
+
+    /// Binds as the first of `alternatives` that matches.
+    fn bind_first(
+        &mut self,
+        frame: &mut Frame,
+        alternatives: &'static [Pattern],
+        place: &Val,
+        borrowed: bool,
+    ) -> Flow<()> {
+        let [first, rest @ ..] = alternatives else { return Err(Stop::Diverged) };
+        let bound: Vec<usize> = variables(first);
+        if bound.is_empty() {
+            return Ok(());
+        }
+        let matches: Expr = if rest.is_empty() { Expr::truth(true) } else { self.matches(frame, first, place)? };
+        let merged: Val = self.branch(matches, &mut |this, is_first| {
+            if is_first {
+                this.bind_as(frame, first, place, borrowed)?
+            } else {
+                this.bind_first(frame, rest, place, borrowed)?
+            };
+            Ok(Val::tuple(bound.iter().filter_map(|&variable| Some(frame.variables[variable].clone()?.reference()))))
+        })?;
+        for (&variable, reference) in bound.iter().zip(merged.parts()?) {
+            frame.variables[variable] = Some(reference.target()?);
+        }
+        Ok(())
+    }
+}
+
+/// Each pattern inside a `Sequence` or `Fields`, with the place that it is matched against.
+fn parts(pattern: &'static Pattern, place: &Val) -> Flow<Vec<(&'static Pattern, Val)>> {
+    let (Pattern::Sequence(variant, _) | Pattern::Fields(variant, _)) = pattern else { return Ok(Vec::new()) };
+    let payload: Val = place.project(&|option| match option {
+        Val::Enum { variants, payloads, .. } => {
+            payloads[variant_number(variants, variant)?].clone().ok_or(Stop::Diverged)
+        }
+        _ => Ok(option.clone()),
+    })?;
+    match pattern {
+        Pattern::Fields(_, fields) => fields.iter().map(|(name, inner)| Ok((inner, payload.field(name)?))).collect(),
+        Pattern::Sequence(name, patterns) => {
+            let has_rest: bool = patterns.iter().any(|inner| matches!(inner, Pattern::Rest));
+            let places: Vec<Val> = match payload.parts() {
+                Ok(places) if has_rest || places.len() == patterns.len() => places,
+                _ => {
+                    return super::refuse(format!(
+                        "the pattern `{name}` does not fit what it matches; write a constant's name in capitals, and match arrays, not slices"
+                    ));
+                }
+            };
+            let before: usize =
+                patterns.iter().position(|inner| matches!(inner, Pattern::Rest)).unwrap_or(patterns.len());
+            let after = patterns[before..].iter().skip(1).rev().zip(places.iter().rev().cloned());
+            Ok(patterns[..before].iter().zip(places.iter().cloned()).chain(after).collect())
+        }
+        _ => Ok(Vec::new()),
+    }
+}
+
+fn can_fail(pattern: &Pattern) -> bool {
+    match pattern {
+        Pattern::Any | Pattern::Rest => false,
+        Pattern::Bind(_, _, inner) | Pattern::Reference(inner) => can_fail(inner),
+        _ => true,
+    }
+}
+
+pub(super) fn variables(pattern: &Pattern) -> Vec<usize> {
+    match pattern {
+        Pattern::Bind(variable, _, inner) => [vec![*variable as usize], variables(inner)].concat(),
+        Pattern::Reference(inner) => variables(inner),
+        Pattern::Sequence(_, patterns) => patterns.iter().flat_map(variables).collect(),
+        Pattern::Fields(_, fields) => fields.iter().flat_map(|(_, inner)| variables(inner)).collect(),
+        Pattern::Or(alternatives) => alternatives.first().map(variables).unwrap_or_default(),
+        Pattern::Any | Pattern::Rest | Pattern::Equal(_) | Pattern::Range(..) => Vec::new(),
+    }
+}

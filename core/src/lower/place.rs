@@ -1,0 +1,84 @@
+//! Place expressions, and assignments to them.
+
+use super::value::{Home, Val};
+use super::{Flow, Frame, Lowering, refuse, shape, unexpected};
+use crate::capture::Scalar;
+use crate::fault::{self, Site};
+use crate::ir::{BinaryOp, Cause, Expr, Kind, Locate, Statement, Var};
+use crate::syntax::Expr as Tree;
+
+impl Lowering {
+    /// With `writable`, a temporary gets variables of its own.
+    pub(super) fn place(&mut self, frame: &mut Frame, tree: &'static Tree, writable: bool) -> Flow<Val> {
+        match tree {
+            Tree::Variable(variable) => {
+                frame.variables[*variable as usize].clone().map_or_else(|| unexpected("a variable without a value"), Ok)
+            }
+            Tree::Field(base, name) => self.place(frame, base, writable)?.field(name),
+            Tree::Deref(reference) => self.place(frame, reference, false)?.target(),
+            Tree::Index(base, index, location, always_checked) => {
+                let base: Val = self.place(frame, base, writable)?;
+                let index: Val = self.value(frame, index)?;
+                self.index(&base, &index, frame.site(location), *always_checked)
+            }
+            _ => {
+                let value: Val = self.value(frame, tree)?;
+                if writable { self.own(&value, "", true) } else { Ok(value) }
+            }
+        }
+    }
+
+    pub(super) fn assign(&mut self, frame: &mut Frame, target: &'static Tree, value: &Val) -> Flow<()> {
+        if let Tree::Variable(variable) = *target
+            && frame.variables[variable as usize].is_none()
+        {
+            let name: &'static str = frame.function.variables[variable as usize];
+            frame.variables[variable as usize] = Some(self.allocate(value, name, true)?);
+        }
+        let place: Val = self.place(frame, target, true)?;
+        self.write(&place, value)
+    }
+
+    pub(super) fn index(&mut self, base: &Val, index: &Val, site: Site, always_checked: bool) -> Flow<Val> {
+        let reference: Val = self.resolve(&base.innermost()?, &mut |this, base| {
+            let element: Val = match base {
+                Val::View(view) => this.locate(*view, index, site, always_checked)?,
+                array => {
+                    let (index, len): (Expr, Expr) = (this.number(index)?, Expr::index(array.len()?));
+                    let index: Expr = this.share("", index);
+                    let is_outside: Expr = index.clone().binary(BinaryOp::Ge, len.clone());
+                    this.fault_if(is_outside, site, Cause::ArrayIndex, vec![index.clone(), len])?;
+                    if index.integer().is_some() {
+                        array.element(&index)?
+                    } else {
+                        this.indexable(array)?.element(&index)?
+                    }
+                }
+            };
+            Ok(element.reference())
+        })?;
+        reference.target()
+    }
+
+    fn locate(&mut self, view: usize, index: &Val, site: Site, always_checked: bool) -> Flow<Val> {
+        if self.views[view].scratch {
+            if !self.nesting.is_team {
+                return refuse("it uses a `Scratch`, which only a team has; launch it over a `Team`");
+            }
+            if !self.nesting.in_thread_item {
+                let per_thread: Expr = Expr::new(Scalar::Bool, Kind::PerThread(view));
+                self.fault_if(per_thread, site, Cause::Fixed(fault::NO_THREAD), Vec::new())?;
+            }
+        }
+        let parts: Vec<Val> = if matches!(index, Val::Scalar(_)) { vec![index.clone()] } else { index.parts()? };
+        let mut indices: Vec<Expr> = Vec::new();
+        for part in &parts {
+            let index: Expr = self.number(part)?;
+            indices.push(self.share("", index));
+        }
+        let report: usize = self.report(site, Cause::ViewIndex(view), 2 * indices.len());
+        let offset: Var = self.variable("at", Scalar::U64, None, false);
+        self.emit(Statement::Locate(Locate { offset, view, indices, report, always_checked }));
+        shape::in_memory(&self.elements[view], Home::Memory { view, element: offset }, 0)
+    }
+}

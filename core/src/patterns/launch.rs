@@ -1,0 +1,72 @@
+//! What every pattern does before a backend is called.
+
+use crate::backend::{Arguments, Backing, Domain, Launch, Plan, ViewArgument};
+use crate::capture::Capture;
+use crate::lower::Pattern;
+use crate::{Error, ErrorKind, Policy, Result, Space};
+
+/// A team's scratch may take this much, on every space.
+const MOST_SCRATCH_BYTES: usize = 1 << 40;
+
+impl Space {
+    #[inline]
+    pub(super) fn prepare<'a, P: Policy, C: Capture>(
+        &self,
+        label: &'a str,
+        policy: P,
+        captures: &'a C,
+        pattern: Pattern,
+    ) -> Result<Launch<'a>> {
+        let mut arguments: Arguments<'a> = Arguments::default();
+        captures.gather(&mut arguments);
+        self.check(label, policy.domain(), Plan::of::<C, P::Index>(pattern), arguments)
+    }
+
+    fn check<'a>(
+        &self,
+        label: &'a str,
+        domain: Result<Domain, String>,
+        plan: &'static Result<Plan, String>,
+        arguments: Arguments<'a>,
+    ) -> Result<Launch<'a>> {
+        let refuse = |kind: ErrorKind, reason: &str| Error::new(kind, format!("cannot launch `{label}`: {reason}"));
+        let domain: Domain = domain.map_err(|reason| refuse(ErrorKind::InvalidInput, &reason))?;
+        let plan: &'static Plan = plan.as_ref().map_err(|reason| refuse(ErrorKind::Unsupported, reason))?;
+        for (number, view) in arguments.views.iter().enumerate() {
+            if let Some(storage) =
+                view.storage().filter(|storage| storage.space.backend().memory() != self.backend().memory())
+            {
+                let (name, there, here) = (&storage.status.label, storage.space.name(), self.name());
+                let reason: String =
+                    format!("view `{name}` is on `{there}`, and the launch is on `{here}`; copy it with `to_space`");
+                return Err(refuse(ErrorKind::InvalidInput, &reason));
+            }
+            // Copies of a kernel that writes can bring in one view twice. The backends take each
+            // view to be reached by one name only.
+            if plan.program.views[number].written
+                && arguments.views.iter().filter(|other| is_same(view, other)).count() > 1
+            {
+                let reason: &str =
+                    "it reaches a view or a scratch that it writes through two captures; pass it to a function instead";
+                return Err(refuse(ErrorKind::InvalidInput, reason));
+            }
+        }
+        if plan.program.is_team
+            && crate::view::scratch_layout(&arguments.views, domain.team.team_size).0 > MOST_SCRATCH_BYTES
+        {
+            return Err(refuse(ErrorKind::InvalidInput, "its scratch is too large"));
+        }
+        let proved: bool = plan.analysis.proves(&domain, &arguments);
+        Ok(Launch { label, plan, domain, arguments, proved, overwrites: false })
+    }
+}
+
+fn is_same(a: &ViewArgument<'_>, b: &ViewArgument<'_>) -> bool {
+    match (a.backing, b.backing) {
+        (Backing::Storage(ours), Backing::Storage(theirs)) => {
+            a.data == b.data && std::ptr::eq(ours, theirs) && a.count() != 0 && b.count() != 0
+        }
+        (Backing::Scratch { identity: ours, .. }, Backing::Scratch { identity: theirs, .. }) => ours == theirs,
+        _ => false,
+    }
+}

@@ -1,0 +1,8 @@
+//! The parallel patterns, as methods of `Space`. Each file has the method, and the pattern's native
+//! code, which must be compiled in the user's crate to have the kernel inlined into it.
+
+mod launch;
+mod native;
+mod parallel_for;
+mod parallel_map;
+mod parallel_reduce;

@@ -1,0 +1,179 @@
+//! Running a kernel's native code on one thread.
+//!
+//! Each kernel is compiled a few times, and each launch takes the fastest [`Variant`] that the access
+//! analysis allows. Inlining makes the variant a constant at every access.
+
+use std::alloc::{self, Layout};
+use std::mem::ManuallyDrop;
+
+use crate::backend::{Domain, Launch};
+use crate::capture::{Capture, Locality};
+use crate::view::{Access, scratch_layout};
+use crate::{TeamHandle, fault};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Variant {
+    /// Proved indices are not checked, the last index of each view is its fastest, and loads and
+    /// stores are plain. This vectorises.
+    Plain,
+    /// The same, but views that are written are reached through relaxed atomics.
+    Atomic,
+    /// Takes nothing for granted.
+    Checked,
+}
+
+/// What a thread does with its copy of the captures `C`.
+pub(super) trait Task<C> {
+    /// # Safety
+    ///
+    /// That of the `Native…` method that made the task.
+    unsafe fn run(self, captures: &C, team: &TeamHandle, variant: Variant);
+}
+
+/// A launch's captures, ready to be copied by any thread.
+pub(super) struct Native<'a, C> {
+    captures: &'a C,
+    pub(super) domain: Domain,
+    variant: Variant,
+    scratch: (usize, usize),
+}
+
+// SAFETY: any thread may read a capture, and the variant says how threads share the written views.
+unsafe impl<C> Sync for Native<'_, C> {}
+
+fn choose(launch: &Launch<'_>) -> Variant {
+    let is_dense: bool =
+        launch.arguments.views.iter().all(|view| view.shape.is_empty() || view.is_dense_along(view.shape.len() - 1));
+    match &launch.plan.analysis {
+        analysis if !(launch.proved && analysis.covers_native && is_dense) || launch.domain.reversed => {
+            Variant::Checked
+        }
+        analysis if analysis.disjoint => Variant::Plain,
+        _ => Variant::Atomic,
+    }
+}
+
+impl<'a, C: Capture> Native<'a, C> {
+    pub(super) fn new(launch: &Launch<'_>, captures: &'a C) -> Self {
+        let Launch { domain, arguments, plan, .. } = launch;
+        let scratch: (usize, usize) =
+            if plan.program.is_team { scratch_layout(&arguments.views, domain.team.team_size) } else { (0, 1) };
+        Self { captures, domain: *domain, variant: choose(launch), scratch }
+    }
+
+    /// # Safety
+    ///
+    /// The launch's views are in host memory; and that of the task.
+    #[inline(always)]
+    pub(super) unsafe fn run(&self, task: impl Task<C>) {
+        let memory: ScratchMemory = ScratchMemory::new(self.scratch);
+        let scratch: *mut u8 = memory.data;
+        macro_rules! vectorised {
+            ($variant:ident) => {{
+                #[cfg(target_arch = "x86_64")]
+                let Some(instructions) = pulp::x86::V3::try_new() else {
+                    // SAFETY: the caller's promise, and this variant suits every launch.
+                    return unsafe { self.run_portably(task, scratch) };
+                };
+                #[cfg(not(target_arch = "x86_64"))]
+                let instructions: Baseline = Baseline;
+                // SAFETY: the caller's promise, and the analysis allowed this variant.
+                instructions.vectorize(
+                    #[inline(always)]
+                    move || unsafe { self.run_as(Variant::$variant, task, scratch) },
+                )
+            }};
+        }
+        match self.variant {
+            Variant::Plain => vectorised!(Plain),
+            Variant::Atomic if C::WRITES => vectorised!(Atomic),
+            _ => vectorised!(Checked),
+        }
+    }
+
+    /// For a task that runs too seldom to be worth compiling more than once.
+    ///
+    /// # Safety
+    ///
+    /// As for `run`. The task does not index scratch.
+    pub(super) unsafe fn run_once(&self, task: impl Task<C>) {
+        // SAFETY: the caller's promise.
+        unsafe { self.run_portably(task, std::ptr::null_mut()) };
+    }
+
+    /// # Safety
+    ///
+    /// As for `run_as`.
+    #[inline(never)]
+    unsafe fn run_portably(&self, task: impl Task<C>, scratch: *mut u8) {
+        // SAFETY: the caller's promise.
+        unsafe { self.run_as(Variant::Checked, task, scratch) };
+    }
+
+    /// # Safety
+    ///
+    /// As for `run`. `scratch` is this thread's, and `variant` suits the launch.
+    #[inline(always)]
+    unsafe fn run_as(&self, variant: Variant, task: impl Task<C>, scratch: *mut u8) {
+        let is_fast: bool = variant != Variant::Checked;
+        let access: Access =
+            Access { in_launch: true, unchecked: is_fast, atomic: variant != Variant::Plain, scratch: false };
+        // SAFETY: the caller's promise. The copy is not dropped, and does not outlive the closure.
+        unsafe {
+            let team: TeamHandle = TeamHandle::new(&self.domain, scratch, self.scratch.0);
+            Locality::with(
+                access,
+                is_fast,
+                &team,
+                #[inline(always)]
+                |locality| {
+                    let mut captures: ManuallyDrop<C> = ManuallyDrop::new(std::ptr::read(self.captures));
+                    captures.localise(locality);
+                    task.run(&captures, &team, variant);
+                },
+            );
+        }
+    }
+}
+
+/// Other processors have their vector instructions in every build.
+#[cfg(not(target_arch = "x86_64"))]
+struct Baseline;
+
+#[cfg(not(target_arch = "x86_64"))]
+impl Baseline {
+    fn vectorize(self, work: impl FnOnce()) {
+        work();
+    }
+}
+
+/// One thread's memory for the scratch of the teams that it runs.
+struct ScratchMemory {
+    data: *mut u8,
+    layout: Option<Layout>,
+}
+
+impl ScratchMemory {
+    #[inline]
+    fn new((bytes, align): (usize, usize)) -> Self {
+        let Some(layout) = Layout::from_size_align(bytes, align).ok().filter(|_| bytes != 0) else {
+            return Self { data: std::ptr::without_provenance_mut(align), layout: None };
+        };
+        // SAFETY: the size is not zero.
+        let data: *mut u8 = unsafe { alloc::alloc(layout) };
+        if data.is_null() {
+            fault::raise("its start", &format!("out of memory: there is no room for {bytes} bytes of scratch"));
+        }
+        Self { data, layout: Some(layout) }
+    }
+}
+
+impl Drop for ScratchMemory {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(layout) = self.layout {
+            // SAFETY: `new` allocated it so.
+            unsafe { alloc::dealloc(self.data, layout) };
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! `parallel_for`.
+
+use std::ops::Range;
+
+use super::native::{Native, Task, Variant};
+use crate::backend::{Domain, Launch, NativeFor, ViewArgument};
+use crate::lower::Pattern;
+use crate::policy::{Point, runs};
+use crate::{Body, Kernel, Policy, Result, Space, TeamHandle};
+
+impl Space {
+    /// Runs `kernel` once for each index of `policy`, in parallel. `label` names it in errors.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let space = einkorn::cpu();
+    /// let mut squares = View::<usize, 1>::zeros(&space, "squares", [4])?;
+    /// space.parallel_for("square", 0..4, kernel!(|i| squares[i] = i * i))?;
+    /// assert_eq!(squares.to_vec()?, [0, 1, 4, 9]);
+    /// # einkorn::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the policy is illegal, if a captured view is in other memory or is poisoned, or if the
+    /// kernel faults. On a GPU, a fault comes from the next call that waits.
+    pub fn parallel_for<P: Policy, B: Body>(
+        &self,
+        label: &str,
+        policy: P,
+        kernel: Kernel<P::Index, (), B>,
+    ) -> Result<()> {
+        self.overwrite(label, policy, false, kernel)
+    }
+
+    /// With `whole`, the kernel sets every element of the memory that it writes, and reads none.
+    pub(crate) fn overwrite<P: Policy, B: Body>(
+        &self,
+        label: &str,
+        policy: P,
+        whole: bool,
+        kernel: Kernel<P::Index, (), B>,
+    ) -> Result<()> {
+        let captures: (Kernel<P::Index, (), B>,) = (kernel,);
+        let mut launch: Launch<'_> = self.prepare(label, policy, &captures, Pattern::For)?;
+        (launch.overwrites, launch.domain.reversed) = (whole, first_index_is_fastest(&launch));
+        // SAFETY: the kernel holds the borrows, and `prepare` has checked where its views are.
+        unsafe { self.backend().parallel_for(&launch, &Native::new(&launch, &captures)) }
+    }
+}
+
+/// Follows the layout of the views that have the policy's rank. One that is written counts double.
+fn first_index_is_fastest(launch: &Launch<'_>) -> bool {
+    let rank: usize = launch.domain.rank;
+    let vote = |view: &ViewArgument<'_>| {
+        let strides =
+            || view.strides.iter().zip(view.shape).filter(|&(_, &extent)| extent > 1).map(|(&stride, _)| stride);
+        strides().next_back().cmp(&strides().next()) as i32
+    };
+    let views =
+        launch.arguments.views.iter().zip(&launch.plan.program.views).filter(|(view, _)| view.shape.len() >= rank);
+    rank > 1 && views.map(|(view, parameter)| vote(view) << u8::from(parameter.written)).sum::<i32>() > 0
+}
+
+struct Items<'a>(&'a Domain, Range<u64>);
+
+impl<P: Point, B: Body> NativeFor for Native<'_, (Kernel<P, (), B>,)> {
+    unsafe fn run(&self, part: &Domain, items: Range<u64>) {
+        // SAFETY: the caller's promise.
+        unsafe { Native::run(self, Items(part, items)) };
+    }
+}
+
+impl<P: Point, B: Body> Task<(Kernel<P, (), B>,)> for Items<'_> {
+    #[inline(always)]
+    unsafe fn run(self, (kernel,): &(Kernel<P, (), B>,), team: &TeamHandle, variant: Variant) {
+        let Self(part, items) = self;
+        runs::<P>(
+            part,
+            variant == Variant::Checked && part.reversed,
+            items,
+            #[inline(always)]
+            |run| {
+                for offset in 0..run.len {
+                    // SAFETY: the offset is within the run, and the kernel cannot keep its argument.
+                    kernel.call(unsafe { P::at(run, offset, team) });
+                }
+            },
+        );
+    }
+}

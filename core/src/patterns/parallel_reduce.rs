@@ -1,0 +1,240 @@
+//! `parallel_reduce`.
+
+use std::alloc::Layout;
+use std::cell::UnsafeCell;
+use std::ops::Range;
+
+use super::native::{Native, Task, Variant};
+use crate::backend::{Domain, Launch, NativeReduce};
+use crate::capture::{Capture, Words};
+use crate::lower::{Argument, Pattern};
+use crate::order::{self, LANES};
+use crate::policy::{Point, runs};
+use crate::support::Folding;
+use crate::{Body, Kernel, Policy, Reducer, Result, Space, TeamHandle, Value};
+
+impl Space {
+    /// Runs `kernel` once for each index of `policy`, and gives what `reducer` makes of the values
+    /// that it returns. Over a `Team`, each team returns one. This waits for the result.
+    ///
+    /// The order of the joins depends on the number of indices alone, so the result has the same
+    /// bits on every space.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let space = einkorn::cpu();
+    /// let x = View::from_slice(&space, "x", [3], &[1.0f64, -4.0, 2.0])?;
+    /// let (total, peak) = space.parallel_reduce("stats", 0..3, (Sum, Max), kernel!(|i| (x[i], x[i].abs())))?;
+    /// assert_eq!((total, peak), (-1.0, 4.0));
+    /// # einkorn::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`parallel_for`](Self::parallel_for), and if an earlier launch has faulted.
+    pub fn parallel_reduce<P: Policy, T, R: Reducer<T>, B: Body>(
+        &self,
+        label: &str,
+        policy: P,
+        reducer: R,
+        kernel: Kernel<P::Index, T, B>,
+    ) -> Result<R::Output> {
+        let result: Option<R::Output> = self.reduce(label, policy, &(kernel, reducer, ()))?;
+        Ok(result.expect("a reduction for the host that succeeds has a result"))
+    }
+
+    /// The same reduction, but its result goes to the kernel `then`, which runs once, in this space.
+    /// So later kernels can use the result with no trip to the host, and this call does not wait.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let space = einkorn::cpu();
+    /// let mut x = View::from_slice(&space, "x", [2], &[3.0f64, 4.0])?;
+    /// let mut norm = View::<f64, 0>::zeros(&space, "norm", [])?;
+    /// space.parallel_reduce_then("norm", 0..2, Sum, kernel!(|i| x[i] * x[i]), kernel!(|sum| norm[[]] = sum.sqrt()))?;
+    /// space.parallel_for("scale", 0..2, kernel!(|i| x[i] /= norm[[]]))?;
+    /// assert_eq!(x.to_vec()?, [0.6, 0.8]);
+    /// # einkorn::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`parallel_for`](Self::parallel_for).
+    pub fn parallel_reduce_then<P: Policy, T, R: Reducer<T>, B: Body, Then: Body>(
+        &self,
+        label: &str,
+        policy: P,
+        reducer: R,
+        kernel: Kernel<P::Index, T, B>,
+        then: Kernel<R::Output, (), Then>,
+    ) -> Result<()> {
+        self.reduce(label, policy, &(kernel, reducer, then)).map(drop)
+    }
+
+    fn reduce<P: Policy, T, R: Reducer<T>, B: Body, S: Sink<R::Output>>(
+        &self,
+        label: &str,
+        policy: P,
+        captures: &Captures<P::Index, T, B, R, S>,
+    ) -> Result<Option<R::Output>> {
+        let launch: Launch<'_> = self.prepare(label, policy, captures, Pattern::Reduce(Folding::of::<R, T>()))?;
+        let reduction: Reduction<'_, _, R::Output> =
+            Reduction { native: Native::new(&launch, captures), result: UnsafeCell::new(None) };
+        // SAFETY: the kernels hold the borrows, and `prepare` has checked where their views are.
+        unsafe { self.backend().parallel_reduce(&launch, &reduction)? };
+        Ok(reduction.result.into_inner())
+    }
+}
+
+type Captures<P, T, B, R, S> = (Kernel<P, T, B>, R, S);
+
+/// Where a result goes: to a kernel, or for `()` back to the host.
+trait Sink<T>: Capture {
+    fn take(&self, result: T) -> Option<T>;
+}
+
+impl<T> Sink<T> for () {
+    fn take(&self, result: T) -> Option<T> {
+        Some(result)
+    }
+}
+
+impl<T, B: Body> Sink<T> for Kernel<T, (), B> {
+    fn take(&self, result: T) -> Option<T> {
+        self.call(result);
+        None
+    }
+}
+
+struct Reduction<'a, C, Output> {
+    native: Native<'a, C>,
+    result: UnsafeCell<Option<Output>>,
+}
+
+// SAFETY: the result is written once, by `finish` or `deliver`, and read after the launch.
+unsafe impl<C, Output: Send> Sync for Reduction<'_, C, Output> {}
+
+impl<P: Point, T, B: Body, R: Reducer<T>, S: Sink<R::Output>> NativeReduce
+    for Reduction<'_, Captures<P, T, B, R, S>, R::Output>
+{
+    fn state_layout(&self) -> Layout {
+        Layout::new::<R::State>()
+    }
+
+    unsafe fn fold_tiles(&self, items: Range<u64>, tile_len: u64, states: *mut u8) {
+        // SAFETY: the caller's promise.
+        unsafe { self.native.run(Tiles { domain: &self.native.domain, items, tile_len, states }) };
+    }
+
+    unsafe fn join(&self, states: *mut u8, count: usize, as_lanes: bool) {
+        // SAFETY: the caller's promise, and a reducer has no scratch.
+        unsafe { self.native.run_once(Joins { states, count, as_lanes }) };
+    }
+
+    unsafe fn finish(&self, total: *const u8) {
+        // SAFETY: the caller's promise, and the lowering lets no sink index scratch.
+        unsafe { self.native.run_once(Finish { total, result: self.result.get().cast() }) };
+    }
+
+    unsafe fn deliver(&self, words: &[u64]) {
+        // SAFETY: this is the one call that ends the reduction.
+        unsafe { *self.result.get() = Some(R::Output::from_words(&mut Words(words))) };
+    }
+}
+
+struct Tiles<'a> {
+    domain: &'a Domain,
+    items: Range<u64>,
+    tile_len: u64,
+    states: *mut u8,
+}
+
+impl<P: Point, T, B: Body, R: Reducer<T>, S> Task<Captures<P, T, B, R, S>> for Tiles<'_> {
+    #[inline(always)]
+    unsafe fn run(self, (kernel, reducer, _): &Captures<P, T, B, R, S>, team: &TeamHandle, variant: Variant) {
+        let Self { domain, items, tile_len, states } = self;
+        // A loop of a fixed length keeps the lanes in registers. It costs another copy of the kernel.
+        let unrolls: bool =
+            variant == Variant::Plain && !matches!(P::ARGUMENT, Argument::Team) && size_of::<R::State>() <= 32;
+        let (mut start, mut state): (u64, *mut R::State) = (items.start, states.cast());
+        while start < items.end {
+            let len: u64 = tile_len.min(items.end - start);
+            let mut lanes: [R::State; LANES] = [reducer.identity(); LANES];
+            let mut lane: usize = 0;
+            runs::<P>(
+                domain,
+                false,
+                start..start + len,
+                #[inline(always)]
+                |run| {
+                    macro_rules! take {
+                        ($state:expr, $offset:expr) => {{
+                            // SAFETY: the offset is within the run, and the kernel cannot keep its argument.
+                            let item: R::State = reducer.lift(kernel.call(unsafe { P::at(run, $offset, team) }));
+                            $state = reducer.join($state, item);
+                        }};
+                    }
+                    let mut done: usize = 0;
+                    while done < run.len {
+                        if unrolls && lane == 0 && run.len - done >= LANES {
+                            let mut held: [R::State; LANES] = lanes;
+                            while run.len - done >= LANES {
+                                for (lane, state) in held.iter_mut().enumerate() {
+                                    take!(*state, done + lane);
+                                }
+                                done += LANES;
+                            }
+                            lanes = held;
+                        }
+                        let count: usize = (LANES - lane).min(run.len - done);
+                        for (step, state) in lanes[lane..lane + count].iter_mut().enumerate() {
+                            take!(*state, done + step);
+                        }
+                        (done, lane) = (done + count, (lane + count) % LANES);
+                    }
+                },
+            );
+            let total: R::State = order::join_lanes(reducer, &mut lanes[..len.min(LANES as u64) as usize]);
+            // SAFETY: the caller gave room for a state for each tile.
+            unsafe {
+                state.write(total);
+                state = state.add(1);
+            }
+            start += len;
+        }
+    }
+}
+
+struct Joins {
+    states: *mut u8,
+    count: usize,
+    as_lanes: bool,
+}
+
+impl<P, T, B, R: Reducer<T>, S> Task<Captures<P, T, B, R, S>> for Joins {
+    #[inline(always)]
+    unsafe fn run(self, (_, reducer, _): &Captures<P, T, B, R, S>, _: &TeamHandle, _: Variant) {
+        // SAFETY: the caller's promise.
+        let states: &mut [R::State] = unsafe { std::slice::from_raw_parts_mut(self.states.cast(), self.count) };
+        states[0] =
+            if self.as_lanes { order::join_lanes(reducer, states) } else { order::join_pairwise(reducer, states) };
+    }
+}
+
+struct Finish {
+    total: *const u8,
+    result: *mut u8,
+}
+
+impl<P, T, B, R: Reducer<T>, S: Sink<R::Output>> Task<Captures<P, T, B, R, S>> for Finish {
+    #[inline(always)]
+    unsafe fn run(self, (_, reducer, sink): &Captures<P, T, B, R, S>, _: &TeamHandle, _: Variant) {
+        // SAFETY: the caller's promise, and `finish` passed the place of the result.
+        unsafe {
+            let total: R::State = self.total.cast::<R::State>().as_ref().copied().unwrap_or_else(|| reducer.identity());
+            self.result.cast::<Option<R::Output>>().write(sink.take(reducer.finish(total)));
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Policies: which indices a pattern runs over. Each is a `Copy` value that owns its bounds.
+
+mod domain;
+mod md_range;
+mod nested;
+mod point;
+mod range;
+mod team;
+
+pub use domain::{Domain, MAX_RANK, TeamShape};
+pub use md_range::MdRange;
+pub use nested::{NestedPolicy, TeamThreadRange, TeamVectorRange, ThreadVectorRange};
+pub use point::Index;
+pub(crate) use point::{Point, runs};
+pub use range::Range;
+pub use team::Team;
+
+use crate::Result;
+
+/// What a pattern can run over: `lo..hi`, `lo..=hi`, an array of ranges, a [`Range`], an [`MdRange`]
+/// or a [`Team`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a policy",
+    note = "write a range such as `0..n`, an array of ranges, or `Team::new(league_size)`"
+)]
+pub trait Policy: Sized + sealed::Sealed {
+    /// What the kernel is given: an integer, an array of them, or a `&TeamHandle`.
+    type Index: Point;
+
+    /// The error is the reason alone.
+    #[doc(hidden)]
+    fn domain(self) -> Result<Domain, String>;
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// A policy with points of type `P`, which has already been turned into its domain.
+pub(crate) struct Resolved<P>(Domain, std::marker::PhantomData<P>);
+
+impl<P> Resolved<P> {
+    pub(crate) fn new(domain: Domain) -> Self {
+        Self(domain, std::marker::PhantomData)
+    }
+}
+
+impl<P> sealed::Sealed for Resolved<P> {}
+
+impl<P: Point> Policy for Resolved<P> {
+    type Index = P;
+
+    fn domain(self) -> Result<Domain, String> {
+        Ok(self.0)
+    }
+}

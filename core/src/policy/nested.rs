@@ -1,0 +1,126 @@
+//! The ranges of loops inside a team.
+
+use std::ops;
+
+use super::{Domain, Index, MdRange, Point, Range};
+use crate::ir::Level;
+use crate::{Value, function};
+
+/// What a nested loop can run over: a [`TeamThreadRange`], a [`ThreadVectorRange`] or a
+/// [`TeamVectorRange`].
+#[diagnostic::on_unimplemented(
+    message = "a team cannot loop over `{Self}`",
+    note = "say who shares out the items: `TeamThreadRange(0..n)`, `ThreadVectorRange(0..n)` or `TeamVectorRange(0..n)`"
+)]
+pub trait NestedPolicy: Copy + super::sealed::Sealed {
+    /// What the loop's body is given: an integer, or an array of them.
+    type Index: Point;
+    #[doc(hidden)]
+    const LEVEL: Level;
+
+    #[doc(hidden)]
+    fn domain(self) -> Option<Domain>;
+}
+
+/// A `Range` or an `MdRange`. The lowering reads their fields `start` and `end`.
+pub trait Bounds: Value {
+    type Index: Point;
+
+    fn domain(self) -> Option<Domain>;
+}
+
+impl<I: Index> Bounds for Range<I> {
+    type Index = I;
+
+    #[inline(always)]
+    fn domain(self) -> Option<Domain> {
+        Domain::between([self.start], [self.end])
+    }
+}
+
+impl<I: Index, const N: usize> Bounds for MdRange<I, N> {
+    type Index = [I; N];
+
+    #[inline(always)]
+    fn domain(self) -> Option<Domain> {
+        Domain::between(self.start, self.end)
+    }
+}
+
+#[function]
+#[diagnostic::on_unimplemented(
+    message = "a nested loop takes a range such as `0..n`, or an array of them, not `{Self}`"
+)]
+pub trait IntoBounds {
+    type Bounds: Bounds;
+
+    fn into_bounds(self) -> Self::Bounds;
+}
+
+macro_rules! into_bounds {
+    ($([$($generics:tt)*] $from:ty => $to:ty, |$range:ident| $convert:expr;)*) => {$(
+        #[function]
+        impl<I: Index, $($generics)*> IntoBounds for $from {
+            type Bounds = $to;
+
+            fn into_bounds(self) -> $to {
+                let $range: Self = self;
+                $convert
+            }
+        }
+    )*};
+}
+
+into_bounds! {
+    [] ops::Range<I> => Range<I>, |range| Range::new(range.start, range.end);
+    [] Range<I> => Range<I>, |range| range;
+    [const N: usize] [ops::Range<I>; N] => MdRange<I, N>, |ranges| MdRange::new(ranges);
+    [const N: usize] MdRange<I, N> => MdRange<I, N>, |ranges| ranges;
+}
+
+macro_rules! nested_policies {
+    ($($(#[$documentation:meta])* $name:ident $level:ident;)*) => {$(
+        $(#[$documentation])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, crate::macros::Value)]
+        pub struct $name<B> {
+            bounds: B,
+        }
+
+        $(#[$documentation])*
+        ///
+        /// It takes a range, or an array of ranges, by value.
+        #[allow(non_snake_case)]
+        pub fn $name<R: IntoBounds>(range: R) -> $name<R::Bounds> {
+            $name { bounds: range.into_bounds() }
+        }
+
+        // The twin of the function above.
+        #[function(builtin)]
+        impl<B: Bounds> $name<B> {
+            pub fn call<R: IntoBounds<Bounds = B>>(range: R) -> Self {
+                Self { bounds: range.into_bounds() }
+            }
+        }
+
+        impl<B> super::sealed::Sealed for $name<B> {}
+
+        impl<B: Bounds> NestedPolicy for $name<B> {
+            type Index = B::Index;
+            const LEVEL: Level = Level::$level;
+
+            #[inline(always)]
+            fn domain(self) -> Option<Domain> {
+                self.bounds.domain()
+            }
+        }
+    )*};
+}
+
+nested_policies! {
+    /// A loop that the threads of a team share out. The `k`th item belongs to thread `k % team_size`.
+    TeamThreadRange Thread;
+    /// A loop that the lanes of one thread share out.
+    ThreadVectorRange Vector;
+    /// A loop that all lanes of all threads of a team share out.
+    TeamVectorRange TeamVector;
+}

@@ -1,0 +1,132 @@
+//! What a kernel is given for each index of a domain, and the walk over those indices.
+
+use std::ops::Range;
+
+use super::{Domain, MAX_RANK};
+use crate::TeamHandle;
+use crate::library::Integer;
+use crate::lower::Argument;
+
+/// An integer that ranges can be over: `usize`, `isize`, `u32`, `i32`, `u64` or `i64`.
+#[diagnostic::on_unimplemented(
+    message = "a policy cannot range over `{Self}`",
+    note = "use `usize`, `isize`, `u32`, `i32`, `u64` or `i64`"
+)]
+pub trait Index: Integer {
+    /// # Safety
+    ///
+    /// The sum does not overflow. Knowing that lets the optimiser widen a 32-bit index once.
+    #[doc(hidden)]
+    unsafe fn stepped(self, offset: usize) -> Self;
+}
+
+macro_rules! indices {
+    ($($ty:ty)*) => {$(
+        impl Index for $ty {
+            #[inline(always)]
+            unsafe fn stepped(self, offset: usize) -> Self {
+                // SAFETY: the caller's promise.
+                unsafe { self.unchecked_add(offset as Self) }
+            }
+        }
+    )*};
+}
+
+indices!(usize isize u32 i32 u64 i64);
+
+/// Consecutive items that differ in one index only.
+#[derive(Clone, Copy)]
+pub struct Run {
+    first: [u64; MAX_RANK],
+    /// Whether that is the first index, and not the last.
+    along_first: bool,
+    pub(crate) len: usize,
+}
+
+/// Short enough that an offset fits every index type.
+const LONGEST_RUN: u64 = 1 << 30;
+
+pub trait Point: Copy + 'static {
+    const RANK: usize;
+    const ARGUMENT: Argument;
+
+    /// # Safety
+    ///
+    /// `run` is from a domain of such points, and `offset` is below its length. A team's handle is
+    /// not used after the next call, nor after `team` is gone.
+    unsafe fn at(run: &Run, offset: usize, team: &TeamHandle) -> Self;
+}
+
+impl<I: Index> Point for I {
+    const RANK: usize = 1;
+    const ARGUMENT: Argument = Argument::Index(I::SCALAR);
+
+    #[inline(always)]
+    unsafe fn at(run: &Run, offset: usize, _: &TeamHandle) -> Self {
+        // SAFETY: the sum is an index of the domain.
+        unsafe { I::cast_u64(run.first[0]).stepped(offset) }
+    }
+}
+
+impl<I: Index, const N: usize> Point for [I; N] {
+    const RANK: usize = N;
+    const ARGUMENT: Argument = Argument::Indices(I::SCALAR, N);
+
+    #[inline(always)]
+    unsafe fn at(run: &Run, offset: usize, _: &TeamHandle) -> Self {
+        let mut point: Self = [I::NOUGHT; N];
+        for (dimension, index) in point.iter_mut().enumerate() {
+            let moves: bool = if run.along_first { dimension == 0 } else { dimension + 1 == N };
+            // SAFETY: the sum is an index of the domain.
+            *index = unsafe { I::cast_u64(run.first[dimension]).stepped(if moves { offset } else { 0 }) };
+        }
+        point
+    }
+}
+
+/// Kernels return values only, so the handle cannot outlive its team, whatever its type says.
+impl Point for &'static TeamHandle {
+    const RANK: usize = 1;
+    const ARGUMENT: Argument = Argument::Team;
+
+    #[inline(always)]
+    unsafe fn at(run: &Run, offset: usize, team: &TeamHandle) -> Self {
+        team.begin(run.first[0] as usize + offset);
+        // SAFETY: the caller's promise.
+        unsafe { &*std::ptr::from_ref(team) }
+    }
+}
+
+/// Visits `items` of `domain` in order, in runs.
+#[inline(always)]
+pub(crate) fn runs<P: Point>(domain: &Domain, reversed: bool, items: Range<u64>, mut visit: impl FnMut(&Run)) {
+    let reversed: bool = reversed && P::RANK > 1;
+    let mut left: u64 = items.end - items.start;
+    if left == 0 {
+        return;
+    }
+    // Both arrays go from the fastest dimension to the slowest.
+    let (mut position, mut extents): ([u64; MAX_RANK], [u64; MAX_RANK]) = ([0; MAX_RANK], [1; MAX_RANK]);
+    let mut rest: u64 = items.start;
+    for place in 0..P::RANK {
+        extents[place] = if reversed { domain.extents[place] } else { domain.extents[P::RANK - 1 - place] };
+        (position[place], rest) =
+            if place + 1 < P::RANK && rest != 0 { (rest % extents[place], rest / extents[place]) } else { (rest, 0) };
+    }
+    while left != 0 {
+        let len: u64 = if P::RANK == 1 { left } else { left.min(extents[0] - position[0]) }.min(LONGEST_RUN);
+        let mut run: Run = Run { first: domain.first, along_first: reversed, len: len as usize };
+        for dimension in 0..P::RANK {
+            let moved: u64 = if reversed { position[dimension] } else { position[P::RANK - 1 - dimension] };
+            run.first[dimension] = run.first[dimension].wrapping_add(moved);
+        }
+        visit(&run);
+        left -= len;
+        position[0] += len;
+        for place in 1..P::RANK {
+            let carries: bool = position[place - 1] == extents[place - 1];
+            position[place - 1] = if carries { 0 } else { position[place - 1] };
+            position[place] += u64::from(carries);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Sums, products and extremes, of numbers and element by element of arrays.
+
+use std::array::from_fn;
+
+use num_complex::Complex;
+
+use super::{Reducer, plain_reducer};
+use crate::library::{Number, Real};
+use crate::{Value, function};
+
+/// Element by element, for arrays.
+#[function(builtin)]
+#[diagnostic::on_unimplemented(
+    message = "`Sum` and `Product` cannot reduce values of type `{Self}`",
+    note = "they take numbers, complex numbers and arrays; a tuple takes a tuple of reducers, and anything else takes `Join`",
+    note = "the kernel's last expression is its contribution, and takes no semicolon"
+)]
+pub trait Arithmetic: Value {
+    fn empty_sum() -> Self;
+    fn empty_product() -> Self;
+    fn added(self, other: Self) -> Self;
+    fn multiplied(self, other: Self) -> Self;
+}
+
+#[function(builtin)]
+#[diagnostic::on_unimplemented(
+    message = "`Min` and `Max` cannot reduce values of type `{Self}`",
+    note = "they take numbers and arrays; a tuple takes a tuple of reducers, `MinLoc` or `MaxLoc`, and anything else takes `Join`"
+)]
+pub trait Ordered: Value {
+    fn empty_min() -> Self;
+    fn empty_max() -> Self;
+    fn lesser(self, other: Self) -> Self;
+    fn greater(self, other: Self) -> Self;
+}
+
+#[function(builtin)]
+impl<T: Number> Arithmetic for T {
+    fn empty_sum() -> T {
+        T::NOUGHT
+    }
+
+    fn empty_product() -> T {
+        T::UNIT
+    }
+
+    fn added(self, other: T) -> T {
+        self.wrapping_add(other)
+    }
+
+    fn multiplied(self, other: T) -> T {
+        self.wrapping_mul(other)
+    }
+}
+
+#[function(builtin)]
+impl<T: Number> Ordered for T {
+    fn empty_min() -> T {
+        T::HIGHEST
+    }
+
+    fn empty_max() -> T {
+        T::LOWEST
+    }
+
+    fn lesser(self, other: T) -> T {
+        self.min(other)
+    }
+
+    fn greater(self, other: T) -> T {
+        self.max(other)
+    }
+}
+
+#[function(builtin)]
+impl<T: Real> Arithmetic for Complex<T> {
+    fn empty_sum() -> Self {
+        Self::zero()
+    }
+
+    fn empty_product() -> Self {
+        Self::one()
+    }
+
+    fn added(self, other: Self) -> Self {
+        self + other
+    }
+
+    fn multiplied(self, other: Self) -> Self {
+        self * other
+    }
+}
+
+macro_rules! elementwise {
+    ($family:ident: $($empty:ident $join:ident),*) => {
+        #[function(builtin)]
+        impl<T: $family, const N: usize> $family for [T; N] {$(
+            fn $empty() -> Self {
+                [T::$empty(); N]
+            }
+
+            fn $join(self, other: Self) -> Self {
+                from_fn(|index| self[index].$join(other[index]))
+            }
+        )*}
+    };
+}
+
+elementwise!(Arithmetic: empty_sum added, empty_product multiplied);
+elementwise!(Ordered: empty_min lesser, empty_max greater);
+
+plain_reducer! {
+    /// The sum of numbers, complex numbers or arrays. Integers wrap.
+    Sum for [T: Arithmetic] T: T::empty_sum(), |left, right| left.added(right)
+}
+
+plain_reducer! {
+    /// The product of numbers, complex numbers or arrays. Integers wrap.
+    Product for [T: Arithmetic] T: T::empty_product(), |left, right| left.multiplied(right)
+}
+
+plain_reducer! {
+    /// The lowest of numbers or arrays. It skips NaN, puts -0 below +0, and is infinite for no floats.
+    Min for [T: Ordered] T: T::empty_min(), |left, right| left.lesser(right)
+}
+
+plain_reducer! {
+    /// The highest of numbers or arrays, by the rules of [`Min`].
+    Max for [T: Ordered] T: T::empty_max(), |left, right| left.greater(right)
+}
+
+/// The results of [`Min`] and [`Max`], as a pair, from one value an item.
+#[derive(Clone, Copy, Debug, Default, crate::macros::Value)]
+pub struct MinMax;
+
+#[function]
+impl<T: Ordered> Reducer<T> for MinMax {
+    type Output = (T, T);
+    type State = (T, T);
+
+    fn identity(&self) -> (T, T) {
+        (T::empty_min(), T::empty_max())
+    }
+
+    fn lift(&self, item: T) -> (T, T) {
+        (item, item)
+    }
+
+    fn join(&self, left: (T, T), right: (T, T)) -> (T, T) {
+        (left.0.lesser(right.0), left.1.greater(right.1))
+    }
+
+    fn finish(&self, state: (T, T)) -> (T, T) {
+        state
+    }
+}

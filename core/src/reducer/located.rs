@@ -1,0 +1,95 @@
+//! An extreme and where it is.
+
+use super::Reducer;
+use crate::library::{Integer, Number, cast};
+use crate::{Value, function};
+
+/// Where a value is: an integer, or an array of them, ordered as words are in a dictionary.
+#[function(builtin)]
+#[diagnostic::on_unimplemented(message = "a location is an integer or an array of integers, not `{Self}`")]
+pub trait Location: Value {
+    fn last() -> Self;
+    fn precedes(self, other: Self) -> bool;
+}
+
+#[function(builtin)]
+impl<T: Integer> Location for T {
+    fn last() -> T {
+        T::HIGHEST
+    }
+
+    fn precedes(self, other: T) -> bool {
+        self < other
+    }
+}
+
+#[function(builtin)]
+impl<T: Integer, const N: usize> Location for [T; N] {
+    fn last() -> Self {
+        [T::HIGHEST; N]
+    }
+
+    fn precedes(self, other: Self) -> bool {
+        (0..N).rev().fold(false, |later, index| (self[index] < other[index]) | ((self[index] == other[index]) & later))
+    }
+}
+
+/// An integer that orders as the value does, with -0 below +0. No float's is `i64::MAX` or `MIN`.
+#[function(builtin)]
+fn rank<T: Number>(value: T) -> i64 {
+    if T::IS_INTEGER {
+        return cast::<i64, T>(value).wrapping_sub(if T::LOWEST == T::NOUGHT { i64::MIN } else { 0 });
+    }
+    let bits: i64 = cast::<f64, T>(value).to_bits() as i64;
+    bits ^ ((bits >> 63u32) & i64::MAX)
+}
+
+#[function(builtin)]
+fn unrank<T: Number>(rank: i64) -> T {
+    if T::IS_INTEGER {
+        return cast(rank.wrapping_add(if T::LOWEST == T::NOUGHT { i64::MIN } else { 0 }));
+    }
+    cast(f64::from_bits((rank ^ ((rank >> 63u32) & i64::MAX)) as u64))
+}
+
+/// The state is a rank, turned so that the lowest wins, a location, and whether there is an item.
+/// An integer can have the identity's rank and location, so only the flag tells the two apart.
+macro_rules! located {
+    ($($(#[$documentation:meta])* $name:ident $turn:literal;)*) => {$(
+        $(#[$documentation])*
+        #[derive(Clone, Copy, Debug, Default, crate::macros::Value)]
+        pub struct $name;
+
+        #[function]
+        impl<T: Number, L: Location> Reducer<(T, L)> for $name {
+            type Output = Option<(T, L)>;
+            type State = (i64, L, u64);
+
+            fn identity(&self) -> Self::State {
+                (i64::MAX, L::last(), 0)
+            }
+
+            fn lift(&self, (value, location): (T, L)) -> Self::State {
+                if value == value { (rank(value) ^ $turn, location, T::IS_INTEGER as u64) } else { (i64::MAX, L::last(), 0) }
+            }
+
+            fn join(&self, left: Self::State, right: Self::State) -> Self::State {
+                let right_wins: bool = (right.0 < left.0) | ((right.0 == left.0) & right.1.precedes(left.1));
+                let any: u64 = if T::IS_INTEGER { left.2 | right.2 } else { 0 };
+                (if right_wins { right.0 } else { left.0 }, if right_wins { right.1 } else { left.1 }, any)
+            }
+
+            fn finish(&self, (rank, location, any): Self::State) -> Option<(T, L)> {
+                if rank != i64::MAX || any != 0 { Some((unrank(rank ^ $turn), location)) } else { None }
+            }
+        }
+    )*};
+}
+
+located! {
+    /// From items `(value, location)`, the one with the lowest value, or `None` if there is none.
+    /// It skips NaN and puts -0 below +0. A tie goes to the lowest location.
+    MinLoc 0;
+    /// The item with the highest value, by the rules of [`MinLoc`].
+    MaxLoc -1;
+}

@@ -1,0 +1,78 @@
+//! Reducers: what a reduction makes of the values that a kernel returns.
+//!
+//! They are written in the kernel language, so every backend runs the same code.
+
+mod arithmetic;
+mod join;
+mod located;
+mod logical;
+mod tuples;
+
+pub use arithmetic::{Max, Min, MinMax, Product, Sum};
+pub use join::Join;
+pub use located::{MaxLoc, MinLoc};
+pub use logical::{All, Any, BitAnd, BitOr, BitXor};
+
+use crate::{Capture, Value, function};
+
+/// A way to combine values of type `T`: one of the reducers of this crate, or a tuple of them.
+/// For an operator of your own, use [`Join`].
+#[function]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot reduce values of type `{T}`",
+    note = "the kernel's last expression is its contribution, and takes no semicolon; for a type or an operator of your own, use `Join`"
+)]
+pub trait Reducer<T>: Capture + Copy {
+    /// The result of the reduction.
+    type Output: Value;
+    #[doc(hidden)]
+    type State: Value;
+
+    #[doc(hidden)]
+    fn identity(&self) -> Self::State;
+
+    #[doc(hidden)]
+    fn lift(&self, item: T) -> Self::State;
+
+    #[doc(hidden)]
+    fn join(&self, left: Self::State, right: Self::State) -> Self::State;
+
+    #[doc(hidden)]
+    fn finish(&self, state: Self::State) -> Self::Output;
+}
+
+/// A reducer whose state and result are a value of the items' own type.
+macro_rules! plain_reducer {
+    (
+        $(#[$documentation:meta])*
+        $name:ident for [$($generics:tt)*] $item:ty: $identity:expr, |$left:ident, $right:ident| $join:expr
+    ) => {
+        $(#[$documentation])*
+        #[derive(Clone, Copy, Debug, Default, crate::macros::Value)]
+        pub struct $name;
+
+        #[crate::function]
+        impl<$($generics)*> crate::Reducer<$item> for $name {
+            type Output = $item;
+            type State = $item;
+
+            fn identity(&self) -> $item {
+                $identity
+            }
+
+            fn lift(&self, item: $item) -> $item {
+                item
+            }
+
+            fn join(&self, $left: $item, $right: $item) -> $item {
+                $join
+            }
+
+            fn finish(&self, state: $item) -> $item {
+                state
+            }
+        }
+    };
+}
+
+use plain_reducer;

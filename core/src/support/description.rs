@@ -1,0 +1,176 @@
+//! What a body says when it is asked to describe itself.
+
+use std::marker::PhantomData;
+
+use crate::Reducer;
+use crate::capture::{Scalar, Type, conjure};
+use crate::fault::Site;
+use crate::ir::{AtomicOp, BinaryOp, Level, Query, UnaryOp};
+use crate::syntax::Function;
+
+pub type Callee = fn() -> Description;
+
+#[derive(Clone)]
+pub enum Description {
+    Tree(&'static Function, Vec<Fact>),
+    Intrinsic(Intrinsic),
+}
+
+impl Description {
+    pub fn of(function: &'static Function, facts: &[Fact]) -> Self {
+        Self::Tree(function, facts.to_vec())
+    }
+
+    /// `==` on an enum without fields, from all of its values.
+    pub fn equality<T: PartialEq>(values: &[T]) -> Self {
+        let row = |left: &T| values.iter().map(|right| left == right).collect();
+        Self::Intrinsic(Intrinsic::Equality(values.iter().map(row).collect()))
+    }
+}
+
+/// One thing that rustc inferred. Each is read only if the lowering reaches its place.
+#[derive(Clone, Copy)]
+pub enum Fact {
+    /// For a constant, this is a [`Type::Constant`].
+    Type(fn() -> Type),
+    Callee(Callee),
+    Format(Format),
+}
+
+#[derive(Clone, Copy)]
+pub struct Format {
+    pub arguments: fn() -> Type,
+    /// Makes the text from the words of the arguments.
+    pub render: fn(&[u64]) -> String,
+}
+
+/// An operation that the lowering knows by name. All else is written in the kernel language.
+#[derive(Clone)]
+pub enum Intrinsic {
+    /// An operator of Rust, with its faults.
+    Operator(BinaryOp),
+    Negate,
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    MulAdd,
+    Cast(Scalar),
+    Bitcast(Scalar),
+    Equality(Vec<Vec<bool>>),
+    Query(Query),
+    /// The extents of a view.
+    Shape,
+    Atomic(AtomicOp),
+    CallKernel,
+    NestedFor(Level),
+    NestedReduce(Level, Folding),
+    /// A copy of what a reference points to.
+    Read,
+    ArrayLen,
+    /// An array of this length, from a closure of the index.
+    FromFn(usize),
+    Items(ItemsOp),
+}
+
+#[derive(Clone, Copy)]
+pub enum ItemsOp {
+    /// Over references to the elements of an array.
+    Iterate,
+    IntoIterator,
+    Reverse,
+    StepBy,
+    Skip,
+    Take,
+    Enumerate,
+    Zip,
+    Copied,
+    Map,
+}
+
+/// The methods of a reducer.
+#[derive(Clone, Copy)]
+pub struct Folding {
+    pub(crate) identity: Callee,
+    pub(crate) lift: Callee,
+    pub(crate) join: Callee,
+    pub(crate) finish: Callee,
+    pub(crate) output: fn() -> Type,
+}
+
+impl Folding {
+    pub(crate) fn of<R: Reducer<T>, T>() -> Self {
+        Self {
+            identity: || R::__identity(Site::NOWHERE, None).description(),
+            lift: || R::__lift(Site::NOWHERE, None).description(),
+            join: || R::__join(Site::NOWHERE, None).description(),
+            finish: || R::__finish(Site::NOWHERE, None).description(),
+            output: <R::Output as crate::Capture>::ty,
+        }
+    }
+}
+
+/// What a body returns: its value if it was given arguments, and its description if not.
+pub enum Reply<R> {
+    Value(R),
+    Description(Callee),
+}
+
+impl<R> Reply<R> {
+    #[inline(always)]
+    pub fn value(self) -> R {
+        match self {
+            Self::Value(value) => value,
+            Self::Description(_) => wrong_reply(),
+        }
+    }
+
+    pub fn description(self) -> Description {
+        match self {
+            Self::Description(callee) => callee(),
+            Self::Value(_) => wrong_reply(),
+        }
+    }
+}
+
+#[cold]
+fn wrong_reply() -> ! {
+    unreachable!("a body answers as it is asked")
+}
+
+/// `description` holds slots only, so its type is all there is to it.
+#[inline(always)]
+pub fn describe<R, F: Fn() -> Description + Copy>(_description: F) -> Reply<R> {
+    Reply::Description(|| conjure::<F>()())
+}
+
+/// The marker that a twin returns.
+pub trait Describe {
+    fn describe() -> Description;
+}
+
+pub struct Marker<F, A, R>(PhantomData<(fn(F, A, R) -> F, fn() -> (A, R))>);
+
+/// The types of a twin's parameters. They are taken through `&mut`, so their lifetimes are exactly
+/// those of the signature, which are the only ones that the marker's opaque type can hold.
+pub struct Parameters<A>(PhantomData<fn(A) -> A>);
+
+impl Parameters<()> {
+    pub const NONE: Self = Self(PhantomData);
+}
+
+impl<A> Parameters<A> {
+    #[inline(always)]
+    pub fn and<T>(self, _parameter: &mut T) -> Parameters<(A, T)> {
+        Parameters(PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn of<F: Fn(Site, Option<A>) -> Reply<R> + Copy, R>(self, _body: F) -> Marker<F, A, R> {
+        Marker(PhantomData)
+    }
+}
+
+impl<F: Fn(Site, Option<A>) -> Reply<R> + Copy, A, R> Describe for Marker<F, A, R> {
+    fn describe() -> Description {
+        conjure::<F>()(Site::NOWHERE, None).description()
+    }
+}

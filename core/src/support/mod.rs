@@ -1,0 +1,51 @@
+//! What the macros' output calls, and what the backends share. None of it is for users, and any of
+//! it may change in any release.
+
+mod description;
+mod indexing;
+mod slot;
+pub mod stand_ins;
+
+pub use std::ops::{Range, RangeFrom, RangeInclusive};
+pub use std::option::Option::{self, None, Some};
+
+pub use description::{
+    Callee, Describe, Description, Fact, Folding, Format, Intrinsic, ItemsOp, Parameters, Reply, describe,
+};
+pub use indexing::At;
+pub use slot::{Slot, assigned, called};
+
+pub use crate::capture::{
+    Arguments, Capture, Field, Locality, ScalarVisitor, Type, Value, Variant, Words, Writable, capture, capture_moved,
+    capture_named,
+};
+pub use crate::fault::Site;
+pub use crate::for_editors;
+pub use crate::kernel::{Faithful, kernel};
+pub use crate::library::{iterate, mirrors, standard};
+pub use crate::syntax;
+
+/// The traits that a kernel's captures are taken with.
+pub mod capturing {
+    pub use crate::capture::{CaptureWritten as _, TakeByReference as _};
+}
+
+/// The traits whose methods a translated body can call.
+pub mod methods {
+    pub use super::indexing::IndexArray as _;
+    pub use super::slot::Printed as _;
+    pub use crate::library::methods::*;
+}
+
+/// Nothing for rustc. An editor sees the closure that `kernel!` could not translate.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! for_editors {
+    ($($tokens:tt)*) => {
+        #[allow(unexpected_cfgs)]
+        {
+            #[cfg(rust_analyzer)]
+            let _ = $($tokens)*;
+        }
+    };
+}

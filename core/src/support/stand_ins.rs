@@ -1,0 +1,65 @@
+//! What a call of a free function resolves to when the function has no twin. Each module is
+//! glob-imported beside the function, so the function's own type wins if there is one.
+
+use super::Site;
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel can only call functions that are marked for it",
+    label = "this function is not marked",
+    note = "put `#[einkorn::function]` on the function; if it is not yours, call it before the launch and capture the result"
+)]
+pub trait Marked {}
+
+pub enum Unmarked {}
+
+/// Has a twin that takes any arguments, and that cannot be called.
+macro_rules! stand_in {
+    ($($module:ident($($first:ident $($rest:ident)*)?))*) => {$(
+        pub mod $module {
+            pub struct __Callee<F = super::Unmarked>(F);
+
+            impl<F: super::IsUnmarked> __Callee<F> {
+                #[allow(clippy::too_many_arguments)]
+                pub fn call_with_einkorn_function_attribute<R, $($first, $($rest),*)?>(
+                    $(_: $first,)? _: super::Site, $($(_: $rest),*)?
+                ) -> (R, F)
+                where
+                    F: super::Marked,
+                {
+                    unreachable!("nothing implements `Marked`")
+                }
+            }
+        }
+    )*};
+}
+
+/// Makes rustc infer `Unmarked`, its only implementor.
+pub trait IsUnmarked {}
+
+impl IsUnmarked for Unmarked {}
+
+impl super::Describe for Unmarked {
+    fn describe() -> super::Description {
+        unreachable!("nothing implements `Marked`")
+    }
+}
+
+stand_in! {
+    arity0()
+    arity1(A)
+    arity2(A B)
+    arity3(A B C)
+    arity4(A B C D)
+    arity5(A B C D E)
+    arity6(A B C D E G)
+    arity7(A B C D E G H)
+    arity8(A B C D E G H I)
+}
+
+pub mod swap {
+    pub use crate::library::standard::swap as __Callee;
+}
+
+pub mod from_fn {
+    pub use crate::library::standard::from_fn as __Callee;
+}

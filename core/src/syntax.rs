@@ -1,0 +1,122 @@
+//! The syntax tree that the macros write beside each body's native code.
+//!
+//! Names are resolved, and `while`, `return`, `?` and the standard macros are desugared. There are
+//! no types: where one is needed, a node holds the number of a *fact* that rustc inferred.
+
+/// The number of a fact in the function's description.
+pub type Fact = u32;
+pub type Variable = u32;
+pub type Label = u32;
+/// `file:line`.
+pub type Location = &'static str;
+
+pub struct Function {
+    pub name: &'static str,
+    /// The name of each variable.
+    pub variables: &'static [&'static str],
+    /// The first variables of a kernel are its captures.
+    pub captures: usize,
+    pub parameters: &'static [Binding],
+    /// As in [`Binding`], for the return type.
+    pub result_depth: u8,
+    pub body: Expr,
+    /// Faults are reported at the caller's site, and its overflow setting applies.
+    pub tracks_caller: bool,
+    pub checks_overflow: bool,
+}
+
+/// A pattern, and the number of `&` that its written type starts with.
+pub struct Binding(pub Pattern, pub u8);
+
+#[derive(Clone, Copy)]
+pub enum Literal {
+    /// Also `bool`. A negative number is in two's complement.
+    Integer(u64),
+    /// The bits of the nearest `f32` and of the nearest `f64`.
+    Float(u32, u64),
+}
+
+pub enum Expr {
+    /// The fact is the literal's type, or that of a cast directly around it.
+    Literal(Fact, Literal),
+    Constant(Fact),
+    Variable(Variable),
+    Tuple(&'static [Expr]),
+    Array(&'static [Expr]),
+    Repeat(Fact, &'static Expr),
+    /// A struct, or the named variant, from its fields and `..base`.
+    Construct(Fact, &'static str, &'static [(&'static str, Expr)], Option<&'static Expr>),
+    /// The start, the end, and whether the end is included.
+    Range(&'static Expr, Option<&'static Expr>, bool),
+    Field(&'static Expr, &'static str),
+    /// With `true`, the native code checks this index even where the others are proved.
+    Index(&'static Expr, &'static Expr, Location, bool),
+    Deref(&'static Expr),
+    /// `true` for `&mut`.
+    Borrow(&'static Expr, bool),
+    Cast(Fact, &'static Expr),
+    And(&'static Expr, &'static Expr),
+    Or(&'static Expr, &'static Expr),
+    /// A function or an operator.
+    Call(Fact, Location, &'static [Expr]),
+    Method(Fact, Location, &'static Expr, &'static [Expr]),
+    /// The call of a closure.
+    Invoke(&'static Expr, &'static [Expr]),
+    Closure(&'static [Binding], &'static Expr),
+    /// The place, then the value, which is evaluated first.
+    Assign(&'static Expr, &'static Expr),
+    Compound(Fact, Location, &'static Expr, &'static Expr),
+    Block(&'static [Statement], Option<&'static Expr>),
+    Labelled(Label, &'static Expr),
+    If(&'static Expr, &'static Expr, Option<&'static Expr>),
+    /// Only in a condition.
+    Let(&'static Pattern, &'static Expr),
+    Match(&'static Expr, &'static [Arm]),
+    Loop(Label, &'static Expr),
+    For(Label, &'static Pattern, &'static Expr, &'static Expr),
+    Break(Label, Option<&'static Expr>),
+    Continue(Label),
+    /// `true` for the standard error stream.
+    Print(Fact, bool, &'static [Expr]),
+    Panic(Fact, Location, &'static [Expr]),
+}
+
+pub enum Statement {
+    /// With the block of a `let … else`.
+    Let(Binding, Expr, Option<&'static Expr>),
+    /// A `let` whose value comes later.
+    Declare(Binding),
+    Expr(Expr),
+}
+
+/// The pattern, the guard and the body.
+pub struct Arm(pub Pattern, pub Option<&'static Expr>, pub Expr);
+
+pub enum Pattern {
+    Any,
+    /// `..` in a sequence.
+    Rest,
+    Bind(Variable, Mode, &'static Pattern),
+    Reference(&'static Pattern),
+    /// A tuple, an array, a tuple struct or the named variant, by position.
+    Sequence(&'static str, &'static [Pattern]),
+    /// A struct or the named variant, by field.
+    Fields(&'static str, &'static [(&'static str, Pattern)]),
+    Or(&'static [Pattern]),
+    Equal(Bound),
+    Range(Option<&'static Bound>, Option<&'static Bound>, bool),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Fixed,
+    Mutable,
+    /// `ref` or `ref mut`.
+    Borrowed,
+}
+
+/// A value in a pattern. A literal has the type of what it is matched against.
+pub enum Bound {
+    Literal(Literal),
+    Constant(Expr),
+}

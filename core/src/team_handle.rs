@@ -1,0 +1,204 @@
+//! A team, as its kernel sees it. On the CPU a team is one task, and its nested loops are plain loops.
+
+use std::cell::Cell;
+use std::fmt;
+
+use crate::ir::{Level, Query};
+use crate::policy::{Domain, NestedPolicy, Point, TeamShape, runs};
+use crate::support::{Folding, Intrinsic};
+use crate::{Reducer, function, order};
+
+/// What a kernel over a [`Team`](crate::Team) is given.
+///
+/// The kernel is the program of one team: it takes effect once, in order. The nested loops are where
+/// the team's threads share out work. Each sees all that the team did before it, and is complete when
+/// it returns. A nested loop whose level is already in use runs serially in its caller.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let space = einkorn::cpu();
+/// let a = View::from_slice(&space, "a", [2, 3], &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0])?;
+/// let mut sums = View::<f64, 1>::zeros(&space, "sums", [2])?;
+/// space.parallel_for("row sums", Team::new(2), kernel!(|team| {
+///     let r = team.league_rank();
+///     sums[r] = team.parallel_reduce(TeamThreadRange(0..3), Sum, |j| a[[r, j]]);
+/// }))?;
+/// assert_eq!(sums.to_vec()?, [6.0, 15.0]);
+/// # einkorn::Result::Ok(())
+/// ```
+pub struct TeamHandle {
+    league_rank: Cell<usize>,
+    league_size: usize,
+    pub(crate) shape: TeamShape,
+    /// The thread whose item is running, or `NO_THREAD`.
+    pub(crate) thread: Cell<usize>,
+    in_vector_item: Cell<bool>,
+    /// The memory of all the kernel's scratch.
+    pub(crate) scratch: *mut u8,
+    scratch_bytes: usize,
+}
+
+impl TeamHandle {
+    pub(crate) const NO_THREAD: usize = usize::MAX;
+
+    /// # Safety
+    ///
+    /// `scratch` is valid for writes of `scratch_bytes`, and this thread's own, while the handle lives.
+    #[inline(always)]
+    pub(crate) unsafe fn new(domain: &Domain, scratch: *mut u8, scratch_bytes: usize) -> Self {
+        Self {
+            league_rank: Cell::new(0),
+            league_size: domain.count as usize,
+            shape: domain.team,
+            thread: Cell::new(Self::NO_THREAD),
+            in_vector_item: Cell::new(false),
+            scratch,
+            scratch_bytes,
+        }
+    }
+
+    /// Makes this the handle of the next team.
+    #[inline(always)]
+    pub(crate) fn begin(&self, league_rank: usize) {
+        self.league_rank.set(league_rank);
+        if self.scratch_bytes != 0 {
+            // SAFETY: the promise made to `new`.
+            unsafe { self.scratch.write_bytes(0, self.scratch_bytes) };
+        }
+    }
+
+    /// How many lanes share a loop at `level`, or `None` if the level is in use.
+    #[inline(always)]
+    pub(crate) fn lanes(&self, level: Level) -> Option<usize> {
+        match level {
+            _ if self.in_vector_item.get() => None,
+            Level::Vector => Some(self.shape.vector_length),
+            _ if self.thread.get() != Self::NO_THREAD => None,
+            Level::Thread => Some(self.shape.team_size),
+            Level::TeamVector => Some(self.shape.threads()),
+        }
+    }
+
+    /// Calls `visit` for each item in order, with the lane that it belongs to.
+    #[inline(always)]
+    pub(crate) fn share<P: NestedPolicy>(&self, domain: &Domain, mut visit: impl FnMut(usize, P::Index)) {
+        let lanes: Option<usize> = self.lanes(P::LEVEL);
+        let (takes_threads, outer_thread): (bool, usize) =
+            (lanes.is_some() && P::LEVEL == Level::Thread, self.thread.get());
+        let outer_vector: bool = self.in_vector_item.get();
+        self.in_vector_item.set(outer_vector || (lanes.is_some() && P::LEVEL != Level::Thread));
+        let (lanes, mut lane): (usize, usize) = (lanes.unwrap_or(1), 0);
+        runs::<P::Index>(
+            domain,
+            false,
+            0..domain.count,
+            #[inline(always)]
+            |run| {
+                let mut done: usize = 0;
+                while done < run.len {
+                    let len: usize = (lanes - lane).min(run.len - done);
+                    for step in 0..len {
+                        if takes_threads {
+                            // SAFETY: there are at most 1,024 lanes.
+                            unsafe { std::hint::assert_unchecked(lane + step != Self::NO_THREAD) };
+                            self.thread.set(lane + step);
+                        }
+                        // SAFETY: the offset is within the run, and the point is no team.
+                        visit(lane + step, unsafe { P::Index::at(run, done + step, self) });
+                    }
+                    done += len;
+                    lane = if lane + len == lanes { 0 } else { lane + len };
+                }
+            },
+        );
+        self.thread.set(outer_thread);
+        self.in_vector_item.set(outer_vector);
+    }
+}
+
+#[function]
+impl TeamHandle {
+    /// Which team this is, from 0.
+    #[intrinsic(Intrinsic::Query(Query::LeagueRank))]
+    pub fn league_rank(&self) -> usize {
+        self.league_rank.get()
+    }
+
+    /// The number of teams.
+    #[intrinsic(Intrinsic::Query(Query::LeagueSize))]
+    pub fn league_size(&self) -> usize {
+        self.league_size
+    }
+
+    /// The number of threads in a team.
+    #[intrinsic(Intrinsic::Query(Query::TeamSize))]
+    pub fn team_size(&self) -> usize {
+        self.shape.team_size
+    }
+
+    /// The number of lanes in a thread.
+    #[intrinsic(Intrinsic::Query(Query::VectorLength))]
+    pub fn vector_length(&self) -> usize {
+        self.shape.vector_length
+    }
+
+    /// Calls `action`. Code outside the nested loops happens once anyway; this is for ports from Kokkos.
+    pub fn single<R>(&self, action: impl FnOnce() -> R) -> R {
+        action()
+    }
+
+    /// Does nothing. Each nested loop is complete when it returns; this is for ports from Kokkos.
+    pub fn barrier(&self) {}
+
+    /// Runs `body` once for each index. It may write views and scratch, and no variable outside it.
+    #[intrinsic(Intrinsic::NestedFor(P::LEVEL))]
+    pub fn parallel_for<P: NestedPolicy>(&self, policy: P, mut body: impl FnMut(P::Index)) {
+        self.share::<P>(
+            &nested_domain(policy, site),
+            #[inline(always)]
+            |_, index| body(index),
+        );
+    }
+
+    /// Runs `body` once for each index, and gives what `reducer` makes of the results.
+    #[intrinsic(Intrinsic::NestedReduce(P::LEVEL, Folding::of::<R, T>()))]
+    pub fn parallel_reduce<P: NestedPolicy, T, R: Reducer<T>>(
+        &self,
+        policy: P,
+        reducer: R,
+        mut body: impl FnMut(P::Index) -> T,
+    ) -> R::Output {
+        let domain: Domain = nested_domain(policy, site);
+        let used: usize = domain.count.clamp(1, self.lanes(P::LEVEL).unwrap_or(1) as u64) as usize;
+        reducer.finish(order::with_lanes(
+            used,
+            reducer.identity(),
+            #[inline(always)]
+            |lanes| {
+                self.share::<P>(
+                    &domain,
+                    #[inline(always)]
+                    |lane, index| {
+                        let item: R::State = reducer.lift(body(index));
+                        // SAFETY: an item's lane is below both the number of lanes and the number of items.
+                        let lane: &mut R::State = unsafe { lanes.get_unchecked_mut(lane) };
+                        *lane = reducer.join(*lane, item);
+                    },
+                );
+                order::join_lanes(&reducer, lanes)
+            },
+        ))
+    }
+}
+
+#[inline(always)]
+pub(crate) fn nested_domain(policy: impl NestedPolicy, site: crate::fault::Site) -> Domain {
+    policy.domain().unwrap_or_else(|| crate::fault::raise(site.0, crate::fault::TOO_MANY_ITEMS))
+}
+
+impl fmt::Debug for TeamHandle {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "TeamHandle({} of {})", self.league_rank(), self.league_size)
+    }
+}

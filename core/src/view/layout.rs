@@ -1,0 +1,34 @@
+//! The order of a view's elements in memory.
+
+/// Which index of a view is the fastest in memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Layout {
+    /// Row-major, as in C: the last index is the fastest.
+    #[default]
+    Right,
+    /// Column-major, as in Fortran: the first index is the fastest.
+    Left,
+}
+
+impl Layout {
+    /// The strides of a dense array, in elements.
+    pub(crate) fn strides<const N: usize>(self, shape: [usize; N]) -> [usize; N] {
+        std::array::from_fn(|dimension| {
+            let faster: &[usize] = match self {
+                Self::Right => &shape[dimension + 1..],
+                Self::Left => &shape[..dimension],
+            };
+            // Only the strides of an empty array can wrap, and those are never used.
+            faster.iter().fold(1, |stride: usize, &extent| stride.wrapping_mul(extent))
+        })
+    }
+}
+
+/// The number of elements in `shape`, or `None` if it overflows.
+pub(crate) fn count(shape: &[usize]) -> Option<usize> {
+    if shape.contains(&0) {
+        Some(0)
+    } else {
+        shape.iter().try_fold(1, |count: usize, &extent| count.checked_mul(extent))
+    }
+}

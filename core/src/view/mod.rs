@@ -1,0 +1,41 @@
+//! Views: labelled arrays in a space's memory.
+//!
+//! # Invariants
+//!
+//! The unsafe code here rests on these, which `View::allocate` and slicing establish.
+//!
+//! 1. For every index inside a view's shape, the element at `data` plus the index times the strides
+//!    lies in the view's storage, is aligned, and holds initialised numbers.
+//! 2. No two such indices give the same element.
+//! 3. The storage lives as long as the view, and Rust's borrowing rules hold for the elements: while
+//!    a `&mut ViewRef` lives, no other `ViewRef` reaches them.
+//! 4. Any bits are a valid element, so an element that a race has torn is one too.
+//! 5. Only a thread's own copy of a view, made by `localise` for a launch in host memory, has an
+//!    `Access` other than `HOST`. If that is `unchecked`, the launch's indices were proved to be in
+//!    bounds. Unless it is `atomic`, no other thread writes an element that this one touches.
+
+mod atomic;
+mod element;
+mod layout;
+mod owned;
+mod raw;
+mod relaxed;
+mod scratch;
+mod storage;
+mod transfer;
+mod view_ref;
+
+pub use element::ViewIndex;
+pub use layout::Layout;
+pub use owned::View;
+pub(crate) use raw::Access;
+pub use relaxed::Relaxed;
+pub use scratch::{Scratch, scratch_layout};
+pub use storage::{Status, Storage};
+pub use view_ref::ViewRef;
+
+/// What a view can hold: a [`Value`](crate::Value) for which any bits are valid. For a struct of
+/// your own, derive both `Value` and `bytemuck::AnyBitPattern`.
+pub trait Element: crate::Value + bytemuck::AnyBitPattern {}
+
+impl<T: crate::Value + bytemuck::AnyBitPattern> Element for T {}

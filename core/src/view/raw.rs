@@ -1,0 +1,115 @@
+//! A view's header: where its elements are, and how this thread may reach them.
+
+use std::cell::Cell;
+
+use super::Storage;
+use crate::TeamHandle;
+use crate::capture::Locality;
+use crate::fault::{self, Site};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Access {
+    /// Without it, nothing can be indexed.
+    pub(crate) in_launch: bool,
+    pub(crate) unchecked: bool,
+    pub(crate) atomic: bool,
+    pub(crate) scratch: bool,
+}
+
+impl Access {
+    pub(crate) const HOST: Self = Self { in_launch: false, unchecked: false, atomic: false, scratch: false };
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct RawView<const N: usize> {
+    pub(crate) data: *mut u8,
+    pub(crate) shape: [usize; N],
+    /// In elements.
+    pub(crate) strides: [usize; N],
+    /// Null for scratch.
+    pub(crate) storage: *const Storage,
+    pub(crate) access: Access,
+    /// For per-thread scratch: the running thread, and the elements between two threads' parts.
+    pub(crate) thread: Option<(*const Cell<usize>, usize)>,
+}
+
+// SAFETY: by invariant 3 it is shared as a slice would be. `thread` is set in one thread's copy only.
+unsafe impl<const N: usize> Send for RawView<N> {}
+// SAFETY: as above.
+unsafe impl<const N: usize> Sync for RawView<N> {}
+
+impl<const N: usize> RawView<N> {
+    #[inline(always)]
+    pub(crate) fn localise(&mut self, place: &Locality<'_>) {
+        self.access = Access { atomic: place.access.atomic && place.writable, ..place.access };
+        if let (true, Some(last)) = (place.dense, self.strides.last_mut()) {
+            *last = 1;
+        }
+    }
+
+    /// The element at `index`. With `checked`, that is checked even where others need not be.
+    #[inline(always)]
+    pub(crate) fn locate<T>(&self, site: Site, checked: bool, index: [usize; N]) -> *mut T {
+        if !self.access.in_launch {
+            outside_launch(site.0);
+        }
+        let mut offset: usize = 0;
+        if let (true, Some((thread, stride))) = (self.access.scratch, self.thread) {
+            // SAFETY: the team's handle outlives this copy, as `localise` requires.
+            match unsafe { (*thread).get() } {
+                TeamHandle::NO_THREAD => fault::raise(site.0, fault::NO_THREAD),
+                thread => offset = thread * stride,
+            }
+        }
+        for dimension in 0..N {
+            if (checked || !self.access.unchecked) && index[dimension] >= self.shape[dimension] {
+                out_of_bounds(site.0, self.storage, index, self.shape);
+            }
+            offset = offset.wrapping_add(index[dimension].wrapping_mul(self.strides[dimension]));
+        }
+        // SAFETY: invariant 1, since the index was checked, here or by invariant 5.
+        unsafe { self.data.cast::<T>().add(offset) }
+    }
+}
+
+/// It takes copies, so that the header's address does not escape, and it can stay in registers.
+#[inline(always)]
+fn out_of_bounds<const N: usize>(
+    location: &'static str,
+    storage: *const Storage,
+    index: [usize; N],
+    shape: [usize; N],
+) -> ! {
+    #[cold]
+    #[inline(never)]
+    fn raise(location: &'static str, storage: *const Storage, both: &[usize]) -> ! {
+        // SAFETY: invariant 3.
+        let label: Option<&str> = unsafe { storage.as_ref() }.map(|storage| storage.status.label.as_str());
+        let (index, shape): (&[usize], &[usize]) = both.split_at(both.len() / 2);
+        fault::raise(location, &fault::view_index(label, index, shape))
+    }
+    raise(location, storage, [index, shape].as_flattened())
+}
+
+#[cold]
+#[inline(never)]
+fn outside_launch(location: &'static str) -> ! {
+    fault::raise(
+        location,
+        "a view is indexed outside a launch; call this function from a kernel, or copy the view with `to_vec`",
+    )
+}
+
+impl<const N: usize> RawView<N> {
+    /// The `len` elements of a contiguous view, in a row.
+    pub(crate) fn flattened(&self, len: usize) -> RawView<1> {
+        RawView {
+            data: self.data,
+            shape: [len],
+            strides: [1],
+            storage: self.storage,
+            access: self.access,
+            thread: None,
+        }
+    }
+}

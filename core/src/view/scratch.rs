@@ -1,0 +1,169 @@
+//! Memory that belongs to one team, or to one of its threads.
+
+use std::alloc;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::raw::RawView;
+use super::{Access, Element, Layout, ViewRef, view_ref};
+use crate::Capture;
+use crate::capture::{Arguments, Backing, Lent, Locality, Type, ViewArgument, Writable};
+
+/// An array that each team, or each thread of a team, has for itself while it runs.
+///
+/// Make it before the launch, and use it in the kernel as a view; it needs no `mut`. It starts as
+/// zeros. On a GPU it is in shared memory, and what does not fit there is in device memory.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let space = einkorn::cpu();
+/// let mut x = View::from_slice(&space, "x", [4], &[1, 2, 3, 4])?;
+/// let copy = Scratch::<i32, 1>::per_team([4]);
+/// space.parallel_for("reverse", Team::new(1), kernel!(|team| {
+///     team.parallel_for(TeamThreadRange(0..4), |i| copy[i] = x[i]);
+///     team.parallel_for(TeamThreadRange(0..4), |i| x[i] = copy[3 - i]);
+/// }))?;
+/// assert_eq!(x.to_vec()?, [4, 3, 2, 1]);
+/// # einkorn::Result::Ok(())
+/// ```
+pub struct Scratch<T, const N: usize>(Header<T, N>);
+
+/// A `Scratch` that can be copied, which a kernel's captures must be.
+#[derive(Clone, Copy)]
+pub struct Header<T, const N: usize> {
+    raw: RawView<N>,
+    /// Tells when one kernel has captured the same scratch twice.
+    identity: u64,
+    per_thread: bool,
+    element: PhantomData<T>,
+}
+
+impl<T: Element, const N: usize> Scratch<T, N> {
+    /// One array for each team.
+    pub fn per_team(shape: [usize; N]) -> Self {
+        Self::new(shape, false)
+    }
+
+    /// One array for each thread, which lasts for the team. Only an item of a `TeamThreadRange` can
+    /// index it: the `k`th item has that of thread `k % team_size`.
+    pub fn per_thread(shape: [usize; N]) -> Self {
+        Self::new(shape, true)
+    }
+
+    fn new(shape: [usize; N], per_thread: bool) -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        let (data, storage) = (std::ptr::null_mut(), std::ptr::null());
+        let raw: RawView<N> =
+            RawView { data, shape, strides: Layout::Right.strides(shape), storage, access: Access::HOST, thread: None };
+        Self(Header { raw, identity: MADE.fetch_add(1, Ordering::Relaxed), per_thread, element: PhantomData })
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn __capture_written(&self) -> Lent<Header<T, N>> {
+        Lent(self.0)
+    }
+}
+
+/// Where a scratch of `count` elements goes in a team's memory, of which `used` bytes are taken: its
+/// first byte, and the bytes taken after it. Both saturate.
+#[inline(always)]
+fn place(used: usize, element: alloc::Layout, count: usize, copies: usize) -> (usize, usize) {
+    let start: usize = used.checked_next_multiple_of(element.align().max(16)).unwrap_or(usize::MAX);
+    (start, start.saturating_add(element.size().saturating_mul(count).saturating_mul(copies)))
+}
+
+/// The bytes that a team's scratch takes, saturating, and their alignment.
+pub fn scratch_layout(views: &[ViewArgument<'_>], team_size: usize) -> (usize, usize) {
+    views.iter().fold((0, 64), |(used, align): (usize, usize), view| match view.backing {
+        Backing::Scratch { per_thread, element, .. } => {
+            (place(used, element, view.count(), if per_thread { team_size } else { 1 }).1, align.max(element.align()))
+        }
+        Backing::Storage(_) => (used, align),
+    })
+}
+
+// SAFETY: it is one view, and takes the part of the team's memory that `scratch_layout` counts for it.
+unsafe impl<T: Element, const N: usize> Capture for Header<T, N> {
+    const WORDS: usize = 0;
+    const HOLDS_VIEWS: bool = true;
+
+    fn ty() -> Type {
+        view_ref::view_type::<T, N>(true)
+    }
+
+    fn gather<'a>(&'a self, into: &mut Arguments<'a>) {
+        let Self { raw: RawView { data, shape, strides, .. }, identity, per_thread, .. } = self;
+        let backing: Backing<'_> =
+            Backing::Scratch { identity: *identity, per_thread: *per_thread, element: alloc::Layout::new::<T>() };
+        into.views.push(ViewArgument { data: *data, shape, strides, backing });
+    }
+
+    #[inline(always)]
+    unsafe fn localise(&mut self, locality: &mut Locality<'_>) {
+        let (count, copies): (usize, usize) = (self.len(), if self.per_thread { locality.team_size } else { 1 });
+        let (start, used): (usize, usize) = place(locality.scratch_used, alloc::Layout::new::<T>(), count, copies);
+        locality.scratch_used = used;
+        self.raw.localise(locality);
+        self.raw.data = locality.scratch.wrapping_add(start);
+        // One thread runs the whole team.
+        self.raw.access = Access { atomic: false, scratch: true, ..self.raw.access };
+        self.raw.thread = self.per_thread.then_some((locality.thread, count));
+    }
+}
+
+// SAFETY: it passes everything on.
+unsafe impl<T: Element, const N: usize> Capture for Scratch<T, N> {
+    const WORDS: usize = 0;
+    const HOLDS_VIEWS: bool = true;
+
+    fn ty() -> Type {
+        Header::<T, N>::ty()
+    }
+
+    fn gather<'a>(&'a self, into: &mut Arguments<'a>) {
+        self.0.gather(into);
+    }
+
+    #[inline(always)]
+    unsafe fn localise(&mut self, locality: &mut Locality<'_>) {
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.0.localise(locality) };
+    }
+}
+
+macro_rules! dereferences {
+    ($($name:ident $($field:tt).+;)*) => {$(
+        impl<T, const N: usize> Deref for $name<T, N> {
+            type Target = ViewRef<T, N>;
+
+            #[inline(always)]
+            fn deref(&self) -> &ViewRef<T, N> {
+                self.$($field).+.as_view()
+            }
+        }
+
+        impl<T, const N: usize> DerefMut for $name<T, N> {
+            #[inline(always)]
+            fn deref_mut(&mut self) -> &mut ViewRef<T, N> {
+                self.$($field).+.as_view_mut()
+            }
+        }
+    )*};
+}
+
+dereferences! {
+    Header raw;
+    Scratch 0.raw;
+}
+
+impl<T, const N: usize> Writable for Scratch<T, N> {}
+
+impl<T, const N: usize> fmt::Debug for Scratch<T, N> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Scratch").field("shape", &self.shape()).field("per_thread", &self.0.per_thread).finish()
+    }
+}

@@ -1,0 +1,144 @@
+//! Copies into, out of and between views.
+//!
+//! Backends move contiguous bytes only. Any other copy is a kernel, in the memory where it happens.
+
+use std::array::from_fn;
+use std::ops::Range;
+
+use super::{Element, Layout, View, ViewRef};
+use crate::backend::{Memory, Region};
+use crate::{Error, ErrorKind, Result, Space, kernel};
+
+impl<T: Element, const N: usize> ViewRef<T, N> {
+    fn region(&self) -> Region<'_> {
+        Region { storage: self.storage(), data: self.raw.data, bytes: self.len() * size_of::<T>() }
+    }
+
+    fn indices(&self) -> [Range<usize>; N] {
+        from_fn(|dimension| 0..self.raw.shape[dimension])
+    }
+
+    fn dense_layout(&self) -> Option<Layout> {
+        [Layout::Right, Layout::Left].into_iter().find(|&layout| self.is_contiguous(layout))
+    }
+
+    /// Overwrites a contiguous view with as many elements, in its own order.
+    pub(super) fn upload(&mut self, data: &[T]) -> Result<()> {
+        assert!(data.len() == self.len() && self.dense_layout().is_some());
+        // SAFETY: both sides have the region's size, and `self` is borrowed mutably.
+        unsafe { self.space().backend().upload(self.region(), data.as_ptr().cast()) }
+    }
+
+    /// A contiguous copy of it, in `space`.
+    fn staged(&self, space: &Space, layout: Layout) -> Result<View<T, N>> {
+        let mut copy: View<T, N> = View::allocate(space, self.label(), self.shape(), layout, false)?;
+        copy.copy_from(self)?;
+        Ok(copy)
+    }
+
+    /// Its elements, in row-major order whatever its layout. This waits for queued work.
+    ///
+    /// # Errors
+    ///
+    /// If the view is poisoned, if a queued launch has faulted, or if the host has no room.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        if !self.is_contiguous(Layout::Right) {
+            return self.staged(self.space(), Layout::Right)?.to_vec();
+        }
+        let mut elements: Vec<T> = Vec::new();
+        elements.try_reserve_exact(self.len()).map_err(|_| {
+            Error::new(
+                ErrorKind::OutOfMemory,
+                format!("out of memory: the host has no room for a copy of view `{}`", self.label()),
+            )
+        })?;
+        // SAFETY: the vector has room for the region, which the download fills; and invariant 1.
+        unsafe {
+            self.space().backend().download(elements.as_mut_ptr().cast(), self.region())?;
+            elements.set_len(self.len());
+        }
+        Ok(elements)
+    }
+
+    /// A copy in `space`, with the same label. It is column-major if this view is.
+    ///
+    /// # Errors
+    ///
+    /// As for [`copy_from`](Self::copy_from), or if `space` has no room.
+    pub fn to_space(&self, space: &Space) -> Result<View<T, N>> {
+        self.staged(space, self.dense_layout().unwrap_or_default())
+    }
+
+    /// Sets every element. If that is all of the view's memory, it is no longer poisoned.
+    ///
+    /// # Errors
+    ///
+    /// If this is a part of a poisoned view.
+    pub fn fill(&mut self, value: T) -> Result<()> {
+        let (space, whole): (Space, bool) = (self.space().clone(), self.region().is_whole());
+        if self.dense_layout().is_none() {
+            return space.overwrite("fill", self.indices(), whole, kernel!(|index| self[index] = value));
+        }
+        let mut header = self.raw.flattened(self.len());
+        let flat: &mut ViewRef<T, 1> = header.as_view_mut();
+        space.overwrite("fill", flat.indices(), whole, kernel!(|index| flat[index] = value))
+    }
+
+    /// Copies `source`, from any space, layout and strides. If that overwrites all of this view's
+    /// memory, it is no longer poisoned.
+    ///
+    /// # Errors
+    ///
+    /// If the shapes differ, if `source` is poisoned, or if this is a part of a poisoned view.
+    pub fn copy_from(&mut self, source: &Self) -> Result<()> {
+        if self.shape() != source.shape() {
+            return Err(Error::invalid(format!(
+                "cannot copy view `{}` of shape {:?} into view `{}` of shape {:?}",
+                source.label(),
+                source.shape(),
+                self.label(),
+                self.shape()
+            )));
+        }
+        if [Layout::Right, Layout::Left]
+            .into_iter()
+            .any(|layout| self.is_contiguous(layout) && source.is_contiguous(layout))
+        {
+            // SAFETY: the regions have one size, and by invariant 3 do not overlap.
+            return unsafe { copy_bytes(self.region(), source.region()) };
+        }
+        let (space, whole): (Space, bool) = (self.space().clone(), self.region().is_whole());
+        if space.backend().memory() == source.space().backend().memory() {
+            return space.overwrite("copy", self.indices(), whole, kernel!(|index| self[index] = source[index]));
+        }
+        let staged: Result<View<T, N>> = match source.dense_layout() {
+            Some(layout) => source.staged(&space, layout),
+            None => source.staged(source.space(), self.dense_layout().unwrap_or_default()),
+        };
+        let staged: View<T, N> = staged.inspect_err(|error| self.region().inherit(error))?;
+        self.copy_from(&staged)
+    }
+}
+
+/// # Safety
+///
+/// The regions have one size and do not overlap, and the caller may write `to` and read `from`.
+unsafe fn copy_bytes(to: Region<'_>, from: Region<'_>) -> Result<()> {
+    let (target, source) = (to.storage.space.backend(), from.storage.space.backend());
+    // SAFETY: the caller's promise. A region in host memory is its own host pointer.
+    unsafe {
+        if target.memory() == source.memory() {
+            return target.copy(to, from);
+        }
+        if source.memory() == Memory::Host {
+            from.storage.status.poison().map_or(Ok(()), Err).inspect_err(|error| to.inherit(error))?;
+            return target.upload(to, from.data);
+        }
+        if target.memory() == Memory::Host {
+            return to.overwritten_by(None, || source.download(to.data, from));
+        }
+        let mut bytes: Vec<u8> = Vec::with_capacity(from.bytes);
+        source.download(bytes.as_mut_ptr(), from).inspect_err(|error| to.inherit(error))?;
+        target.upload(to, bytes.as_ptr())
+    }
+}

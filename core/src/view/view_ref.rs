@@ -1,0 +1,190 @@
+//! The borrowed form of every view.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::raw::RawView;
+use super::{Element, Layout, Storage};
+use crate::capture::{Arguments, Backing, Locality, Referent, Type, ViewArgument, Writable};
+use crate::support::Intrinsic;
+use crate::{Space, function};
+
+/// An array of rank `N` in some space: what a [`View`](super::View), a subview and a
+/// [`Scratch`](super::Scratch) dereference to, as `String` does to `str`.
+///
+/// Functions take `&ViewRef` or `&mut ViewRef`. Kernels index it, as `x[i]` or `u[[i, j]]`. Host code
+/// cannot, on any space.
+#[repr(C)]
+pub struct ViewRef<T, const N: usize> {
+    pub(crate) raw: RawView<N>,
+    element: PhantomData<T>,
+    /// Keeps `mem::swap` from exchanging two headers, and with them their owners' memory.
+    not_sized: [()],
+}
+
+impl<const N: usize> RawView<N> {
+    /// The caller sees to it that the header meets the invariants for `T`.
+    #[inline(always)]
+    pub(crate) fn as_view<T>(&self) -> &ViewRef<T, N> {
+        // SAFETY: a `ViewRef` is its header and nothing more.
+        unsafe { &*ViewRef::at(std::ptr::from_ref(self).cast_mut()) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_view_mut<T>(&mut self) -> &mut ViewRef<T, N> {
+        // SAFETY: as above.
+        unsafe { &mut *ViewRef::at(self) }
+    }
+}
+
+impl<T, const N: usize> ViewRef<T, N> {
+    #[inline(always)]
+    fn at(header: *mut RawView<N>) -> *mut Self {
+        std::ptr::slice_from_raw_parts_mut(header.cast::<()>(), 0) as *mut Self
+    }
+
+    pub(crate) fn storage(&self) -> &Storage {
+        // SAFETY: invariant 3.
+        unsafe { self.raw.storage.as_ref() }.expect("scratch exists only inside a team's kernel")
+    }
+
+    /// The label that errors call it by. A subview has its parent's.
+    pub fn label(&self) -> &str {
+        &self.storage().status.label
+    }
+
+    /// The space whose memory holds it.
+    pub fn space(&self) -> &Space {
+        &self.storage().space
+    }
+
+    /// Whether its elements are next to each other in memory, in the order of `layout`.
+    pub fn is_contiguous(&self, layout: Layout) -> bool {
+        let RawView { shape, strides, .. } = self.raw;
+        let dense: [usize; N] = layout.strides(shape);
+        shape.contains(&0) || (0..N).all(|dimension| shape[dimension] == 1 || strides[dimension] == dense[dimension])
+    }
+}
+
+#[function]
+impl<T, const N: usize> ViewRef<T, N> {
+    /// The extent of each dimension.
+    #[intrinsic(Intrinsic::Shape)]
+    pub fn shape(&self) -> [usize; N] {
+        self.raw.shape
+    }
+
+    /// The extent of one dimension. As in Kokkos, it is 1 beyond the rank.
+    pub fn extent(&self, dimension: usize) -> usize {
+        if dimension < N { self.shape()[dimension] } else { 1 }
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        // With no loop, the access analysis can see the product.
+        let first: usize = self.extent(0).wrapping_mul(self.extent(1)).wrapping_mul(self.extent(2));
+        first.wrapping_mul(self.extent(3)).wrapping_mul(self.extent(4)).wrapping_mul(self.extent(5))
+    }
+
+    /// Whether any extent is zero.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+impl<T, const N: usize> fmt::Debug for ViewRef<T, N> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields: fmt::DebugStruct<'_, '_> = formatter.debug_struct("View");
+        if !self.raw.storage.is_null() {
+            fields.field("label", &self.label()).field("space", &self.space().name());
+        }
+        fields.field("shape", &self.shape()).finish()
+    }
+}
+
+impl<T, const N: usize> Writable for ViewRef<T, N> {}
+
+pub(super) fn view_type<T: Element, const N: usize>(scratch: bool) -> Type {
+    const { assert!(N <= crate::policy::MAX_RANK, "a view has at most 6 dimensions") };
+    Type::View { element: Box::new(T::ty()), element_bytes: size_of::<T>(), rank: N, scratch }
+}
+
+// SAFETY: it is one view, and its copy's header is localised.
+unsafe impl<T: Element, const N: usize> Referent for ViewRef<T, N> {
+    const TARGET_WORDS: usize = 0;
+    const TARGET_HOLDS_VIEWS: bool = true;
+    const TARGET_WRITES: bool = false;
+
+    fn target_type() -> Type {
+        view_type::<T, N>(false)
+    }
+
+    #[inline]
+    fn gather_target<'a>(&'a self, into: &mut Arguments<'a>) {
+        let RawView { data, shape, strides, .. } = &self.raw;
+        into.views.push(ViewArgument { data: *data, shape, strides, backing: Backing::Storage(self.storage()) });
+    }
+
+    #[inline(always)]
+    unsafe fn relocate(&self, place: &mut Locality<'_>) -> *mut Self {
+        let (room, mut header): (*mut RawView<N>, RawView<N>) = (place.reserve_for_views(), self.raw);
+        header.localise(place);
+        // SAFETY: the room is fresh, and fits a header.
+        unsafe { room.write(header) };
+        Self::at(room)
+    }
+}
+
+/// Makes a type with a header in its field `raw` dereference to `ViewRef`, and makes it a capture.
+macro_rules! dereferences_to_view {
+    ($name:ident $(<$lifetime:lifetime>)?) => {
+        impl<T, const N: usize> std::ops::Deref for $name<$($lifetime,)? T, N> {
+            type Target = crate::ViewRef<T, N>;
+
+            #[inline(always)]
+            fn deref(&self) -> &Self::Target {
+                self.raw.as_view()
+            }
+        }
+
+        impl<T, const N: usize> std::fmt::Debug for $name<$($lifetime,)? T, N> {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                (**self).fmt(formatter)
+            }
+        }
+
+        // SAFETY: it is one view, and its header is localised.
+        unsafe impl<T: crate::Element, const N: usize> crate::Capture for $name<$($lifetime,)? T, N> {
+            const WORDS: usize = 0;
+            const HOLDS_VIEWS: bool = true;
+
+            fn ty() -> crate::capture::Type {
+                <crate::ViewRef<T, N> as crate::capture::Referent>::target_type()
+            }
+
+            #[inline]
+            fn gather<'a>(&'a self, into: &mut crate::capture::Arguments<'a>) {
+                crate::capture::Referent::gather_target(&**self, into);
+            }
+
+            #[inline(always)]
+            unsafe fn localise(&mut self, place: &mut crate::capture::Locality<'_>) {
+                self.raw.localise(place);
+            }
+        }
+    };
+    (mut $name:ident $(<$lifetime:lifetime>)?) => {
+        crate::view::view_ref::dereferences_to_view!($name $(<$lifetime>)?);
+
+        impl<T, const N: usize> std::ops::DerefMut for $name<$($lifetime,)? T, N> {
+            #[inline(always)]
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                self.raw.as_view_mut()
+            }
+        }
+
+        impl<T, const N: usize> crate::capture::Writable for $name<$($lifetime,)? T, N> {}
+    };
+}
+
+pub(super) use dereferences_to_view;

@@ -1,0 +1,97 @@
+#![doc = include_str!("../README.md")]
+
+extern crate self as einkorn;
+
+mod spaces;
+
+pub use einkorn_core::{
+    All, Any, BitAnd, BitOr, BitXor, Body, Capture, Element, Error, ErrorKind, Index, Join, Kernel, Layout, Max,
+    MaxLoc, MdRange, Min, MinLoc, MinMax, NestedPolicy, Policy, Product, Range, ReadOnly, Real, Reducer, Result,
+    Scratch, Space, Sum, Team, TeamHandle, TeamThreadRange, TeamVectorRange, ThreadVectorRange, Value, View, ViewIndex,
+    ViewRef, on_device,
+};
+/// Lets a kernel borrow a struct of views and values whole.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// #[derive(Capture)]
+/// struct Csr {
+///     ptr: View<u32, 1>,
+/// }
+///
+/// #[einkorn::function]
+/// impl Csr {
+///     fn row_len(&self, r: usize) -> u32 {
+///         self.ptr[r + 1] - self.ptr[r]
+///     }
+/// }
+///
+/// let space = einkorn::cpu();
+/// let matrix = Csr { ptr: View::from_slice(&space, "ptr", [3], &[0, 2, 7])? };
+/// assert_eq!(space.parallel_reduce("widest", 0..2, Max, kernel!(|r| matrix.row_len(r)))?, 5);
+/// # einkorn::Result::Ok(())
+/// ```
+pub use einkorn_macros::Capture;
+/// Makes a `Copy` struct or enum of values a [`Value`](trait@Value), which kernels can make, capture and return.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// #[derive(Clone, Copy, Value)]
+/// struct Gas {
+///     gamma: f64,
+/// }
+///
+/// let gas = Gas { gamma: 1.5 };
+/// assert_eq!(einkorn::cpu().parallel_reduce("sum", 0..4, Sum, kernel!(|_| gas.gamma))?, 6.0);
+/// # einkorn::Result::Ok(())
+/// ```
+pub use einkorn_macros::Value;
+/// Lets kernels call a function, the methods of an `impl` block, or those of a trait.
+///
+/// The code stays callable from ordinary Rust, and gives the same bits there.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// #[einkorn::function]
+/// fn cube<T: Real>(x: T) -> T {
+///     x * x * x
+/// }
+///
+/// assert_eq!(einkorn::cpu().parallel_reduce("cubes", 0..3, Sum, kernel!(|i| cube(i as f64)))?, 9.0);
+/// assert_eq!(cube(2.0f32), 8.0);
+/// # einkorn::Result::Ok(())
+/// ```
+pub use einkorn_macros::function;
+/// Makes a [`Kernel`], which runs on any space, from a closure.
+///
+/// Captures are implicit, and go by field. A view is borrowed mutably if the body assigns through it,
+/// puts it under `&mut`, or calls an `atomic_*` method on it. All else is borrowed shared, and is
+/// copied by each launch.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let space = einkorn::cpu();
+/// let mut y = View::<f64, 1>::zeros(&space, "y", [3])?;
+/// let a = 2.0;
+/// space.parallel_for("ramp", 0..3, kernel!(|i| y[i] = a * i as f64))?;
+/// assert_eq!(y.to_vec()?, [0.0, 2.0, 4.0]);
+/// # einkorn::Result::Ok(())
+/// ```
+pub use einkorn_macros::kernel;
+pub use spaces::{cpu, cpu_with_threads, cuda, default_space, space, spaces};
+
+#[doc(hidden)]
+pub use einkorn_core::support as __private;
+
+/// What most programs need: spaces, views, `kernel!`, the derives, policies and reducers.
+pub mod prelude {
+    pub use crate::{
+        All, Any, BitAnd, BitOr, BitXor, Body, Capture, Join, Kernel, Layout, Max, MaxLoc, MdRange, Min, MinLoc,
+        MinMax, Product, Range, Real, Scratch, Space, Sum, Team, TeamHandle, TeamThreadRange, TeamVectorRange,
+        ThreadVectorRange, Value, View, ViewRef, kernel,
+    };
+}
