@@ -41,7 +41,7 @@ fn try_expand(input: TokenStream) -> syn::Result<TokenStream> {
             [argument] => quote!((#holders, #argument)),
             _ => quote!((#holders, (#(#arguments,)*))),
         })?;
-    let support: TokenStream = names::support();
+    let (support, inline): (TokenStream, TokenStream) = (names::support(), names::inline());
     Ok(quote_spanned! {Span::mixed_site()=>
         #support::kernel(
             ::core::marker::PhantomData,
@@ -51,7 +51,7 @@ fn try_expand(input: TokenStream) -> syn::Result<TokenStream> {
                 #taken
             },
             unsafe { #support::Faithful::new() },
-            #[inline(always)]
+            #inline
             |#request| #body,
         )
     })

@@ -42,6 +42,12 @@ pub(crate) fn body(method: &Ident) -> Ident {
     Ident::new(&format!("__{}", method.unraw()), generated(method.span()))
 }
 
+/// A kernel must be one function, to be specialised and vectorised as a whole. In a debug build, that
+/// would only multiply its code and its stack frame.
+pub(crate) fn inline() -> TokenStream {
+    quote!(#[cfg_attr(debug_assertions, inline)] #[cfg_attr(not(debug_assertions), inline(always))])
+}
+
 /// `file:line`, as faults print it.
 pub(crate) fn location(span: Span) -> String {
     let span: proc_macro::Span = span.unwrap();

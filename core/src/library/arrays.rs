@@ -18,6 +18,13 @@ pub trait SliceMethods<T> {
         self.len() == 0
     }
 
+    fn contains(&self, value: &T) -> bool
+    where
+        T: Value + super::mirrors::PartialEq,
+    {
+        self.iter().any(|element| *element == *value)
+    }
+
     fn swap(&mut self, a: usize, b: usize)
     where
         T: Value;

@@ -3,6 +3,7 @@
 use num_complex::Complex;
 
 use super::iterators::Total;
+use super::numbers::Identities;
 use super::{Real, mirrors};
 use crate::function;
 
@@ -77,6 +78,13 @@ impl<T: Real> mirrors::From<T> for Complex<T> {
 }
 
 #[function(builtin)]
+impl<T: Real> mirrors::Default for Complex<T> {
+    fn default() -> Self {
+        Self::zero()
+    }
+}
+
+#[function(builtin)]
 impl<T: Real> Total<Self> for Complex<T> {
     fn empty_sum() -> Self {
         Self::zero()
@@ -88,11 +96,7 @@ impl<T: Real> Total<Self> for Complex<T> {
 }
 
 #[function(builtin)]
-pub trait ComplexMethods<T: Real>: Copy {
-    fn new(re: T, im: T) -> Self;
-
-    fn parts(self) -> (T, T);
-
+impl<T: Real> Identities for Complex<T> {
     fn zero() -> Self {
         Self::new(T::NOUGHT, T::NOUGHT)
     }
@@ -100,6 +104,13 @@ pub trait ComplexMethods<T: Real>: Copy {
     fn one() -> Self {
         Self::new(T::UNIT, T::NOUGHT)
     }
+}
+
+#[function(builtin)]
+pub trait ComplexMethods<T: Real>: Identities {
+    fn new(re: T, im: T) -> Self;
+
+    fn parts(self) -> (T, T);
 
     fn i() -> Self {
         Self::new(T::NOUGHT, T::UNIT)

@@ -64,3 +64,23 @@ impl<T: mirrors::Default + Value, const N: usize> mirrors::Default for [T; N] {
         [T::default(); N]
     }
 }
+
+#[function(builtin)]
+impl<T: Value> mirrors::Default for Option<T> {
+    fn default() -> Self {
+        None
+    }
+}
+
+macro_rules! tuple_defaults {
+    ($(($($parameter:ident)*))*) => {$(
+        #[function(builtin)]
+        impl<$($parameter: mirrors::Default),*> mirrors::Default for ($($parameter,)*) {
+            fn default() -> Self {
+                ($($parameter::default(),)*)
+            }
+        }
+    )*};
+}
+
+tuple_defaults!((A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E F));

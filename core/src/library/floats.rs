@@ -6,7 +6,7 @@ use std::f64::consts;
 use num_traits::Float;
 
 use super::cast;
-use super::numbers::{Primitive, Real};
+use super::numbers::{Integer, Primitive, Real};
 use crate::function;
 use crate::ir::{BinaryOp, UnaryOp};
 use crate::support::Intrinsic;
@@ -94,6 +94,12 @@ float_methods! {
     fn rem_euclid(self, other: Self) -> Self {
         let remainder: Self = self % other;
         if remainder < Self::NOUGHT { remainder + other.abs() } else { remainder }
+    }
+
+    fn midpoint(self, other: Self) -> Self {
+        let half: Self = cast::<Self, f64>(0.5);
+        let can_add: bool = self.abs() <= Self::LARGEST * half && other.abs() <= Self::LARGEST * half;
+        if can_add { (self + other) * half } else { self * half + other * half }
     }
 
     fn to_degrees(self) -> Self {
@@ -191,15 +197,37 @@ float_methods! {
         Some(cast(*self))
     }
 
+    fn to_i32(&self) -> Option<i32> {
+        whole_part(cast(*self))
+    }
+
     fn to_i64(&self) -> Option<i64> {
-        let whole: f64 = cast(self.trunc());
-        if whole >= i64::MIN as f64 && whole < i64::MAX as f64 { Some(whole as i64) } else { None }
+        whole_part(cast(*self))
+    }
+
+    fn to_isize(&self) -> Option<isize> {
+        whole_part(cast(*self))
+    }
+
+    fn to_u32(&self) -> Option<u32> {
+        whole_part(cast(*self))
+    }
+
+    fn to_u64(&self) -> Option<u64> {
+        whole_part(cast(*self))
     }
 
     fn to_usize(&self) -> Option<usize> {
-        let whole: f64 = cast(self.trunc());
-        if whole >= 0.0 && whole < usize::MAX as f64 { Some(whole as usize) } else { None }
+        whole_part(cast(*self))
     }
 }
 
 impl<T: Real> FloatMethods for T {}
+
+/// The number without its fraction, if a `T` can hold that.
+#[function(builtin)]
+fn whole_part<T: Integer>(value: f64) -> Option<T> {
+    // A 64-bit type's highest value rounds up to the end, and adding 1 leaves it there.
+    let (whole, start, end): (f64, f64, f64) = (value.trunc(), cast(T::LOWEST), cast::<f64, T>(T::HIGHEST) + 1.0);
+    if whole >= start && whole < end { Some(cast(whole)) } else { None }
+}

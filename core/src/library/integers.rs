@@ -185,6 +185,11 @@ pub trait IntegerMethods: Integer {
         if self.add_overflows(cast(other)) == is_negative { Some(self.wrapping_add_signed(other)) } else { None }
     }
 
+    fn saturating_add_signed(self, other: Self::Signed) -> Self {
+        let is_negative: bool = other < <Self::Signed as super::Primitive>::NOUGHT;
+        self.checked_add_signed(other).unwrap_or(if is_negative { Self::LOWEST } else { Self::HIGHEST })
+    }
+
     fn overflowing_pow(self, exponent: u32) -> (Self, bool) {
         let (mut power, mut base, mut rest, mut overflows): (Self, Self, u32, bool) =
             (Self::UNIT, self, exponent, false);
@@ -278,6 +283,15 @@ pub trait IntegerMethods: Integer {
     fn ilog2(self) -> u32 {
         assert!(self > Self::NOUGHT, "argument of integer logarithm must be positive");
         Self::WIDTH - 1 - self.leading_zeros()
+    }
+
+    fn ilog10(self) -> u32 {
+        assert!(self > Self::NOUGHT, "argument of integer logarithm must be positive");
+        let (mut rest, mut digits): (u64, u32) = (cast(self), 0);
+        while rest >= 10 {
+            (rest, digits) = (rest / 10, digits + 1);
+        }
+        digits
     }
 
     fn isqrt(self) -> Self {

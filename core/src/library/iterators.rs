@@ -172,6 +172,19 @@ pub trait IteratorMethods: Iterator + Iterable<Item = <Self as Iterator>::Item> 
 impl<I: Iterator + Iterable<Item = <I as Iterator>::Item>> IteratorMethods for I {}
 
 #[function(builtin)]
+pub trait ExtremeMethods<T: Integer>: IteratorMethods + Iterator<Item = T> {
+    fn min(self) -> Option<T> {
+        self.fold(None, |lowest: Option<T>, item: T| Some(lowest.unwrap_or(item).min(item)))
+    }
+
+    fn max(self) -> Option<T> {
+        self.fold(None, |highest: Option<T>, item: T| Some(highest.unwrap_or(item).max(item)))
+    }
+}
+
+impl<T: Integer, I: IteratorMethods + Iterator<Item = T>> ExtremeMethods<T> for I {}
+
+#[function(builtin)]
 pub trait PlainIteratorMethods: Iterator + Sized {
     #[intrinsic(Intrinsic::Items(ItemsOp::StepBy))]
     fn step_by_nonzero(self, step: usize) -> StepBy<Self> {

@@ -67,7 +67,7 @@ pub trait Not: Sized {
 #[function(builtin)]
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot compare `{Self}` with `{Rhs}`",
-    note = "both sides must have one type; a kernel cannot see a derived `PartialEq` on a type with fields, so compare the fields, use `matches!`, or write `impl PartialEq` with `#[einkorn::function]`"
+    note = "both sides must have one type; for a type of your own, compare values and not references, and put `#[einkorn::function]` above its `#[derive(PartialEq)]` or its `impl PartialEq`"
 )]
 pub trait PartialEq<Rhs = Self> {
     fn eq(&self, other: &Rhs) -> bool;
@@ -114,7 +114,7 @@ pub trait From<T>: Sized {
 #[function(builtin)]
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot see the `Default` of `{Self}`",
-    note = "write `impl Default` with `#[einkorn::function]`, or use a `const`"
+    note = "put `#[einkorn::function]` above its `#[derive(Default)]` or its `impl Default`"
 )]
 pub trait Default: Sized {
     fn default() -> Self;

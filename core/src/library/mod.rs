@@ -28,13 +28,15 @@ pub mod methods {
     pub use super::conversions::{IntoMethod as _, ValueMethods as _};
     pub use super::floats::FloatMethods as _;
     pub use super::integers::{IntegerMethods as _, SignedMethods as _};
-    pub use super::iterators::{IteratorMethods as _, PlainIteratorMethods as _, RangeMethods as _};
+    pub use super::iterators::{
+        ExtremeMethods as _, IteratorMethods as _, PlainIteratorMethods as _, RangeMethods as _,
+    };
     pub use super::mirrors::{
         Add as _, AddAssign as _, Default as _, Div as _, DivAssign as _, From as _, Mul as _, MulAssign as _,
         Neg as _, Not as _, PartialEq as _, PartialOrd as _, Rem as _, Sub as _, SubAssign as _,
     };
-    pub use super::numbers::NumberMethods as _;
-    pub use super::options::{OptionMethods as _, OrderingMethods as _};
+    pub use super::numbers::{Identities as _, NumberMethods as _};
+    pub use super::options::{BoolMethods as _, OptionMethods as _, OrderingMethods as _};
     pub use super::transcendental::Transcendental as _;
 }
 

@@ -326,19 +326,30 @@ pub trait NumberMethods: Number {
         if raised > max { max } else { raised }
     }
 
-    fn zero() -> Self {
-        Self::NOUGHT
-    }
-
-    fn one() -> Self {
-        Self::UNIT
-    }
-
-    fn is_zero(&self) -> bool {
-        *self == Self::NOUGHT
-    }
-
     const IS_INTEGER: bool = !matches!(Self::SCALAR, Scalar::F32 | Scalar::F64);
 }
 
 impl<T: Number> NumberMethods for T {}
+
+/// num-traits' `Zero` and `One`.
+#[function(builtin)]
+pub trait Identities: Value + super::mirrors::PartialEq {
+    fn zero() -> Self;
+
+    fn one() -> Self;
+
+    fn is_zero(&self) -> bool {
+        *self == Self::zero()
+    }
+}
+
+#[function(builtin)]
+impl<T: Number> Identities for T {
+    fn zero() -> T {
+        T::NOUGHT
+    }
+
+    fn one() -> T {
+        T::UNIT
+    }
+}

@@ -100,6 +100,7 @@ macro_rules! bitwise {
         }
 
         derived_forms!(Bits, $operator $method $sign, $assign $assign_method);
+        between_references!($operator $method $sign, bool i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
     )*};
 }
 
@@ -223,7 +224,8 @@ macro_rules! comparisons {
     )*};
 }
 
-comparisons!([T: Primitive] T, [] &f32, [] &f64, [] &i32, [] &i64, [] &isize, [] &u8, [] &u32, [] &u64, [] &usize);
+comparisons!([T: Primitive] T, [] &bool, [] &f32, [] &f64);
+comparisons!([] & i8, [] & i16, [] & i32, [] & i64, [] & isize, [] & u8, [] & u16, [] & u32, [] & u64, [] & usize);
 
 macro_rules! tuples {
     ($(($($field:tt $parameter:ident)*))*) => {$(

@@ -1,14 +1,18 @@
-//! The methods of `Option` and `Ordering`.
+//! The methods of `Option`, `bool` and `Ordering`.
 
 use std::cmp::Ordering;
 
-use crate::{Capture, function};
+use crate::{Capture, Value, function};
 
 #[function(builtin)]
 pub trait OptionMethods<T: Capture>: Sized {
     fn into_option(self) -> Option<T>;
 
     fn is_some(&self) -> bool;
+
+    fn take(&mut self) -> Option<T>
+    where
+        T: Value;
 
     fn is_none(&self) -> bool {
         !self.is_some()
@@ -74,6 +78,29 @@ impl<T: Capture> OptionMethods<T> for Option<T> {
 
     fn is_some(&self) -> bool {
         matches!(self, Some(_))
+    }
+
+    fn take(&mut self) -> Self
+    where
+        T: Value,
+    {
+        super::standard::replace(self, None)
+    }
+}
+
+#[function(builtin)]
+pub trait BoolMethods: Sized {
+    fn then<T: Capture>(self, make: impl FnOnce() -> T) -> Option<T>;
+
+    fn then_some<T: Capture>(self, value: T) -> Option<T> {
+        self.then(|| value)
+    }
+}
+
+#[function(builtin)]
+impl BoolMethods for bool {
+    fn then<T: Capture>(self, make: impl FnOnce() -> T) -> Option<T> {
+        if self { Some(make()) } else { None }
     }
 }
 

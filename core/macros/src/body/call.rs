@@ -20,6 +20,18 @@ const FOREIGN_TRAITS: [&str; 10] =
     ["Clone", "Default", "Float", "From", "Into", "One", "Ord", "PartialEq", "PartialOrd", "Zero"];
 const STANDARD_FUNCTIONS: [(&str, &str); 5] =
     [("mem", "swap"), ("mem", "replace"), ("array", "from_fn"), ("cmp", "min"), ("cmp", "max")];
+/// What takes a function, and how many arguments it gives that.
+const TAKE_FUNCTIONS: [(&str, usize); 9] = [
+    ("all", 1),
+    ("and_then", 1),
+    ("any", 1),
+    ("fold", 2),
+    ("from_fn", 1),
+    ("is_some_and", 1),
+    ("map", 1),
+    ("map_or", 1),
+    ("position", 1),
+];
 /// The support module has a stand-in for unmarked functions of up to this many arguments.
 const STAND_IN_ARITY: usize = 8;
 
@@ -57,7 +69,10 @@ impl Translator {
             return self.constant(&quote_spanned!(names::generated(call.span())=> const { #call }));
         }
         let span: Span = names::generated(last.ident.span());
-        let (natives, trees) = self.arguments(&call.args, false);
+        if let Some(method_call) = as_method_call(call, path, span) {
+            return self.desugared(method_call);
+        }
+        let (natives, trees) = self.arguments(&call.args, &last.ident.to_string());
         let twin: TokenStream = twin_path(path, last, call.args.len());
         // The site comes second, where a method has it.
         let (first, rest): (&[TokenStream], &[TokenStream]) = natives.split_at(natives.len().min(1));
@@ -75,7 +90,7 @@ impl Translator {
             );
         }
         let Pair { native, tree } = self.read_place(&call.func);
-        let (natives, trees) = self.arguments(&call.args, false);
+        let (natives, trees) = self.arguments(&call.args, "");
         Pair::new(
             quote_spanned!(names::generated(call.paren_token.span.join())=> (#native)(#(#natives),*)),
             quote!(E::Invoke(&#tree, &[#(#trees),*])),
@@ -106,7 +121,7 @@ impl Translator {
         } else {
             self.place(&call.receiver, usage, &mut hoisted)
         };
-        let (mut natives, mut trees) = self.arguments(&call.args, NESTED_PATTERNS.contains(&name.as_str()));
+        let (mut natives, mut trees) = self.arguments(&call.args, &name);
         if name == "call" && natives.len() != 1 {
             natives = vec![quote_spanned!(span=> (#(#natives,)*))];
             trees = vec![quote!(E::Tuple(&[#(#trees),*]))];
@@ -132,19 +147,19 @@ impl Translator {
         )
     }
 
-    /// With `parallel`, closures among the arguments are the bodies of a nested pattern.
     fn arguments(
         &mut self,
         arguments: &Punctuated<Expr, Token![,]>,
-        parallel: bool,
+        callee: &str,
     ) -> (Vec<TokenStream>, Vec<TokenStream>) {
         let before: usize = self.loads;
         Pair::unzip(arguments.iter().map(|argument| {
-            let Expr::Closure(closure) = unwrapped(argument) else {
+            let wrapped: Option<Expr> = function_as_closure(argument, callee);
+            let Expr::Closure(closure) = wrapped.as_ref().unwrap_or(unwrapped(argument)) else {
                 return self.expr(argument);
             };
             let outer: u32 = self.scope.shared_below;
-            if parallel {
+            if NESTED_PATTERNS.contains(&callee) {
                 self.scope.shared_below = self.scope.count();
             }
             let translated: Pair = self.closure(closure, self.loads != before);
@@ -167,14 +182,42 @@ impl Translator {
         let Pair { native, tree } = self.returning(&closure.body);
         self.scope.leave(depth);
         self.scope.moved_below = outer;
-        let (by_move, output) = (&closure.capture, &closure.output);
+        let (inline, by_move, output) = (names::inline(), &closure.capture, &closure.output);
         Pair::new(
             quote_spanned! {names::generated(closure.or1_token.span)=>
-                #[inline(always)] #by_move |#(#parameters),*| #output { #native }
+                #inline #by_move |#(#parameters),*| #output { #native }
             },
             quote!(E::Closure(&[#(#trees),*], &#tree)),
         )
     }
+}
+
+/// `Float::abs(x)` as `x.abs()`. Several of the library's traits have such a method, and only the type
+/// of `x` tells which is meant.
+fn as_method_call(call: &ExprCall, path: &ExprPath, span: Span) -> Option<TokenStream> {
+    let mut owner: Vec<&PathSegment> = path.path.segments.iter().collect();
+    let method: &PathSegment = owner.pop()?;
+    if path.qself.is_some() || !["Float", "Ord"].iter().any(|name| owner.last().is_some_and(|last| last.ident == name))
+    {
+        return None;
+    }
+    let (root, receiver, rest) = (&path.path.leading_colon, call.args.first()?, call.args.iter().skip(1));
+    Some(
+        quote_spanned!(span=> { #[allow(unused_imports)] use #root #(#owner)::* as _; (#receiver).#method(#(#rest),*) }),
+    )
+}
+
+/// A function has no twin as a value, so `fold(0.0, f64::max)` is read as `fold(0.0, |a, b| f64::max(a, b))`.
+/// A name without `::` may be a variable, and is left alone.
+fn function_as_closure(argument: &Expr, callee: &str) -> Option<Expr> {
+    let Expr::Path(path) = unwrapped(argument) else { return None };
+    let name: &Ident = &path.path.segments.last()?.ident;
+    if names::is_capitalised(name) || (path.qself.is_none() && path.path.segments.len() == 1) {
+        return None;
+    }
+    let &(_, arity) = TAKE_FUNCTIONS.iter().find(|(known, _)| *known == callee)?;
+    let parameters: Vec<Ident> = (0..arity).map(|number| names::hidden("parameter", number)).collect();
+    syn::parse2(quote_spanned!(names::generated(name.span())=> |#(#parameters),*| #path(#(#parameters),*))).ok()
 }
 
 /// The path of the twin of the function at `path`, whose last segment is `last`.

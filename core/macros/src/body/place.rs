@@ -1,7 +1,7 @@
 //! Places: variables, fields, elements and dereferences.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprIndex, ExprPath, UnOp};
 
@@ -18,6 +18,8 @@ pub(super) enum Use {
     LocalReceiver,
     /// Some part of it may be written.
     Write,
+    /// The same, and its indices do not read it, so they can be evaluated where they stand.
+    Borrow,
     /// All of it is read and then written.
     Update,
 }
@@ -35,11 +37,11 @@ impl Translator {
     /// A place that is written evaluates its indices first, into `hoisted`, since they may read
     /// the very view that the place borrows.
     pub(super) fn place(&mut self, expr: &Expr, usage: Use, hoisted: &mut TokenStream) -> Pair {
-        let writes: bool = matches!(usage, Use::Write | Use::Update);
+        let writes: bool = matches!(usage, Use::Write | Use::Borrow | Use::Update);
         if let Some(path) = self.captured_path(expr) {
             return self.capture(path, writes);
         }
-        let part: Use = if writes { Use::Write } else { usage };
+        let part: Use = if usage == Use::Update { Use::Write } else { usage };
         match unwrapped(expr) {
             Expr::Path(path) => self.named_place(path, writes),
             Expr::Field(field) => {
@@ -59,7 +61,9 @@ impl Translator {
                 let native: TokenStream = match usage {
                     Use::Read => quote_spanned!(span=> (*#base.__at(#arguments))),
                     Use::LocalReceiver => quote_spanned!(span=> #base[__ek::At(#arguments)]),
-                    Use::Write | Use::Update => quote_spanned!(span=> (*#base.__at_mut(#arguments, #whole))),
+                    Use::Write | Use::Borrow | Use::Update => {
+                        quote_spanned!(span=> (*#base.__at_mut(#arguments, #whole)))
+                    }
                 };
                 Pair::new(native, tree)
             }
@@ -95,10 +99,12 @@ impl Translator {
         self.place(expr, Use::Read, &mut TokenStream::new())
     }
 
-    /// `&mut place`. It ends a block, so that in a `let` its temporaries last as long as it does.
+    /// `&mut place`. An element of a view is borrowed through a temporary, which a block around it
+    /// would end too soon, except in a `let`. So there is a block only if an index needs one.
     pub(super) fn borrow_mutably(&mut self, expr: &Expr) -> Pair {
         let mut hoisted: TokenStream = TokenStream::new();
-        let Pair { native, tree } = self.place(expr, Use::Write, &mut hoisted);
+        let usage: Use = if indexes_by_itself(expr) { Use::Write } else { Use::Borrow };
+        let Pair { native, tree } = self.place(expr, usage, &mut hoisted);
         let span: Span = names::generated(expr.span());
         let native: TokenStream = if hoisted.is_empty() {
             quote_spanned!(span=> &mut #native)
@@ -150,6 +156,47 @@ impl Translator {
             _ => None,
         }
     }
+}
+
+/// Whether an index in a place names what is indexed, as in `a[a[0]]` or `self.a[self.a.len() - 1]`.
+fn indexes_by_itself(place: &Expr) -> bool {
+    match unwrapped(place) {
+        Expr::Field(field) => indexes_by_itself(&field.base),
+        Expr::Unary(unary) => indexes_by_itself(&unary.expr),
+        Expr::Index(index) => {
+            indexed_name(&index.expr).is_some_and(|name| mentions(index.index.to_token_stream(), &name))
+                || indexes_by_itself(&index.expr)
+        }
+        _ => false,
+    }
+}
+
+/// The last variable or field before the first index of a place.
+fn indexed_name(place: &Expr) -> Option<String> {
+    match unwrapped(place) {
+        Expr::Path(path) => path.path.get_ident().map(Ident::to_string),
+        Expr::Field(field) if !has_index(&field.base) => Some(field.member.to_token_stream().to_string()),
+        Expr::Field(field) => indexed_name(&field.base),
+        Expr::Unary(unary) => indexed_name(&unary.expr),
+        Expr::Index(index) => indexed_name(&index.expr),
+        _ => None,
+    }
+}
+
+fn has_index(place: &Expr) -> bool {
+    match unwrapped(place) {
+        Expr::Field(field) => has_index(&field.base),
+        Expr::Unary(unary) => has_index(&unary.expr),
+        other => matches!(other, Expr::Index(_)),
+    }
+}
+
+fn mentions(tokens: TokenStream, name: &str) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => mentions(group.stream(), name),
+        TokenTree::Ident(ident) => ident == name,
+        TokenTree::Punct(_) | TokenTree::Literal(_) => false,
+    })
 }
 
 pub(super) const SHARED_LOCAL: &str = "the items of a nested parallel loop cannot change a variable declared outside it; combine values with `team.parallel_reduce`, or write to a `Scratch`";

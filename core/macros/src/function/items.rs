@@ -5,37 +5,8 @@ use quote::{quote, quote_spanned};
 use syn::{ImplItem, ImplItemFn, ItemFn, ItemImpl, ItemTrait, Path, TraitItem, Visibility, parse_quote};
 
 use super::method::Method;
-use crate::names;
+use super::mirrored;
 
-/// Traits of std that cannot hold twins. The support module has a mirror of each, which can.
-const MIRRORED: [&str; 26] = [
-    "Add",
-    "Sub",
-    "Mul",
-    "Div",
-    "Rem",
-    "BitAnd",
-    "BitOr",
-    "BitXor",
-    "Shl",
-    "Shr",
-    "Neg",
-    "Not",
-    "AddAssign",
-    "SubAssign",
-    "MulAssign",
-    "DivAssign",
-    "RemAssign",
-    "BitAndAssign",
-    "BitOrAssign",
-    "BitXorAssign",
-    "ShlAssign",
-    "ShrAssign",
-    "PartialEq",
-    "PartialOrd",
-    "From",
-    "Default",
-];
 const UNSUPPORTED: [&str; 9] =
     ["Index", "IndexMut", "Deref", "DerefMut", "Iterator", "Drop", "Clone", "Display", "Debug"];
 
@@ -130,8 +101,7 @@ fn mirror_of(path: &Path) -> syn::Result<Option<Path>> {
             "a kernel cannot use an impl of this trait; put a method in a marked `impl` block of the type instead";
         return Err(syn::Error::new_spanned(path, message));
     }
-    let support: TokenStream = names::support();
-    Ok(MIRRORED.iter().any(|name| last.ident == name).then(|| parse_quote!(#support::mirrors::#last)))
+    Ok(mirrored::mirror_of(path))
 }
 
 /// The trait gets the twins, and each impl supplies bodies.

@@ -1,5 +1,7 @@
 //! The body, the original and the twin of one function.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::visit_mut::VisitMut;
@@ -54,7 +56,7 @@ impl Method<'_> {
         let arguments: TokenStream = names::chain(&arguments);
         let (body, support): (TokenStream, TokenStream) = (self.body_path(), names::support());
         let location: String = names::location(self.signature.ident.span());
-        let inline: TokenStream = if names::inside_core() { quote!(#[inline(always)]) } else { quote!(#[inline]) };
+        let inline: TokenStream = if names::inside_core() { names::inline() } else { quote!(#[inline]) };
         quote_spanned! {Span::mixed_site()=>
             #(#attributes)*
             #inline
@@ -81,9 +83,10 @@ impl Method<'_> {
         signature.output = syn::parse_quote_spanned!(Span::mixed_site()=> -> (#result, impl #support::Describe));
         self.restrict(&mut signature.generics);
         let (attributes, visibility): (TokenStream, &Visibility) = (self.hidden_attributes(), self.visibility);
+        let inline: TokenStream = names::inline();
         quote_spanned! {Span::mixed_site()=>
             #attributes
-            #[inline(always)]
+            #inline
             #visibility #signature {
                 let __marker = #support::Parameters::NONE #(.and(&mut #arguments))*.of(#body);
                 (#body(__site, #support::Some(#request)).value(), __marker)
@@ -121,9 +124,14 @@ impl Method<'_> {
         };
         let code: TokenStream = match self.attribute("intrinsic").filter(|_| names::inside_core()) {
             Some(intrinsic) => intrinsic_body(&intrinsic.parse_args()?, &parameters, block, &request),
-            None => self.translated_body(parameters, block, &request)?,
+            // The function stays marked whatever is wrong with its body, so its callers draw no error.
+            None => self.translated_body(parameters, block, &request).unwrap_or_else(|error| {
+                let error: TokenStream = error.into_compile_error();
+                quote!({ #support::for_editors!(#block); #error })
+            }),
         };
-        Ok(quote_spanned!(Span::mixed_site()=> #attributes #[inline(always)] #head #code))
+        let inline: TokenStream = names::inline();
+        Ok(quote_spanned!(Span::mixed_site()=> #attributes #inline #head #code))
     }
 
     fn translated_body(
@@ -168,6 +176,7 @@ impl Method<'_> {
     /// The signature with a plain name for each parameter, and those names.
     fn forwarding(&self) -> (Signature, Vec<Ident>) {
         let mut signature: Signature = self.signature.clone();
+        let mut spellings: HashSet<String> = HashSet::new();
         let arguments = signature.inputs.iter_mut().enumerate().map(|(number, input)| match input {
             FnArg::Receiver(receiver) => {
                 receiver.mutability = receiver.mutability.filter(|_| receiver.reference.is_some());
@@ -175,7 +184,8 @@ impl Method<'_> {
             }
             FnArg::Typed(typed) => {
                 let name: Ident = match &*typed.pat {
-                    Pat::Ident(name) => {
+                    // Inside a `macro_rules!`, two parameters can share a spelling.
+                    Pat::Ident(name) if spellings.insert(name.ident.to_string()) => {
                         Ident::new(&name.ident.to_string().replace("r#", "_"), names::generated(name.ident.span()))
                     }
                     _ => names::hidden("argument", number),

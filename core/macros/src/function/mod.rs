@@ -5,8 +5,10 @@
 //! - the *twin*, which kernels call. It runs the body too, and also returns a zero-sized marker
 //!   from whose type the description can be had.
 
+mod derived;
 mod items;
 mod method;
+mod mirrored;
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -27,13 +29,19 @@ fn try_expand(arguments: &TokenStream, item: TokenStream) -> syn::Result<TokenSt
     if !builtin && !arguments.is_empty() {
         return Err(syn::Error::new_spanned(arguments, "`#[einkorn::function]` takes no arguments"));
     }
-    match syn::parse2::<Item>(item)? {
+    let mut item: Item = syn::parse2(item)?;
+    if !names::inside_core() && matches!(item, Item::Fn(_) | Item::Impl(_) | Item::Trait(_)) {
+        mirrored::extend_bounds(&mut item);
+    }
+    match item {
+        Item::Struct(record) => derived::mirror_derives(&record.into()),
+        Item::Enum(choice) => derived::mirror_derives(&choice.into()),
         Item::Fn(function) => items::free_function(&function, builtin),
         Item::Impl(block) => items::impl_block(block, builtin),
         Item::Trait(definition) => items::trait_definition(definition, builtin),
         other => Err(syn::Error::new_spanned(
             other,
-            "`#[einkorn::function]` goes on a function, an `impl` block or a trait; for a type, write `#[derive(Value)]` or `#[derive(Capture)]`",
+            "`#[einkorn::function]` goes on a function, an `impl` block or a trait; a `const` or a `static` needs no attribute, and a module takes one on each of its items",
         )),
     }
 }

@@ -1,0 +1,97 @@
+//! What panics in Rust is a fault in a kernel, with Rust's own words.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use einkorn::ErrorKind;
+use einkorn::prelude::*;
+
+/// Puts the statements in one kernel, and runs each in a launch of its own. `$zero` is 0, but no
+/// compiler knows that.
+macro_rules! fail_like_rust {
+    ($space:expr, |$zero:ident| $($number:literal => $statement:expr,)*) => {{
+        let $zero = std::hint::black_box(0i32);
+        let kernel = kernel!(|case: usize| match case {
+            $($number => { let _ = $statement; })*
+            _ => {}
+        });
+        [$(compare($space, $space.parallel_for("case", $number..$number + 1, kernel), || { let _ = $statement; })),*]
+    }};
+}
+
+/// Gives the cause of the fault, if there is one.
+fn compare(space: &Space, launched: einkorn::Result<()>, plain: impl FnOnce()) -> Option<String> {
+    let found = launched.and_then(|()| space.fence()).err().map(|error| {
+        assert_eq!(error.kind(), ErrorKind::Fault);
+        let text = error.to_string();
+        let place = text.strip_prefix("launch `case` faulted at tests/language/faults.rs:").expect(&text);
+        place.split_once(": ").expect(&text).1.to_owned()
+    });
+    let expected = catch_unwind(AssertUnwindSafe(plain)).err().map(|payload| match payload.downcast::<String>() {
+        Ok(text) => *text,
+        Err(payload) => payload.downcast_ref::<&str>().unwrap().to_string(),
+    });
+    assert_eq!(found, expected);
+    found
+}
+
+#[einkorn::function]
+fn reciprocal(n: usize) -> (usize, u32) {
+    (1 / n, line!())
+}
+
+on_every_space! {
+    fn assertions_and_panics(space) {
+        let causes = fail_like_rust!(space, |zero|
+            0 => assert!(zero == 0, "{}", 1 / zero),
+            1 => assert!(zero > 0),
+            2 => assert!(zero > 0, "{zero} is not above {:.2}", 0.125),
+            3 => assert_eq!(zero + 1, 2),
+            4 => assert_eq!((zero, [1.5]), (0, [2.5]), "at {zero:03}"),
+            5 => assert_ne!(zero, 0),
+            6 => debug_assert!(zero != 0, "debug"),
+            7 => debug_assert_eq!(Some(zero), None),
+            8 => if zero == 0 { panic!() },
+            9 => if zero == 0 { panic!("{{{0}}} {0:?} {name}", zero, name = "text") },
+            10 => if zero == 0 { unreachable!() },
+            11 => if zero == 0 { unreachable!("case {}", zero) },
+            12 => if zero == 0 { todo!() },
+            13 => if zero == 0 { unimplemented!("later") },
+            14 => 1i32.checked_div(zero).unwrap(),
+            15 => 1i32.checked_div(zero).expect("a {divisor}"),
+        );
+        assert_eq!(causes[2].as_deref(), Some("0 is not above 0.12"));
+        causes
+    }
+
+    /// An overflow faults in the builds in which it panics.
+    fn arithmetic(space) {
+        fail_like_rust!(space, |zero|
+            0 => 1 / zero,
+            1 => 1 % zero as u8,
+            2 => i32::MIN / (zero - 1),
+            3 => i64::MIN % (zero as i64 - 1),
+            4 => [1, 2][zero as usize + 2],
+            5 => zero as u8 + 200 + 56,
+            6 => zero as usize - 1,
+            7 => (zero as i16 + 256) * 128,
+            8 => -(zero as i8 + i8::MIN),
+            9 => 1u16 << (zero + 16),
+            10 => 1i64 >> (zero - 1),
+            11 => (zero + 2).pow(31),
+            12 => (zero + i32::MIN).abs(),
+            13 => 5i32.rem_euclid(zero),
+            14 => 5u32.div_ceil(zero as u32),
+            15 => zero.ilog2(),
+            16 => (zero as f64).clamp(1.0, 0.5),
+            17 => for _ in (0..3).step_by(zero as usize) {},
+            18 => [i32::MAX, zero + 1].iter().sum::<i32>(),
+        )
+    }
+
+    fn a_fault_names_the_line_in_the_helper(space) {
+        let error = space.parallel_reduce("helper", 0..2, Sum, kernel!(|i| reciprocal(i).0)).unwrap_err().to_string();
+        let line = reciprocal(1).1;
+        assert_eq!(error, format!("launch `helper` faulted at {}:{line}: attempt to divide by zero", file!()));
+        error
+    }
+}

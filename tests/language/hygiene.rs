@@ -1,0 +1,72 @@
+//! Names mean what they do in Rust, in and around `macro_rules!`.
+
+use einkorn::prelude::*;
+
+use crate::oracle::SMALL;
+
+/// Its own `x`, `total` and `'outer` stand around the caller's.
+macro_rules! repeated {
+    ($space:expr, |$input:ident| $term:expr) => {
+        like_rust!($space, SMALL, |$input| {
+            let mut total = 0;
+            'outer: for x in 0..4 {
+                total += x * $term;
+                if total > 200 {
+                    break 'outer;
+                }
+            }
+            total
+        })
+    };
+}
+
+macro_rules! scaled_sum {
+    ($space:expr, $view:ident, $factor:expr, $ty:ty, $operator:tt) => {{
+        let a = 1000 as $ty;
+        $space.parallel_reduce("scaled", 0..$view.len(), Sum, kernel!(|i| $view[i] $operator $factor + a))
+    }};
+}
+
+macro_rules! power {
+    ($name:ident, $exponent:literal, $x:ident) => {
+        #[einkorn::function]
+        fn $name(x: i64, $x: i64) -> i64 {
+            x.pow($exponent) - $x
+        }
+    };
+}
+
+power!(cube_less, 3, x);
+
+on_every_space! {
+    fn one_spelling_for_two_variables(space) {
+        let total = 5;
+        repeated!(space, |x| 'outer: {
+            if x < 0 {
+                break 'outer total;
+            }
+            x + total
+        })
+    }
+
+    fn fragments_keep_their_grouping_and_their_names(space) {
+        let (x, a, i) = (View::from_slice(space, "x", [2], &[1.0, 2.0])?, 3.0, 4.0);
+        let total = scaled_sum!(space, x, a + i, f64, *)?;
+        assert_eq!(total, 2021.0);
+        like_rust!(space, SMALL, |x| cube_less(x, 2), x * x * x - 2)
+    }
+
+    #[allow(non_snake_case)]
+    fn shadowing(space) {
+        let k = 100;
+        like_rust!(space, SMALL, |x| {
+            let outer = k;
+            let k = x + k;
+            let x = { let k = k as f64 / 2.0; k };
+            let r#type = x as i64;
+            let (double, int, threadIdx, at) = (1, 2, 3, 4);
+            let größe = double + int + threadIdx + at;
+            [outer, k, r#type, größe]
+        })
+    }
+}

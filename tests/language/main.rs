@@ -1,0 +1,28 @@
+//! The kernel language, checked against what the same tokens do in plain Rust.
+
+// The cases spell out on purpose what clippy would shorten.
+#![allow(clippy::all)]
+
+#[macro_use]
+#[path = "../support/mod.rs"]
+mod support;
+#[macro_use]
+mod oracle;
+
+mod captures;
+mod complex;
+mod control;
+mod edges;
+mod faults;
+mod floats;
+mod functions;
+mod generics;
+mod hygiene;
+mod inference;
+mod integers;
+mod loops;
+mod order;
+mod patterns;
+mod printing;
+mod refusals;
+mod values;

@@ -1,0 +1,65 @@
+//! The order of evaluation, and how often each operand is evaluated.
+
+use einkorn::prelude::*;
+
+use crate::oracle::SMALL;
+
+on_every_space! {
+    fn short_circuits(space) {
+        like_rust!(space, SMALL, |x| {
+            let mut trace = 0;
+            let mut seen = |digit: i64, outcome: bool| {
+                trace = trace * 10 + digit;
+                outcome
+            };
+            let lazy = seen(1, x > 0) && seen(2, x > 3) || seen(3, x < -3) && !seen(4, x == -5);
+            let eager = seen(5, x > 0) & seen(6, true) | seen(7, false);
+            let guarded = x != 0 && 12 / x > 2;
+            let inside = x < 0 || x > 2 || [true, false, true][x as usize];
+            [trace, lazy as i64, eager as i64, guarded as i64, inside as i64]
+        })
+    }
+
+    fn operands_are_evaluated_once_from_the_left(space) {
+        like_rust!(space, SMALL, |x| {
+            let (mut n, mut array) = (x, [0i64; 16]);
+            let sum = n + { n *= 2; n } + { n += 1; n };
+            let tuple = (n, { n -= 3; n }, n);
+            let is_less = n < { n += 1; n };
+            let limited = n.min({ n -= 2; n + 5 });
+            let mut next = 0;
+            let mut draw = || { next += 1; next };
+            array[draw() as usize] += draw() * 10;
+            array[draw() as usize] = draw();
+            let repeated = [draw(); 3];
+            n += { n = 100; 1 };
+            [sum, tuple.0, tuple.1, tuple.2, is_less as i64, limited, n, repeated[2], draw(), array[1], array[2], array[3], array[4]]
+        })
+    }
+
+    fn assignments_read_before_they_write(space) {
+        like_rust!(space, SMALL, |x| {
+            let (mut pair, mut array, mut k) = ((x, 1), [x, 2, 3, 4, 5, 6], 0);
+            pair = (pair.1, pair.0);
+            array = [array[5], array[0], array[1], array[2], array[3], array[4]];
+            (array[0], array[1]) = (array[1], array[0]);
+            (k, array[k]) = (3, k as i64 - 1);
+            array[array[2] as usize] = 70;
+            let before = array;
+            array = std::array::from_fn(|k| array[5 - k]);
+            [[pair.0, pair.1, k as i64, 0, 0, 0], before, array]
+        })
+    }
+
+    fn a_view_is_read_where_the_code_says(space) {
+        let mut y = View::from_slice(space, "y", [2, 3], &[1, 2, 0, 3, 4, 1])?;
+        space.parallel_for("order", 0..2, kernel!(|i| {
+            let before = y[[i, 0]];
+            (y[[i, 0]], y[[i, 1]]) = (y[[i, 1]], y[[i, 0]]);
+            y[[i, y[[i, 2]] as usize]] += { y[[i, 2]] = 1 - y[[i, 2]]; 100 };
+            y[[i, 2]] = before + y[[i, 2]] * { y[[i, 2]] = 0; 10 };
+        }))?;
+        assert_eq!(y.to_vec()?, [2, 101, 11, 104, 3, 3]);
+        y.to_vec()?
+    }
+}
