@@ -6,9 +6,9 @@ mod spaces;
 
 pub use einkorn_core::{
     All, Any, BitAnd, BitOr, BitXor, Body, Capture, Element, Error, ErrorKind, Index, Join, Kernel, Layout, Max,
-    MaxLoc, MdRange, Min, MinLoc, MinMax, NestedPolicy, Policy, Product, Range, ReadOnly, Real, Reducer, Result,
-    Scratch, Space, Sum, Team, TeamHandle, TeamThreadRange, TeamVectorRange, ThreadVectorRange, Value, View, ViewIndex,
-    ViewRef, on_device,
+    MaxLoc, MdRange, Min, MinLoc, MinMax, NestedPolicy, Policy, Prefix, Product, Range, ReadOnly, Real, Reducer,
+    Result, Scratch, Space, Sum, Team, TeamHandle, TeamThreadRange, TeamVectorRange, ThreadVectorRange, Value, View,
+    ViewIndex, ViewRef, on_device,
 };
 /// Lets a kernel borrow a struct of views and values whole.
 ///

@@ -22,7 +22,7 @@ pub fn cpu_with_threads(threads: usize) -> Result<Space> {
     einkorn_rayon::with_threads(threads)
 }
 
-/// The NVIDIA GPU with this number, from 0. Each call gives a new queue for the same memory.
+/// The NVIDIA GPU with this number, from 0. All handles to one GPU share its memory.
 ///
 /// # Errors
 ///

@@ -6,14 +6,18 @@
 mod memory;
 mod parallel_for;
 mod parallel_reduce;
+mod parallel_scan;
 mod pool;
+mod scatter;
 mod states;
 
 use std::alloc::Layout;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use einkorn_core::backend::{Backend, Launch, Memory, NativeFor, NativeReduce, Region, Status, Storage, fault};
+use einkorn_core::backend::{
+    Backend, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Status, Storage, fault,
+};
 use einkorn_core::{Error, ErrorKind, Result, Space};
 use pool::{Pace, Pool};
 
@@ -112,5 +116,10 @@ unsafe impl Backend for Cpu {
     unsafe fn parallel_reduce(&self, launch: &Launch<'_>, native: &dyn NativeReduce) -> Result<()> {
         // SAFETY: the caller's promise.
         guarded(launch, || unsafe { parallel_reduce::run(self, launch, native) })
+    }
+
+    unsafe fn parallel_scan(&self, launch: &Launch<'_>, native: &dyn NativeScan) -> Result<()> {
+        // SAFETY: the caller's promise.
+        guarded(launch, || unsafe { parallel_scan::run(self, launch, native) })
     }
 }

@@ -2,7 +2,7 @@
 
 use einkorn_core::backend::{Domain, Launch, MAX_RANK, NativeFor};
 
-use crate::{Cpu, Outcome};
+use crate::{Cpu, Outcome, scatter};
 
 /// Shares start at multiples of this many items, so that threads seldom write one cache line.
 const ALIGNED_ITEMS: u64 = 64;
@@ -21,7 +21,7 @@ pub(crate) unsafe fn run(cpu: &Cpu, launch: &Launch<'_>, native: &dyn NativeFor)
             return cpu.share(launch, across.iter().product(), 1, |numbers| {
                 for part in numbers.map(|number| tile_at(domain, &tile, &across, number)) {
                     // SAFETY: the caller's promise, and the tiles are disjoint.
-                    unsafe { native.run(&part, 0..part.count) };
+                    unsafe { native.run(&part, 0..part.count, &[]) };
                 }
             });
         }
@@ -29,7 +29,14 @@ pub(crate) unsafe fn run(cpu: &Cpu, launch: &Launch<'_>, native: &dyn NativeFor)
         None => 1 << (domain.count / (BLOCKS_PER_THREAD * cpu.pool().threads() as u64)).clamp(1, ALIGNED_ITEMS).ilog2(),
     };
     // SAFETY: the caller's promise, and the ranges are disjoint.
-    cpu.share(launch, domain.count, grain, |items| unsafe { native.run(domain, items) })
+    unsafe {
+        match scatter::worthwhile(cpu, launch, native) {
+            Some(scatters) => {
+                scatter::share(cpu, launch, &scatters, grain, |items, copies| native.run(domain, items, copies))
+            }
+            None => cpu.share(launch, domain.count, grain, |items| native.run(domain, items, &[])),
+        }
+    }
 }
 
 /// The tile with this number, among `across` tiles in each dimension.

@@ -16,9 +16,9 @@ pub mod fault {
     pub use crate::fault::{array_index, catch, in_launch, to_error, view_index};
 }
 
-/// The order of reductions.
+/// The order of reductions and scans.
 pub mod order {
-    pub use crate::order::{LANES, tile_len};
+    pub use crate::order::{LANES, RUNS, tile_len};
 }
 
 pub mod ir {
@@ -72,6 +72,9 @@ pub unsafe trait Backend: Send + Sync {
 
     /// If the program has a result for the host, this waits, and delivers it to `native`.
     unsafe fn parallel_reduce(&self, launch: &Launch<'_>, native: &dyn NativeReduce) -> Result<()>;
+
+    /// The launch has items. This waits, and delivers the total to `native`.
+    unsafe fn parallel_scan(&self, launch: &Launch<'_>, native: &dyn NativeScan) -> Result<()>;
 }
 
 /// Contiguous bytes of a view.
@@ -120,32 +123,73 @@ pub struct Launch<'a> {
 
 impl<'a> Launch<'a> {
     /// The status of each view, and whether the kernel can write it.
-    pub fn statuses(&self) -> impl Iterator<Item = (&'a Arc<Status>, bool)> {
+    pub fn statuses(&self) -> impl Iterator<Item = (&'a Arc<Status>, bool)> + Clone {
         let views = self.arguments.views.iter().zip(&self.plan.program.views);
         views.filter_map(|(view, parameter)| Some((&view.storage()?.status, parameter.written)))
     }
 
     /// Poisons the views that the kernel can write.
     pub fn poison(&self, error: &Error) {
-        self.statuses().filter(|&(_, written)| written).for_each(|(status, _)| status.set_poison(Some(error.clone())));
+        poison(self.statuses(), error);
     }
 
-    /// Applies the rules of poison, just before the launch takes effect.
     pub fn admit(&self) -> Result<()> {
-        if !self.statuses().any(|(status, _)| status.poison().is_some()) {
-            return Ok(());
-        }
-        if let Some(error) = self
-            .statuses()
-            .filter(|&(_, written)| !(written && self.overwrites))
-            .find_map(|(status, _)| status.poison())
-        {
-            self.poison(&error);
-            return Err(error);
-        }
-        self.statuses().for_each(|(status, _)| status.set_poison(None));
-        Ok(())
+        admit(self.statuses(), self.overwrites)
     }
+
+    /// The views that the kernel only adds to. One with gaps between its elements is `None`.
+    pub fn scatters(&self) -> impl Iterator<Item = Option<Scatter>> {
+        let scattered = self.plan.analysis.scattered.iter().enumerate().filter_map(|(view, ty)| Some((view, (*ty)?)));
+        scattered.map(|(view, ty)| {
+            let argument: &ViewArgument<'_> = &self.arguments.views[view];
+            let steps = argument.shape.iter().zip(argument.strides).map(|(&extent, &stride)| (extent - 1) * stride);
+            let count: usize = argument.count() * (self.plan.program.views[view].element_bytes / ty.bytes());
+            (count != 0 && steps.sum::<usize>() + 1 == argument.count()).then_some(Scatter {
+                view,
+                ty,
+                data: argument.data,
+                count,
+            })
+        })
+    }
+}
+
+/// Poisons those of some work's views that it writes.
+pub fn poison<'a>(statuses: impl Iterator<Item = (&'a Arc<Status>, bool)>, error: &Error) {
+    statuses.filter(|&(_, written)| written).for_each(|(status, _)| status.set_poison(Some(error.clone())));
+}
+
+/// Applies the rules of poison to some work's views, just before it takes effect.
+pub fn admit<'a>(statuses: impl Iterator<Item = (&'a Arc<Status>, bool)> + Clone, overwrites: bool) -> Result<()> {
+    if !statuses.clone().any(|(status, _)| status.poison().is_some()) {
+        return Ok(());
+    }
+    let needed = statuses.clone().filter(|&(_, written)| !(written && overwrites));
+    if let Some(error) = needed.into_iter().find_map(|(status, _)| status.poison()) {
+        poison(statuses, &error);
+        return Err(error);
+    }
+    statuses.for_each(|(status, _)| status.set_poison(None));
+    Ok(())
+}
+
+/// A view that a kernel only adds to, as `count` numbers in a row.
+#[derive(Clone, Copy)]
+pub struct Scatter {
+    pub view: usize,
+    pub ty: Scalar,
+    pub data: *mut u8,
+    pub count: usize,
+}
+
+// SAFETY: the pointer is only an address here.
+unsafe impl Sync for Scatter {}
+
+/// One thread's stand-in for the scattered view whose first element is `of`.
+#[derive(Clone, Copy)]
+pub struct PrivateCopy {
+    pub of: *mut u8,
+    pub at: *mut u8,
 }
 
 /// A `parallel_for`, as native code for this machine.
@@ -154,8 +198,11 @@ pub trait NativeFor: Sync {
     ///
     /// # Safety
     ///
-    /// The launch's views are in host memory, and no index is run twice.
-    unsafe fn run(&self, part: &Domain, items: Range<u64>);
+    /// The launch's views are in host memory, and no index is run twice. There are no `copies`, unless it
+    /// takes them and there is one of each scattered view, which no other thread is using.
+    unsafe fn run(&self, part: &Domain, items: Range<u64>, copies: &[PrivateCopy]);
+
+    fn takes_copies(&self) -> bool;
 }
 
 /// A `parallel_reduce`, as native code for this machine. A *state* is a partial result.
@@ -175,6 +222,28 @@ pub trait NativeReduce: Sync {
     unsafe fn finish(&self, total: *const u8);
 
     /// Ends the reduction with the words of its result instead. Call it once.
+    unsafe fn deliver(&self, words: &[u64]);
+}
+
+/// A `parallel_scan`, as native code for this machine. Its methods need what [`NativeReduce`]'s do.
+/// Ranges of items start at a tile's start.
+#[allow(clippy::missing_safety_doc)]
+pub trait NativeScan: Sync {
+    fn state_layout(&self) -> Layout;
+
+    fn run_len(&self) -> u64;
+
+    /// Writes the state before each run within its tile, and each tile's total.
+    unsafe fn survey(&self, items: Range<u64>, runs: *mut u8, totals: *mut u8);
+
+    /// Replaces the totals of some tiles, from a group's start, by the states before them. `carry` is
+    /// the state after the tiles of the last call.
+    unsafe fn chain(&self, totals: *mut u8, count: usize, carry: *mut u8, is_first: bool);
+
+    /// Runs the second kernel, from the states that the other two left. The last item ends the scan.
+    unsafe fn emit(&self, items: Range<u64>, runs: *const u8, before: *const u8);
+
+    /// Ends the scan with the words of its total instead.
     unsafe fn deliver(&self, words: &[u64]);
 }
 

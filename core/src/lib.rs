@@ -34,6 +34,7 @@ use einkorn_macros::{self as macros, function, kernel};
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::{Body, Kernel};
 pub use library::{Real, on_device};
+pub use patterns::Prefix;
 pub use policy::{
     Index, MdRange, NestedPolicy, Policy, Range, Team, TeamThreadRange, TeamVectorRange, ThreadVectorRange,
 };

@@ -13,12 +13,61 @@
 //! **Folding in `L` lanes.** Lane `l` starts from the identity and takes items `l`, `l + L`, and so
 //! on. Lanes that got no item take no part. Each of the first 32 lanes then takes the lanes 32, 64,
 //! and so on above it, in turn. Last, lane `l` takes lane `l + 16`, then `l + 8`, and so on to `l + 1`.
+//!
+//! **A scan over a range.** The items are cut into *runs* of [`run_len`], each folded in order from
+//! the identity. 32 runs make a *row*, 8 rows a *tile*, and 32 tiles a *group*. The runs of a row, and
+//! the tiles of a group, are *spread*. The rows of a tile, and the groups, are folded in order from the
+//! identity. A run starts from the state before its tile, joined with the state before it in its tile.
+//!
+//! **A scan inside a team** takes one item for each lane at a time, and spreads those.
+//!
+//! **Spreading.** For each gap of 1, 2, 4 and so on, each state whose index has that bit is joined onto
+//! the last state of the block of that size before it. Each then holds itself and all before it.
 
 use std::mem::MaybeUninit;
 
-use crate::Reducer;
+use crate::{Reducer, Value};
 
 pub const LANES: usize = 32;
+/// The runs in a scan's tile.
+pub const RUNS: usize = 8 * LANES;
+
+/// The items in a scan's run, which hold at most 128 bytes between them unless there is one.
+pub(crate) const fn run_len<State: Value>() -> usize {
+    match State::WORDS {
+        1 if size_of::<State>() <= 4 => 32,
+        0 | 1 => 16,
+        words @ 2..=8 => 16 / words.next_power_of_two(),
+        _ => 1,
+    }
+}
+
+#[inline(always)]
+pub(crate) fn spread<T, R: Reducer<T>>(reducer: &R, states: &mut [R::State]) {
+    let mut gap: usize = 1;
+    while gap < states.len() {
+        for block in states.chunks_mut(2 * gap).filter(|block| block.len() > gap) {
+            let before: R::State = block[gap - 1];
+            block[gap..].iter_mut().for_each(|state| *state = reducer.join(before, *state));
+        }
+        gap *= 2;
+    }
+}
+
+/// Spreads `states`, and replaces each by what comes before it, from `before` on. Gives what comes after.
+#[inline(always)]
+pub(crate) fn prefixes<T, R: Reducer<T>>(reducer: &R, states: &mut [R::State], before: R::State) -> R::State {
+    // With its length known, a whole row is unrolled.
+    match <&mut [R::State; LANES]>::try_from(&mut *states) {
+        Ok(row) => spread(reducer, row),
+        Err(_) => spread(reducer, states),
+    }
+    let mut next: R::State = before;
+    for state in states {
+        next = reducer.join(before, std::mem::replace(state, next));
+    }
+    next
+}
 
 /// The length of a tile in a reduction of `count` items.
 pub fn tile_len(count: u64) -> u64 {

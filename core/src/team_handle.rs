@@ -2,11 +2,12 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::ops::Range;
 
 use crate::ir::{Level, Query};
 use crate::policy::{Domain, NestedPolicy, Point, TeamShape, runs};
 use crate::support::{Folding, Intrinsic};
-use crate::{Reducer, function, order};
+use crate::{Prefix, Reducer, function, order};
 
 /// What a kernel over a [`Team`](crate::Team) is given.
 ///
@@ -80,9 +81,14 @@ impl TeamHandle {
         }
     }
 
-    /// Calls `visit` for each item in order, with the lane that it belongs to.
+    /// Calls `visit` for each of `items` in order, with its lane. They start at a first lane.
     #[inline(always)]
-    pub(crate) fn share<P: NestedPolicy>(&self, domain: &Domain, mut visit: impl FnMut(usize, P::Index)) {
+    pub(crate) fn share<P: NestedPolicy>(
+        &self,
+        domain: &Domain,
+        items: Range<u64>,
+        mut visit: impl FnMut(usize, P::Index),
+    ) {
         let lanes: Option<usize> = self.lanes(P::LEVEL);
         let (takes_threads, outer_thread): (bool, usize) =
             (lanes.is_some() && P::LEVEL == Level::Thread, self.thread.get());
@@ -92,7 +98,7 @@ impl TeamHandle {
         runs::<P::Index>(
             domain,
             false,
-            0..domain.count,
+            items,
             #[inline(always)]
             |run| {
                 let mut done: usize = 0;
@@ -114,6 +120,57 @@ impl TeamHandle {
         );
         self.thread.set(outer_thread);
         self.in_vector_item.set(outer_vector);
+    }
+
+    #[inline(always)]
+    fn scan<P: NestedPolicy, T, R: Reducer<T>>(
+        &self,
+        domain: &Domain,
+        reducer: R,
+        item: impl Fn(P::Index) -> T,
+        mut emit: impl FnMut(P::Index, Prefix<R::Output>),
+    ) -> R::Output {
+        let lanes: usize = domain.count.clamp(1, self.lanes(P::LEVEL).unwrap_or(1) as u64) as usize;
+        let mut carry: R::State = reducer.identity();
+        order::with_lanes(
+            lanes,
+            carry,
+            #[inline(always)]
+            |items| {
+                order::with_lanes(
+                    lanes,
+                    carry,
+                    #[inline(always)]
+                    |spread| {
+                        for start in (0..domain.count).step_by(lanes) {
+                            let len: usize = (domain.count - start).min(lanes as u64) as usize;
+                            let round: Range<u64> = start..start + len as u64;
+                            self.share::<P>(
+                                domain,
+                                round.clone(),
+                                #[inline(always)]
+                                |lane, index| items[lane] = reducer.lift(item(index)),
+                            );
+                            spread[..len].copy_from_slice(&items[..len]);
+                            order::spread(&reducer, &mut spread[..len]);
+                            self.share::<P>(
+                                domain,
+                                round,
+                                #[inline(always)]
+                                |lane, index| {
+                                    let before: R::State =
+                                        if lane == 0 { carry } else { reducer.join(carry, spread[lane - 1]) };
+                                    let inclusive: R::Output = reducer.finish(reducer.join(before, items[lane]));
+                                    emit(index, Prefix { exclusive: reducer.finish(before), inclusive });
+                                },
+                            );
+                            carry = reducer.join(carry, spread[len - 1]);
+                        }
+                    },
+                );
+            },
+        );
+        reducer.finish(carry)
     }
 }
 
@@ -154,8 +211,10 @@ impl TeamHandle {
     /// Runs `body` once for each index. It may write views and scratch, and no variable outside it.
     #[intrinsic(Intrinsic::NestedFor(P::LEVEL))]
     pub fn parallel_for<P: NestedPolicy>(&self, policy: P, mut body: impl FnMut(P::Index)) {
+        let domain: Domain = nested_domain(policy, site);
         self.share::<P>(
-            &nested_domain(policy, site),
+            &domain,
+            0..domain.count,
             #[inline(always)]
             |_, index| body(index),
         );
@@ -178,6 +237,7 @@ impl TeamHandle {
             |lanes| {
                 self.share::<P>(
                     &domain,
+                    0..domain.count,
                     #[inline(always)]
                     |lane, index| {
                         let item: R::State = reducer.lift(body(index));
@@ -189,6 +249,18 @@ impl TeamHandle {
                 order::join_lanes(&reducer, lanes)
             },
         ))
+    }
+
+    /// Gives `emit` each index with the reduction of the `item`s before it, and returns that of all.
+    #[intrinsic(Intrinsic::NestedReduce(P::LEVEL, Folding::of::<R, T>()))]
+    pub fn parallel_scan<P: NestedPolicy, T, R: Reducer<T>>(
+        &self,
+        policy: P,
+        reducer: R,
+        item: impl Fn(P::Index) -> T,
+        emit: impl FnMut(P::Index, Prefix<R::Output>),
+    ) -> R::Output {
+        self.scan::<P, T, R>(&nested_domain(policy, site), reducer, item, emit)
     }
 }
 

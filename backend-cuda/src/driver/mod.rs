@@ -85,42 +85,18 @@ pub(crate) trait Driver: Send + Sync {
     unsafe fn zero(&self, stream: Stream, to: Address, bytes: usize) -> DriverResult<()>;
 
     /// Queues a copy to the device. `host` is not read after this returns.
-    unsafe fn upload(
-        &self,
-        stream: Stream,
-        to: Address,
-        host: *const u8,
-        bytes: usize,
-    ) -> DriverResult<()>;
+    unsafe fn upload(&self, stream: Stream, to: Address, host: *const u8, bytes: usize) -> DriverResult<()>;
 
     /// Copies to the host after the work now in `stream`, and waits for the copy.
-    unsafe fn download(
-        &self,
-        stream: Stream,
-        host: *mut u8,
-        from: Address,
-        bytes: usize,
-    ) -> DriverResult<()>;
+    unsafe fn download(&self, stream: Stream, host: *mut u8, from: Address, bytes: usize) -> DriverResult<()>;
 
-    unsafe fn copy(
-        &self,
-        stream: Stream,
-        to: Address,
-        from: Address,
-        bytes: usize,
-    ) -> DriverResult<()>;
+    unsafe fn copy(&self, stream: Stream, to: Address, from: Address, bytes: usize) -> DriverResult<()>;
 
     /// Compiles `source`, or finds it in the disk cache, and loads these entry points from it.
     fn load(&self, source: &str, entries: &[&str]) -> DriverResult<Vec<Function>>;
 
     /// Queues a kernel whose one parameter is a struct with the bytes of `parameter`.
-    unsafe fn launch(
-        &self,
-        stream: Stream,
-        function: Function,
-        grid: Grid,
-        parameter: &[u64],
-    ) -> DriverResult<()>;
+    unsafe fn launch(&self, stream: Stream, function: Function, grid: Grid, parameter: &[u64]) -> DriverResult<()>;
 
     /// Makes later work in `then` wait for the work now in `first`. The host does not wait.
     fn order(&self, first: Stream, then: Stream) -> DriverResult<()>;

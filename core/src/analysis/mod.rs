@@ -10,12 +10,13 @@
 //!   wrong number.
 
 mod intervals;
+mod scatter;
 mod survey;
 mod terms;
 
 use std::collections::HashSet;
 
-use crate::capture::Arguments;
+use crate::capture::{Arguments, Scalar};
 use crate::ir::{Program, Var};
 use crate::policy::Domain;
 use intervals::{Interval, Node, NodeId};
@@ -30,6 +31,12 @@ pub struct Analysis {
     pub(crate) covers_native: bool,
     /// No two iterations touch one element of a written view.
     pub(crate) disjoint: bool,
+    /// The same, if each thread has its own copy of the scattered views.
+    pub(crate) disjoint_with_copies: bool,
+    /// For each view that the kernel only adds to, the type of its numbers.
+    pub scattered: Vec<Option<Scalar>>,
+    /// Whether any statement reads each variable.
+    pub is_read: Vec<bool>,
 }
 
 /// An index that must be below an extent.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::intervals::{Node, NodeId};
 use super::terms::{Dependence, Term, TermId, Terms};
-use super::{Analysis, Obligation};
+use super::{Analysis, Obligation, scatter};
 use crate::capture::Scalar;
 use crate::ir::{Expr, Kind, Locate, Program, Query, Statement, UnaryOp, Var};
 
@@ -43,11 +43,15 @@ pub(super) fn survey(program: &Program) -> Analysis {
     }
     program.outer.parts().into_iter().for_each(|part| survey.scope(part));
     let disjoint: bool = (0..program.views.len()).all(|view| survey.is_disjoint(view));
+    let is_read: Vec<bool> = scatter::reads(program);
+    let scattered: Vec<Option<Scalar>> = scatter::scattered(program, &is_read);
+    let disjoint_with_copies: bool =
+        (0..program.views.len()).all(|view| scattered[view].is_some() || survey.is_disjoint(view));
     survey.scope(&program.epilogue);
 
     let Survey { terms, mut obligations, covered, covers_native, .. } = survey;
     let nodes: Vec<Node> = prune(terms.nodes.items, &mut obligations);
-    Analysis { nodes, obligations, covered, covers_native, disjoint }
+    Analysis { nodes, obligations, covered, covers_native, disjoint, disjoint_with_copies, scattered, is_read }
 }
 
 /// Keeps the nodes that the obligations need, since every launch evaluates them all.

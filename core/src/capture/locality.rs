@@ -8,6 +8,7 @@ use std::alloc::Layout;
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 
+use crate::backend::PrivateCopy;
 use crate::view::Access;
 
 /// Room for the copies of what captured references point to.
@@ -24,6 +25,7 @@ pub struct Locality<'a> {
     /// Every view's last stride is 1.
     pub(crate) dense: bool,
     pub(crate) writable: bool,
+    pub(crate) copies: &'a [PrivateCopy],
     /// The team's scratch memory, and how much of it has been handed out.
     pub(crate) scratch: *mut u8,
     pub(crate) scratch_used: usize,
@@ -39,6 +41,7 @@ impl<'a> Locality<'a> {
     pub(crate) fn with<R>(
         access: Access,
         dense: bool,
+        copies: &'a [PrivateCopy],
         team: &'a crate::TeamHandle,
         work: impl FnOnce(&mut Self) -> R,
     ) -> R {
@@ -47,6 +50,7 @@ impl<'a> Locality<'a> {
             access,
             dense,
             writable: false,
+            copies,
             scratch: team.scratch,
             scratch_used: 0,
             team_size: team.shape.team_size,

@@ -71,6 +71,15 @@ pub struct Fold {
     pub join: Vec<Statement>,
     /// Set by the loop.
     pub total: Vec<Var>,
+    pub scan: Option<Scan>,
+}
+
+/// A scan's second kernel. It has the loop's indices.
+pub struct Scan {
+    /// The state before the item, and the item's own.
+    pub exclusive: Vec<Var>,
+    pub item: Vec<Var>,
+    pub body: Vec<Statement>,
 }
 
 /// Who shares out the items of a nested loop.
@@ -186,6 +195,31 @@ impl Statement {
         }
     }
 
+    /// The variables that this statement itself sets.
+    pub fn targets(&self) -> &[Var] {
+        match self {
+            Self::Assign(var, ..) | Self::Load(var, _) | Self::Atomic(var, ..) | Self::For(var, ..) => {
+                std::slice::from_ref(var)
+            }
+            Self::Locate(locate) => std::slice::from_ref(&locate.offset),
+            Self::Nested(_, _, Loop { fold: Some(fold), .. }) => &fold.total,
+            _ => &[],
+        }
+    }
+
+    /// Visits the variables that this statement itself reads.
+    pub fn each_read(&self, visit: &mut impl FnMut(Var)) {
+        self.exprs().into_iter().for_each(|expr| expr.each_variable(visit));
+        match self {
+            Self::Load(_, location) | Self::Store(location, _) | Self::Atomic(_, location, ..) => {
+                visit(location.element)
+            }
+            Self::Fault(_, Operands::Array(var)) | Self::Print(_, Operands::Array(var)) => visit(*var),
+            Self::Nested(_, _, Loop { fold: Some(fold), .. }) => fold.identity.iter().copied().for_each(visit),
+            _ => {}
+        }
+    }
+
     /// The expressions that this statement itself evaluates.
     pub fn exprs(&self) -> Vec<&Expr> {
         match self {
@@ -213,7 +247,12 @@ pub fn walk<'a>(statements: &'a [Statement], visit: &mut impl FnMut(&'a Statemen
 
 impl Loop {
     pub fn parts(&self) -> Vec<&[Statement]> {
-        std::iter::once(&self.body[..]).chain(self.fold.as_ref().map(|fold| &fold.join[..])).collect()
+        let (join, scan) = (self.fold.as_ref().map(|fold| &fold.join[..]), self.scan().map(|scan| &scan.body[..]));
+        std::iter::once(&self.body[..]).chain(join).chain(scan).collect()
+    }
+
+    pub fn scan(&self) -> Option<&Scan> {
+        self.fold.as_ref()?.scan.as_ref()
     }
 }
 

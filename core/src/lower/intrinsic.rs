@@ -34,9 +34,9 @@ impl Lowering {
                 self.atomic(*op, &element, operands)
             }
             (Intrinsic::CallKernel, [kernel, argument]) => self.call_kernel(kernel, argument),
-            (Intrinsic::NestedFor(level), [_, policy, body]) => self.nested(*level, policy, body, None, site),
-            (Intrinsic::NestedReduce(level, folding), [_, policy, reducer, body]) => {
-                self.nested(*level, policy, body, Some((folding, reducer)), site)
+            (Intrinsic::NestedFor(level), [_, policy, body]) => self.nested(*level, policy, (body, None), None, site),
+            (Intrinsic::NestedReduce(level, folding), [_, policy, reducer, body, emit @ ..]) => {
+                self.nested(*level, policy, (body, emit.first()), Some((folding, reducer)), site)
             }
             (Intrinsic::Read, [reference]) => self.read(&reference.innermost()?),
             (Intrinsic::ArrayLen, [array]) => {

@@ -49,6 +49,8 @@ pub(crate) enum Pattern {
     For,
     /// `(kernel, reducer, sink)`. The sink is a kernel that takes the result, or `()` for the host.
     Reduce(Folding),
+    /// `(first kernel, reducer, second kernel)`. With `in_place`, the two share a view.
+    Scan { folding: Folding, in_place: bool },
 }
 
 /// Why lowering did not go on past some point.

@@ -4,8 +4,11 @@ use super::value::{Home, Val};
 use super::{Argument, Flow, Lowering, Pattern, refuse};
 use crate::capture::{Scalar, Type};
 use crate::fault::{self, Site};
-use crate::ir::{BinaryOp, Cause, Expr, Fold, Level, Loop, Program, Statement, Var};
+use crate::ir::{self, BinaryOp, Cause, Expr, Fold, Level, Loop, Program, Scan, Statement, Var};
 use crate::support::{Callee, Folding};
+
+/// A GPU block holds a dozen of a scan's states in shared memory.
+const LARGEST_SCANNED_BYTES: usize = 8 << 10;
 
 /// Where in a team the code being lowered runs.
 #[derive(Clone, Copy, Default)]
@@ -21,6 +24,8 @@ pub(super) struct Nesting {
 
 /// A reducer's methods, and the reducer.
 type Reduction<'a> = (&'a Folding, &'a Val);
+/// A nested loop's closure, and for a scan its second.
+type Bodies<'a> = (&'a Val, Option<&'a Val>);
 
 impl Lowering {
     pub(super) fn launch(mut self, captures: &Type, argument: Argument, pattern: Pattern) -> Flow<Program> {
@@ -33,17 +38,23 @@ impl Lowering {
         };
         let reduction: Option<Reduction<'_>> = match &pattern {
             Pattern::For => None,
-            Pattern::Reduce(folding) => Some((folding, &parts[1])),
+            Pattern::Reduce(folding) | Pattern::Scan { folding, .. } => Some((folding, &parts[1])),
         };
-        let (outer, total) =
+        let (mut outer, total) =
             self.parallel_loop(indices, reduction, self.nesting, |this| this.call_kernel(&parts[0], &point))?;
+        let scanned: Option<Reduction<'_>> = reduction.filter(|_| matches!(pattern, Pattern::Scan { .. }));
+        if let Some(reduction) = scanned {
+            self.second_kernel(&mut outer, reduction, &total, self.nesting, |this, prefix| {
+                this.call_kernel(&parts[2], &Val::tuple([point, prefix]))
+            })?;
+        }
         let prologue: Vec<Statement> = std::mem::take(&mut self.statements);
         let mut result: Option<Var> = None;
         self.nesting = Nesting::default();
         let (epilogue, _) = self.apart(|this| {
             let Some(reduction) = reduction else { return Ok(()) };
             let output: Val = this.reduce_step(reduction.0.finish, reduction, &[total])?;
-            if matches!(parts[2], Val::Kernel(..)) {
+            if scanned.is_none() && matches!(parts[2], Val::Kernel(..)) {
                 return this.call_kernel(&parts[2], &output).map(drop);
             }
             let (words, place): (Var, Val) = this.words_for(&(reduction.0.output)())?;
@@ -121,8 +132,50 @@ impl Lowering {
             right: right.variables()?,
             join,
             total: total.variables()?,
+            scan: None,
         };
         Ok((Loop { indices, body, fold: Some(fold) }, total))
+    }
+
+    /// Makes a scan of `parallel`, a reduction whose states are like `state`.
+    fn second_kernel(
+        &mut self,
+        parallel: &mut Loop,
+        reduction: Reduction<'_>,
+        state: &Val,
+        nesting: Nesting,
+        emit: impl FnOnce(&mut Self, Val) -> Flow<Val>,
+    ) -> Flow<()> {
+        let mut writes: bool = false;
+        ir::walk(&parallel.body, &mut |statement| {
+            writes |= matches!(statement, Statement::Store(..) | Statement::Atomic(..));
+        });
+        if writes {
+            return refuse("a scan's first kernel may run more than once, so it cannot write; write in the second");
+        }
+        let (exclusive, item): (Val, Val) = (self.allocate(state, "", false)?, self.allocate(state, "", false)?);
+        let (exclusives, items): (Vec<Var>, Vec<Var>) = (exclusive.variables()?, item.variables()?);
+        let bytes = |var: &Var| self.variables[var.0].ty.bytes() * self.variables[var.0].len.unwrap_or(1);
+        if items.iter().map(bytes).sum::<usize>() > LARGEST_SCANNED_BYTES {
+            return refuse(format!("a scan's values can take at most {LARGEST_SCANNED_BYTES} bytes each"));
+        }
+        let (body, _) = self.within(nesting, |this| {
+            let prefix: Val = this.prefix(reduction, &exclusive, &item)?;
+            emit(this, prefix)
+        })?;
+        if let Some(fold) = &mut parallel.fold {
+            fold.scan = Some(Scan { exclusive: exclusives, item: items, body });
+        }
+        Ok(())
+    }
+
+    /// A `Prefix`, from the state before an item and the item's own.
+    fn prefix(&mut self, reduction: Reduction<'_>, before: &Val, item: &Val) -> Flow<Val> {
+        let operands: [Val; 2] = [self.read(before)?, self.read(item)?];
+        let after: Val = self.reduce_step(reduction.0.join, reduction, &operands)?;
+        let exclusive: Val = self.reduce_step(reduction.0.finish, reduction, &operands[..1])?;
+        let inclusive: Val = self.reduce_step(reduction.0.finish, reduction, &[after])?;
+        Ok(Val::Record(vec![("exclusive", exclusive), ("inclusive", inclusive)]))
     }
 
     fn join_into(&mut self, reduction: Reduction<'_>, left: &Val, right: &Val) -> Flow<()> {
@@ -160,22 +213,27 @@ impl Lowering {
         &mut self,
         level: Level,
         policy: &Val,
-        body: &Val,
+        (body, emit): Bodies<'_>,
         reduction: Option<Reduction<'_>>,
         site: Site,
     ) -> Flow<Val> {
         let (bounds, rank): (Vec<(Expr, Expr)>, Option<usize>) = self.bounds(policy, site)?;
         let in_use: bool = self.nesting.in_vector_item || (self.nesting.in_thread_item && level != Level::Vector);
         let total: Val = if in_use {
-            self.serial(&bounds, rank.is_some(), body, reduction)?
+            self.serial(&bounds, rank.is_some(), (body, emit), reduction)?
         } else {
             let (indices, point): (Vec<Var>, Val) =
                 self.indices(bounds.first().map_or(Scalar::U64, |bound| bound.0.ty), rank);
             let mut nesting: Nesting = self.nesting;
             nesting.in_thread_item |= level == Level::Thread;
             nesting.in_vector_item |= level != Level::Thread;
-            let (nested, total) =
-                self.parallel_loop(indices, reduction, nesting, |this| this.invoke(body, &[point]))?;
+            let item = |this: &mut Self| this.invoke(body, std::slice::from_ref(&point));
+            let (mut nested, total) = self.parallel_loop(indices, reduction, nesting, item)?;
+            if let (Some(reduction), Some(emit)) = (reduction, emit) {
+                self.second_kernel(&mut nested, reduction, &total, nesting, |this, prefix| {
+                    this.invoke(emit, &[point, prefix])
+                })?;
+            }
             self.emit(Statement::Nested(level, bounds, nested));
             total
         };
@@ -187,7 +245,7 @@ impl Lowering {
         &mut self,
         bounds: &[(Expr, Expr)],
         is_array: bool,
-        body: &Val,
+        (body, emit): Bodies<'_>,
         reduction: Option<Reduction<'_>>,
     ) -> Flow<Val> {
         let identity: Val =
@@ -195,10 +253,16 @@ impl Lowering {
         let total: Val = self.own(&identity, "total", true)?;
         self.each_point(bounds, Vec::new(), &mut |this, mut point| {
             let point: Val = if is_array { Val::List(point) } else { point.remove(0) };
-            let (statements, contribution) = this.within(this.nesting, |this| this.invoke(body, &[point]))?;
+            let (statements, contribution) =
+                this.within(this.nesting, |this| this.invoke(body, std::slice::from_ref(&point)))?;
             this.statements.extend(statements);
             let (Some(reduction), Some(contribution)) = (reduction, contribution) else { return Ok(()) };
             let state: Val = this.reduce_step(reduction.0.lift, reduction, &[contribution])?;
+            if let Some(emit) = emit {
+                let prefix: Val = this.prefix(reduction, &total, &state)?;
+                let (statements, _) = this.within(this.nesting, |this| this.invoke(emit, &[point, prefix]))?;
+                this.statements.extend(statements);
+            }
             this.join_into(reduction, &total, &state)
         })?;
         self.read(&total)

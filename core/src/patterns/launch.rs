@@ -19,7 +19,8 @@ impl Space {
     ) -> Result<Launch<'a>> {
         let mut arguments: Arguments<'a> = Arguments::default();
         captures.gather(&mut arguments);
-        self.check(label, policy.domain(), Plan::of::<C, P::Index>(pattern), arguments)
+        let in_place: bool = matches!(pattern, Pattern::Scan { in_place: true, .. });
+        self.check(label, policy.domain(), Plan::of::<C, P::Index>(pattern), arguments, in_place)
     }
 
     fn check<'a>(
@@ -28,6 +29,7 @@ impl Space {
         domain: Result<Domain, String>,
         plan: &'static Result<Plan, String>,
         arguments: Arguments<'a>,
+        in_place: bool,
     ) -> Result<Launch<'a>> {
         let refuse = |kind: ErrorKind, reason: &str| Error::new(kind, format!("cannot launch `{label}`: {reason}"));
         let domain: Domain = domain.map_err(|reason| refuse(ErrorKind::InvalidInput, &reason))?;
@@ -44,6 +46,7 @@ impl Space {
             // Copies of a kernel that writes can bring in one view twice. The backends take each
             // view to be reached by one name only.
             if plan.program.views[number].written
+                && !in_place
                 && arguments.views.iter().filter(|other| is_same(view, other)).count() > 1
             {
                 let reason: &str =

@@ -6,3 +6,7 @@ mod native;
 mod parallel_for;
 mod parallel_map;
 mod parallel_reduce;
+mod parallel_scan;
+mod pending;
+
+pub use parallel_scan::Prefix;

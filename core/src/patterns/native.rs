@@ -6,7 +6,7 @@
 use std::alloc::{self, Layout};
 use std::mem::ManuallyDrop;
 
-use crate::backend::{Domain, Launch};
+use crate::backend::{Domain, Launch, PrivateCopy};
 use crate::capture::{Capture, Locality};
 use crate::view::{Access, scratch_layout};
 use crate::{TeamHandle, fault};
@@ -24,6 +24,15 @@ pub(super) enum Variant {
 
 /// What a thread does with its copy of the captures `C`.
 pub(super) trait Task<C> {
+    /// This thread's stand-ins for the scattered views.
+    #[inline(always)]
+    fn copies<'a>(&self) -> &'a [PrivateCopy]
+    where
+        Self: 'a,
+    {
+        &[]
+    }
+
     /// # Safety
     ///
     /// That of the `Native…` method that made the task.
@@ -35,6 +44,8 @@ pub(super) struct Native<'a, C> {
     captures: &'a C,
     pub(super) domain: Domain,
     variant: Variant,
+    /// With copies of the scattered views, the variant is `Plain`.
+    pub(super) takes_copies: bool,
     scratch: (usize, usize),
 }
 
@@ -58,7 +69,9 @@ impl<'a, C: Capture> Native<'a, C> {
         let Launch { domain, arguments, plan, .. } = launch;
         let scratch: (usize, usize) =
             if plan.program.is_team { scratch_layout(&arguments.views, domain.team.team_size) } else { (0, 1) };
-        Self { captures, domain: *domain, variant: choose(launch), scratch }
+        let variant: Variant = choose(launch);
+        let takes_copies: bool = variant == Variant::Atomic && plan.analysis.disjoint_with_copies;
+        Self { captures, domain: *domain, variant, takes_copies, scratch }
     }
 
     /// # Safety
@@ -84,7 +97,7 @@ impl<'a, C: Capture> Native<'a, C> {
                 )
             }};
         }
-        match self.variant {
+        match if task.copies().is_empty() { self.variant } else { Variant::Plain } {
             Variant::Plain => vectorised!(Plain),
             Variant::Atomic if C::WRITES => vectorised!(Atomic),
             _ => vectorised!(Checked),
@@ -124,6 +137,7 @@ impl<'a, C: Capture> Native<'a, C> {
             Locality::with(
                 access,
                 is_fast,
+                task.copies(),
                 &team,
                 #[inline(always)]
                 |locality| {

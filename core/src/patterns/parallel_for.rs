@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::native::{Native, Task, Variant};
-use crate::backend::{Domain, Launch, NativeFor, ViewArgument};
+use crate::backend::{Domain, Launch, NativeFor, PrivateCopy, ViewArgument};
 use crate::lower::Pattern;
 use crate::policy::{Point, runs};
 use crate::{Body, Kernel, Policy, Result, Space, TeamHandle};
@@ -63,19 +63,31 @@ fn first_index_is_fastest(launch: &Launch<'_>) -> bool {
     rank > 1 && views.map(|(view, parameter)| vote(view) << u8::from(parameter.written)).sum::<i32>() > 0
 }
 
-struct Items<'a>(&'a Domain, Range<u64>);
+struct Items<'a>(&'a Domain, Range<u64>, &'a [PrivateCopy]);
 
 impl<P: Point, B: Body> NativeFor for Native<'_, (Kernel<P, (), B>,)> {
-    unsafe fn run(&self, part: &Domain, items: Range<u64>) {
+    unsafe fn run(&self, part: &Domain, items: Range<u64>, copies: &[PrivateCopy]) {
         // SAFETY: the caller's promise.
-        unsafe { Native::run(self, Items(part, items)) };
+        unsafe { Native::run(self, Items(part, items, copies)) };
+    }
+
+    fn takes_copies(&self) -> bool {
+        self.takes_copies
     }
 }
 
 impl<P: Point, B: Body> Task<(Kernel<P, (), B>,)> for Items<'_> {
     #[inline(always)]
+    fn copies<'a>(&self) -> &'a [PrivateCopy]
+    where
+        Self: 'a,
+    {
+        self.2
+    }
+
+    #[inline(always)]
     unsafe fn run(self, (kernel,): &(Kernel<P, (), B>,), team: &TeamHandle, variant: Variant) {
-        let Self(part, items) = self;
+        let Self(part, items, _) = self;
         runs::<P>(
             part,
             variant == Variant::Checked && part.reversed,

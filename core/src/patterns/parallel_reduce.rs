@@ -1,17 +1,17 @@
 //! `parallel_reduce`.
 
 use std::alloc::Layout;
-use std::cell::UnsafeCell;
 use std::ops::Range;
 
 use super::native::{Native, Task, Variant};
+use super::pending::Pending;
 use crate::backend::{Domain, Launch, NativeReduce};
-use crate::capture::{Capture, Words};
+use crate::capture::Capture;
 use crate::lower::{Argument, Pattern};
 use crate::order::{self, LANES};
 use crate::policy::{Point, runs};
 use crate::support::Folding;
-use crate::{Body, Kernel, Policy, Reducer, Result, Space, TeamHandle, Value};
+use crate::{Body, Kernel, Policy, Reducer, Result, Space, TeamHandle};
 
 impl Space {
     /// Runs `kernel` once for each index of `policy`, and gives what `reducer` makes of the values
@@ -80,11 +80,10 @@ impl Space {
         captures: &Captures<P::Index, T, B, R, S>,
     ) -> Result<Option<R::Output>> {
         let launch: Launch<'_> = self.prepare(label, policy, captures, Pattern::Reduce(Folding::of::<R, T>()))?;
-        let reduction: Reduction<'_, _, R::Output> =
-            Reduction { native: Native::new(&launch, captures), result: UnsafeCell::new(None) };
+        let reduction: Pending<'_, _, R::Output> = Pending::new(Native::new(&launch, captures));
         // SAFETY: the kernels hold the borrows, and `prepare` has checked where their views are.
         unsafe { self.backend().parallel_reduce(&launch, &reduction)? };
-        Ok(reduction.result.into_inner())
+        Ok(reduction.into_result())
     }
 }
 
@@ -108,16 +107,8 @@ impl<T, B: Body> Sink<T> for Kernel<T, (), B> {
     }
 }
 
-struct Reduction<'a, C, Output> {
-    native: Native<'a, C>,
-    result: UnsafeCell<Option<Output>>,
-}
-
-// SAFETY: the result is written once, by `finish` or `deliver`, and read after the launch.
-unsafe impl<C, Output: Send> Sync for Reduction<'_, C, Output> {}
-
 impl<P: Point, T, B: Body, R: Reducer<T>, S: Sink<R::Output>> NativeReduce
-    for Reduction<'_, Captures<P, T, B, R, S>, R::Output>
+    for Pending<'_, Captures<P, T, B, R, S>, R::Output>
 {
     fn state_layout(&self) -> Layout {
         Layout::new::<R::State>()
@@ -135,12 +126,12 @@ impl<P: Point, T, B: Body, R: Reducer<T>, S: Sink<R::Output>> NativeReduce
 
     unsafe fn finish(&self, total: *const u8) {
         // SAFETY: the caller's promise, and the lowering lets no sink index scratch.
-        unsafe { self.native.run_once(Finish { total, result: self.result.get().cast() }) };
+        unsafe { self.native.run_once(Finish { total, result: self.result().cast() }) };
     }
 
     unsafe fn deliver(&self, words: &[u64]) {
-        // SAFETY: this is the one call that ends the reduction.
-        unsafe { *self.result.get() = Some(R::Output::from_words(&mut Words(words))) };
+        // SAFETY: the caller's promise.
+        unsafe { Pending::deliver(self, words) };
     }
 }
 

@@ -62,6 +62,7 @@ pub enum Intrinsic {
     Atomic(AtomicOp),
     CallKernel,
     NestedFor(Level),
+    /// With a second closure, it is a scan.
     NestedReduce(Level, Folding),
     /// A copy of what a reference points to.
     Read,

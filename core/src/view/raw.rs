@@ -42,6 +42,9 @@ impl<const N: usize> RawView<N> {
     #[inline(always)]
     pub(crate) fn localise(&mut self, place: &Locality<'_>) {
         self.access = Access { atomic: place.access.atomic && place.writable, ..place.access };
+        if place.writable {
+            self.data = place.copies.iter().find(|copy| copy.of == self.data).map_or(self.data, |copy| copy.at);
+        }
         if let (true, Some(last)) = (place.dense, self.strides.last_mut()) {
             *last = 1;
         }

@@ -32,11 +32,8 @@ const OPTIONS: &[&str] = &[
 ];
 
 /// Reading the C++ library, which no kernel uses, would be most of the time that a link takes.
-const LIBRARIES: &[&str] = if cfg!(target_os = "linux") {
-    &["-nodefaultlibs", "-Wl,-z,defs", "-lm", "-lc", "-lgcc"]
-} else {
-    &[]
-};
+const LIBRARIES: &[&str] =
+    if cfg!(target_os = "linux") { &["-nodefaultlibs", "-Wl,-z,defs", "-lm", "-lc", "-lgcc"] } else { &[] };
 
 pub(super) struct Compiler {
     /// The program, and any arguments that `CXX` gave it.
@@ -51,9 +48,7 @@ impl Compiler {
     pub(super) fn find(setting: Option<OsString>, cache: Cache) -> DriverResult<Compiler> {
         let setting: OsString = setting.unwrap_or_default();
         let mut command: Vec<OsString> = match setting.to_str() {
-            Some(words) if !Path::new(words).is_file() => {
-                words.split_whitespace().map(OsString::from).collect()
-            }
+            Some(words) if !Path::new(words).is_file() => words.split_whitespace().map(OsString::from).collect(),
             _ => vec![setting],
         };
         if command.is_empty() {
@@ -68,11 +63,7 @@ impl Compiler {
         })?;
         let arch: &str = env::consts::ARCH;
         let identity: String = format!("{command:?} {version} {arch} {OPTIONS:?} {LIBRARIES:?}");
-        Ok(Compiler {
-            command,
-            identity,
-            cache,
-        })
+        Ok(Compiler { command, identity, cache })
     }
 
     /// The bytes of a library that exports `einkorn_emulator_entry_<name>` for each entry.
@@ -87,8 +78,7 @@ impl Compiler {
         for name in entries {
             unit += &format!("EINKORN_EMULATOR_ENTRY({name})\n");
         }
-        self.cache
-            .get_or_compile(&[&self.identity, &unit], || self.build(&unit))
+        self.cache.get_or_compile(&[&self.identity, &unit], || self.build(&unit))
     }
 
     fn build(&self, unit: &str) -> DriverResult<Vec<u8>> {
@@ -97,21 +87,14 @@ impl Compiler {
         let output: PathBuf = directory.path().join("kernel.so");
         fs::write(&input, unit).map_err(temporary_file_error)?;
         let mut command: Command = invocation(&self.command);
-        command
-            .args(OPTIONS)
-            .arg(&input)
-            .arg("-o")
-            .arg(&output)
-            .args(LIBRARIES);
+        command.args(OPTIONS).arg(&input).arg("-o").arg(&output).args(LIBRARIES);
         run(&mut command).map_err(DriverError::Compile)?;
         fs::read(&output).map_err(temporary_file_error)
     }
 }
 
 pub(super) fn temporary_file_error(error: io::Error) -> DriverError {
-    DriverError::Failed(format!(
-        "the CUDA emulator cannot use a temporary file: {error}. TMPDIR says where they go"
-    ))
+    DriverError::Failed(format!("the CUDA emulator cannot use a temporary file: {error}. TMPDIR says where they go"))
 }
 
 fn invocation(words: &[OsString]) -> Command {

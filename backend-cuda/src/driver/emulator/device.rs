@@ -100,23 +100,12 @@ impl Device {
     pub(super) fn order(&mut self, first: Stream, then: Stream) {
         let jobs: u64 = self.queues[first.0].submitted();
         // SAFETY: this is not a launch.
-        unsafe {
-            self.submit(
-                then,
-                Job::After {
-                    stream: first,
-                    jobs,
-                },
-            )
-        };
+        unsafe { self.submit(then, Job::After { stream: first, jobs }) };
     }
 
     pub(super) fn wait(&mut self, stream: Stream) -> DriverResult<()> {
         self.drain(stream);
-        self.queues[stream.0]
-            .failure
-            .take()
-            .map_or(Ok(()), |problem| Err(failed(problem)))
+        self.queues[stream.0].failure.take().map_or(Ok(()), |problem| Err(failed(problem)))
     }
 
     /// Runs the jobs of `stream`, and only those of other streams that they must follow. A failure
@@ -144,9 +133,7 @@ impl Device {
         match job {
             Job::Free(address) => self.memory.free(address)?,
             // SAFETY: `resolve` checks the range.
-            Job::Zero { to, bytes } => unsafe {
-                self.memory.resolve(to, bytes)?.write_bytes(0, bytes)
-            },
+            Job::Zero { to, bytes } => unsafe { self.memory.resolve(to, bytes)?.write_bytes(0, bytes) },
             Job::Upload { to, data } => {
                 let to: *mut u8 = self.memory.resolve(to, data.len())?;
                 // SAFETY: `resolve` checked the range, and `data` is a separate allocation.
@@ -157,28 +144,11 @@ impl Device {
                     return Err(format!("the two sides of a copy of {bytes} bytes overlap"));
                 }
                 // SAFETY: `resolve` checks both ranges.
-                unsafe {
-                    ptr::copy(
-                        self.memory.resolve(from, bytes)?,
-                        self.memory.resolve(to, bytes)?,
-                        bytes,
-                    )
-                };
+                unsafe { ptr::copy(self.memory.resolve(from, bytes)?, self.memory.resolve(to, bytes)?, bytes) };
             }
-            Job::Launch {
-                function,
-                grid,
-                parameter,
-            } => {
+            Job::Launch { function, grid, parameter } => {
                 // SAFETY: `submit` requires the rest, and `&mut self` keeps other kernels out.
-                unsafe {
-                    grid::run(
-                        &mut self.kernels[function.0],
-                        grid,
-                        &parameter,
-                        &mut self.stacks,
-                    )
-                }?;
+                unsafe { grid::run(&mut self.kernels[function.0], grid, &parameter, &mut self.stacks) }?;
             }
             Job::After { .. } => {}
         }

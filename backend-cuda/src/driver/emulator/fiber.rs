@@ -55,11 +55,7 @@ impl Fiber {
     #[inline]
     pub(super) fn resume(&mut self, reply: Reply) -> Option<Request> {
         match self.0.resume(reply) {
-            CoroutineResult::Yield(Request {
-                operation: Operation::Exit,
-                ..
-            })
-            | CoroutineResult::Return(()) => None,
+            CoroutineResult::Yield(Request { operation: Operation::Exit, .. }) | CoroutineResult::Return(()) => None,
             CoroutineResult::Yield(request) => Some(request),
         }
     }

@@ -39,17 +39,8 @@ pub(super) unsafe fn run(
     let [width, height, depth]: [u64; 3] = grid.blocks.map(u64::from);
     let count: u64 = width * height * depth;
     let outcome: Result<(), String> = (0..count).try_for_each(|step| {
-        let linear: u64 = if run.is_multiple_of(2) {
-            count - 1 - step
-        } else {
-            step
-        };
-        let index: [u32; 3] = [
-            linear % width,
-            linear / width % height,
-            linear / width / height,
-        ]
-        .map(|at| at as u32);
+        let linear: u64 = if run.is_multiple_of(2) { count - 1 - step } else { step };
+        let index: [u32; 3] = [linear % width, linear / width % height, linear / width / height].map(|at| at as u32);
         block
             .run(index, (run + step).is_multiple_of(2))
             .map_err(|problem| format!("in block {index:?} of `{}`, {problem}", kernel.name))
@@ -86,9 +77,7 @@ impl Block<'_> {
         // SAFETY: nothing else uses the library, and a checked launch leaves room for the guard.
         unsafe {
             self.entry.frame.write(frame);
-            self.entry
-                .shared
-                .write_bytes(GARBAGE, shared_bytes + GUARD_BYTES);
+            self.entry.shared.write_bytes(GARBAGE, shared_bytes + GUARD_BYTES);
         }
         self.start_threads(descending)?;
         self.finish_threads(descending)?;
@@ -96,32 +85,19 @@ impl Block<'_> {
         if unsafe { guard_is_intact(self.entry.shared.add(shared_bytes)) } {
             Ok(())
         } else {
-            Err(format!(
-                "a thread wrote past the {shared_bytes} bytes of shared memory"
-            ))
+            Err(format!("a thread wrote past the {shared_bytes} bytes of shared memory"))
         }
     }
 
     fn start_threads(&mut self, descending: bool) -> Result<(), String> {
         let threads: u32 = self.grid.threads;
-        let thread_at = |position: u32| {
-            (if descending {
-                threads - 1 - position
-            } else {
-                position
-            }) as usize
-        };
+        let thread_at = |position: u32| (if descending { threads - 1 - position } else { position }) as usize;
         let mut next: u32 = 0;
         while next < threads {
             // A warp with waiting lanes goes on before the next warp starts.
-            let end: u32 = if self.warps[thread_at(next) / 32].is_live() {
-                next.next_multiple_of(32)
-            } else {
-                threads
-            };
+            let end: u32 = if self.warps[thread_at(next) / 32].is_live() { next.next_multiple_of(32) } else { threads };
             // SAFETY: see `Block`. The fiber is retired here, by its warp, or at the end of `run`.
-            let mut fiber: Fiber =
-                unsafe { Fiber::new(self.stacks, self.entry, self.parameter.as_ptr(), next..end) }?;
+            let mut fiber: Fiber = unsafe { Fiber::new(self.stacks, self.entry, self.parameter.as_ptr(), next..end) }?;
             let request: Option<Request> = fiber.resume(0);
             // SAFETY: nothing else uses the library, and the fiber has stopped.
             let position: u32 = unsafe { (*self.entry.frame).position };
@@ -147,11 +123,9 @@ impl Block<'_> {
                 woken => sleeps += woken,
             }
             if sleeps > MAX_SLEEPS {
-                return Err(
-                    "there is a deadlock: threads sleep for ever. Blocks run one at a \
+                return Err("there is a deadlock: threads sleep for ever. Blocks run one at a \
                     time, so none may wait for one that has not started"
-                        .into(),
-                );
+                    .into());
             }
             descending = !descending;
             let advance = |warp: &mut Warp| warp.advance(descending, self.stacks);
@@ -183,9 +157,7 @@ impl Block<'_> {
             }
             count += request.value;
         }
-        self.warps
-            .iter_mut()
-            .for_each(|warp| warp.pass_barrier(count));
+        self.warps.iter_mut().for_each(|warp| warp.pass_barrier(count));
         Ok(())
     }
 }

@@ -29,24 +29,19 @@ impl Kernel {
     /// Loads `entries` from `image`, which `Compiler::compile` made of them and `source`.
     pub(super) fn load(image: &[u8], source: &str, entries: &[&str]) -> DriverResult<Vec<Kernel>> {
         // A private copy has globals of its own, and no other process can change it while it runs.
-        let mut file: NamedTempFile =
-            NamedTempFile::with_prefix("einkorn-").map_err(temporary_file_error)?;
+        let mut file: NamedTempFile = NamedTempFile::with_prefix("einkorn-").map_err(temporary_file_error)?;
         file.write_all(image).map_err(temporary_file_error)?;
         // SAFETY: a kernel library has no initialisers of its own.
-        let library: Arc<Library> =
-            Arc::new(unsafe { Library::new(file.path()) }.map_err(load_error)?);
+        let library: Arc<Library> = Arc::new(unsafe { Library::new(file.path()) }.map_err(load_error)?);
         let load_entry = |name: &&str| -> DriverResult<Kernel> {
             let symbol: String = format!("einkorn_emulator_entry_{name}");
             // SAFETY: `EINKORN_EMULATOR_ENTRY` defines this symbol as a constant `Entry`.
-            let entry: Entry =
-                unsafe { **library.get::<*const Entry>(symbol).map_err(load_error)? };
+            let entry: Entry = unsafe { **library.get::<*const Entry>(symbol).map_err(load_error)? };
             Ok(Kernel {
                 name: name.to_string(),
                 entry,
                 runs: 0,
-                max_threads: launch_bound(source, name)
-                    .unwrap_or(MAX_THREADS)
-                    .min(MAX_THREADS),
+                max_threads: launch_bound(source, name).unwrap_or(MAX_THREADS).min(MAX_THREADS),
                 _library: Arc::clone(&library),
             })
         };
@@ -57,31 +52,16 @@ impl Kernel {
         let fits = |axis: usize| (1..=MAX_BLOCKS[axis]).contains(&grid.blocks[axis]);
         let problem: String = if !(0..3).all(fits) {
             format!("a grid of {:?} blocks is out of range", grid.blocks)
-        } else if !(1..=self.max_threads).contains(&grid.threads)
-            || !grid.threads.is_multiple_of(32)
-        {
-            format!(
-                "{} threads are not whole warps, up to {}",
-                grid.threads, self.max_threads
-            )
+        } else if !(1..=self.max_threads).contains(&grid.threads) || !grid.threads.is_multiple_of(32) {
+            format!("{} threads are not whole warps, up to {}", grid.threads, self.max_threads)
         } else if grid.shared_bytes > SHARED_BYTES {
-            format!(
-                "{} bytes of shared memory exceed {SHARED_BYTES}",
-                grid.shared_bytes
-            )
+            format!("{} bytes of shared memory exceed {SHARED_BYTES}", grid.shared_bytes)
         } else if size_of_val(parameter) < self.entry.parameter_bytes {
-            format!(
-                "its parameter has {} bytes, not {}",
-                self.entry.parameter_bytes,
-                size_of_val(parameter)
-            )
+            format!("its parameter has {} bytes, not {}", self.entry.parameter_bytes, size_of_val(parameter))
         } else {
             return Ok(());
         };
-        Err(DriverError::Failed(format!(
-            "could not launch `{}`: {problem}",
-            self.name
-        )))
+        Err(DriverError::Failed(format!("could not launch `{}`: {problem}", self.name)))
     }
 }
 
@@ -89,10 +69,7 @@ impl Kernel {
 fn launch_bound(source: &str, name: &str) -> Option<u32> {
     source.split("__launch_bounds__(").skip(1).find_map(|text| {
         let (bounds, declaration): (&str, &str) = text.split_once(')')?;
-        declaration
-            .trim_start()
-            .strip_prefix(name)?
-            .strip_prefix('(')?;
+        declaration.trim_start().strip_prefix(name)?.strip_prefix('(')?;
         bounds.split(',').next()?.trim().parse().ok()
     })
 }

@@ -30,8 +30,7 @@ impl Memory {
             return Err(DriverError::OutOfMemory);
         }
         let allocation: Allocation = Allocation::new(bytes).ok_or(DriverError::OutOfMemory)?;
-        let address: Address =
-            (allocation.base.as_ptr().expose_provenance() + GUARD_BYTES) as Address;
+        let address: Address = (allocation.base.as_ptr().expose_provenance() + GUARD_BYTES) as Address;
         self.allocations.insert(address, allocation);
         self.used_bytes += bytes as u64;
         Ok(address)
@@ -42,10 +41,8 @@ impl Memory {
     }
 
     pub(super) fn free(&mut self, address: Address) -> Result<(), String> {
-        let allocation: Allocation = self
-            .allocations
-            .remove(&address)
-            .ok_or_else(|| format!("{address:#x} is freed, but is not allocated"))?;
+        let allocation: Allocation =
+            self.allocations.remove(&address).ok_or_else(|| format!("{address:#x} is freed, but is not allocated"))?;
         let bytes: usize = allocation.bytes;
         self.used_bytes -= bytes as u64;
         let base: *mut u8 = allocation.base.as_ptr();
@@ -53,9 +50,7 @@ impl Memory {
         if unsafe { guard_is_intact(base) && guard_is_intact(base.add(GUARD_BYTES + bytes)) } {
             Ok(())
         } else {
-            Err(format!(
-                "a kernel wrote just outside an allocation of {bytes} bytes"
-            ))
+            Err(format!("a kernel wrote just outside an allocation of {bytes} bytes"))
         }
     }
 
@@ -66,34 +61,22 @@ impl Memory {
         };
         if bytes == 0 {
             Ok(ptr::dangling_mut())
-        } else if self
-            .allocations
-            .range(..=address)
-            .next_back()
-            .is_some_and(holds)
-        {
+        } else if self.allocations.range(..=address).next_back().is_some_and(holds) {
             Ok(ptr::with_exposed_provenance_mut(address as usize))
         } else {
-            Err(format!(
-                "the {bytes} bytes at {address:#x} are not in a live allocation"
-            ))
+            Err(format!("the {bytes} bytes at {address:#x} are not in a live allocation"))
         }
     }
 }
 
 impl Allocation {
     fn new(bytes: usize) -> Option<Allocation> {
-        let layout: Layout =
-            Layout::from_size_align(bytes.checked_add(2 * GUARD_BYTES)?, GUARD_BYTES).ok()?;
+        let layout: Layout = Layout::from_size_align(bytes.checked_add(2 * GUARD_BYTES)?, GUARD_BYTES).ok()?;
         // SAFETY: the guards make the size non-zero.
         let base: NonNull<u8> = NonNull::new(unsafe { alloc::alloc(layout) })?;
         // SAFETY: this is the memory just allocated.
         unsafe { base.write_bytes(GARBAGE, layout.size()) };
-        Some(Allocation {
-            base,
-            layout,
-            bytes,
-        })
+        Some(Allocation { base, layout, bytes })
     }
 }
 

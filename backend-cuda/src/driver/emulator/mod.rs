@@ -22,9 +22,7 @@ use std::ptr::{self, NonNull};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::cache::Cache;
-use super::{
-    Address, Driver, DriverError, DriverResult, Function, Grid, Mapped, Properties, Stream,
-};
+use super::{Address, Driver, DriverError, DriverResult, Function, Grid, Mapped, Properties, Stream};
 use compiler::Compiler;
 use device::{Device, Job};
 use kernel::Kernel;
@@ -93,8 +91,8 @@ impl Driver for Emulator {
 
     fn allocate_mapped(&self, bytes: usize) -> DriverResult<Mapped> {
         let device: Address = self.device().allocate(bytes)?;
-        let host: NonNull<u8> = NonNull::new(ptr::with_exposed_provenance_mut(device as usize))
-            .ok_or(DriverError::OutOfMemory)?;
+        let host: NonNull<u8> =
+            NonNull::new(ptr::with_exposed_provenance_mut(device as usize)).ok_or(DriverError::OutOfMemory)?;
         // SAFETY: the device's memory is the host's, and this allocation of `bytes` is fresh.
         unsafe { host.write_bytes(0, bytes) };
         Ok(Mapped { host, device })
@@ -104,13 +102,7 @@ impl Driver for Emulator {
         self.submit(stream, Job::Zero { to, bytes })
     }
 
-    unsafe fn upload(
-        &self,
-        stream: Stream,
-        to: Address,
-        host: *const u8,
-        bytes: usize,
-    ) -> DriverResult<()> {
+    unsafe fn upload(&self, stream: Stream, to: Address, host: *const u8, bytes: usize) -> DriverResult<()> {
         // A value's padding is uninitialised.
         let mut data: Box<[MaybeUninit<u8>]> = Box::new_uninit_slice(bytes);
         // SAFETY: the caller vouches for `host`, and `data` is fresh and as long.
@@ -118,13 +110,7 @@ impl Driver for Emulator {
         self.submit(stream, Job::Upload { to, data })
     }
 
-    unsafe fn download(
-        &self,
-        stream: Stream,
-        host: *mut u8,
-        from: Address,
-        bytes: usize,
-    ) -> DriverResult<()> {
+    unsafe fn download(&self, stream: Stream, host: *mut u8, from: Address, bytes: usize) -> DriverResult<()> {
         let mut device: MutexGuard<'_, Device> = self.device();
         device.wait(stream)?;
         let from: *mut u8 = device.memory.resolve(from, bytes).map_err(device::failed)?;
@@ -133,13 +119,7 @@ impl Driver for Emulator {
         Ok(())
     }
 
-    unsafe fn copy(
-        &self,
-        stream: Stream,
-        to: Address,
-        from: Address,
-        bytes: usize,
-    ) -> DriverResult<()> {
+    unsafe fn copy(&self, stream: Stream, to: Address, from: Address, bytes: usize) -> DriverResult<()> {
         self.submit(stream, Job::Copy { to, from, bytes })
     }
 
@@ -152,20 +132,10 @@ impl Driver for Emulator {
         Ok((first..device.kernels.len()).map(Function).collect())
     }
 
-    unsafe fn launch(
-        &self,
-        stream: Stream,
-        function: Function,
-        grid: Grid,
-        parameter: &[u64],
-    ) -> DriverResult<()> {
+    unsafe fn launch(&self, stream: Stream, function: Function, grid: Grid, parameter: &[u64]) -> DriverResult<()> {
         let mut device: MutexGuard<'_, Device> = self.device();
         device.kernels[function.0].check_launch(grid, parameter)?;
-        let job: Job = Job::Launch {
-            function,
-            grid,
-            parameter: parameter.into(),
-        };
+        let job: Job = Job::Launch { function, grid, parameter: parameter.into() };
         // SAFETY: the launch was just checked, and the caller vouches for its addresses.
         unsafe { device.submit(stream, job) };
         Ok(())

@@ -30,14 +30,9 @@ fn fresh_memory_holds_garbage() {
 fn a_missing_barrier_shows_in_both_directions() {
     let rig = Rig::new(open());
     for (writer, reader) in [(0, 63), (63, 0)] {
-        let body = format!(
-            "if (t == {writer}) *shared = 1; __syncwarp(); if (t == {reader}) out[blockIdx.x] = *shared;"
-        );
-        assert!(
-            rig.run(grid(2, 64), 2, &body)
-                .unwrap()
-                .contains(&GARBAGE_WORD)
-        );
+        let body =
+            format!("if (t == {writer}) *shared = 1; __syncwarp(); if (t == {reader}) out[blockIdx.x] = *shared;");
+        assert!(rig.run(grid(2, 64), 2, &body).unwrap().contains(&GARBAGE_WORD));
     }
 }
 
@@ -56,10 +51,7 @@ fn blocks_change_their_order_between_runs() {
 #[test]
 fn a_shuffle_from_an_exited_lane_gives_garbage() {
     let body = "if (t == 1) ek_exit(); *out = __shfl_sync(~0u, t, 1);";
-    assert_eq!(
-        Rig::new(open()).run(grid(1, 32), 1, body).unwrap(),
-        [GARBAGE_WORD]
-    );
+    assert_eq!(Rig::new(open()).run(grid(1, 32), 1, body).unwrap(), [GARBAGE_WORD]);
 }
 
 #[test]
@@ -87,32 +79,16 @@ fn work_runs_only_when_something_needs_it() {
 fn a_broken_kernel_is_an_error_and_the_device_goes_on() {
     let rig = Rig::new(open());
     for (body, cause) in [
-        (
-            "if (t < 32) __syncthreads();\nelse __syncthreads();",
-            "divergent barrier",
-        ),
-        (
-            "if (t == 0) __syncthreads(); else __syncwarp();",
-            "lanes 0x00000001 wait elsewhere",
-        ),
-        (
-            "if (t % 2) __ballot_sync(~0u, 1); else __syncwarp();",
-            "deadlock",
-        ),
+        ("if (t < 32) __syncthreads();\nelse __syncthreads();", "divergent barrier"),
+        ("if (t == 0) __syncthreads(); else __syncwarp();", "lanes 0x00000001 wait elsewhere"),
+        ("if (t % 2) __ballot_sync(~0u, 1); else __syncwarp();", "deadlock"),
         ("__syncwarp(1);", "leaves that lane out"),
-        (
-            "while (atomicAdd(out, 0u) == 0) __nanosleep(1);",
-            "sleep for ever",
-        ),
+        ("while (atomicAdd(out, 0u) == 0) __nanosleep(1);", "sleep for ever"),
         ("shared[64] = 0;", "past the 256 bytes of shared memory"),
         ("out[1] = 0;", "outside an allocation of 4 bytes"),
     ] {
         assert_fails(rig.run(grid(1, 64), 1, body), cause);
-        assert_eq!(
-            rig.run(grid(1, 64), 1, "*out = __syncthreads_count(1);")
-                .unwrap(),
-            [64]
-        );
+        assert_eq!(rig.run(grid(1, 64), 1, "*out = __syncthreads_count(1);").unwrap(), [64]);
     }
 }
 
@@ -133,43 +109,22 @@ fn a_launch_that_a_gpu_would_refuse_is_refused() {
     let good = grid(1, 32);
     for (grid, cause) in [
         (grid(0, 32), "out of range"),
-        (
-            Grid {
-                blocks: [1, 65_536, 1],
-                ..good
-            },
-            "out of range",
-        ),
+        (Grid { blocks: [1, 65_536, 1], ..good }, "out of range"),
         (grid(1, 544), "up to 512"),
         (grid(1, 33), "whole warps"),
-        (
-            Grid {
-                shared_bytes: SHARED_BYTES + 1,
-                ..good
-            },
-            "shared memory",
-        ),
+        (Grid { shared_bytes: SHARED_BYTES + 1, ..good }, "shared memory"),
     ] {
         assert_fails(rig.launch(function, grid, 0), cause);
     }
     // SAFETY: the emulator checks the parameter's size.
-    assert_fails(
-        unsafe { rig.driver.launch(rig.stream, function, good, &[]) },
-        "8 bytes",
-    );
+    assert_fails(unsafe { rig.driver.launch(rig.stream, function, good, &[]) }, "8 bytes");
 }
 
 #[test]
 fn a_missing_compiler_is_named() {
-    let found = Compiler::find(
-        Some("no-such-c++".into()),
-        Cache::from_setting(Some("off".into())),
-    );
+    let found = Compiler::find(Some("no-such-c++".into()), Cache::from_setting(Some("off".into())));
     let Err(DriverError::Unusable(text)) = found else {
         panic!("the compiler does not exist");
     };
-    assert!(
-        text.contains("no-such-c++") && text.contains("CXX"),
-        "{text}"
-    );
+    assert!(text.contains("no-such-c++") && text.contains("CXX"), "{text}");
 }

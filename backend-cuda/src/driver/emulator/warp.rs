@@ -21,12 +21,7 @@ pub(super) struct Warp {
 
 impl Warp {
     pub(super) fn new() -> Warp {
-        let exited: Request = Request {
-            operation: Operation::Exit,
-            mask: 0,
-            value: 0,
-            origin: 0,
-        };
+        let exited: Request = Request { operation: Operation::Exit, mask: 0, value: 0, origin: 0 };
         Warp {
             fibers: [const { None }; 32],
             requests: [exited; 32],
@@ -53,11 +48,7 @@ impl Warp {
         self.complete_operations();
         while self.ready != 0 {
             while self.ready != 0 {
-                let lane: u32 = if descending {
-                    self.ready.ilog2()
-                } else {
-                    self.ready.trailing_zeros()
-                };
+                let lane: u32 = if descending { self.ready.ilog2() } else { self.ready.trailing_zeros() };
                 self.ready &= !(1 << lane);
                 self.resume(lane as usize, stacks);
             }
@@ -84,18 +75,14 @@ impl Warp {
     /// Describes a warp operation that has not completed, if there is one.
     pub(super) fn unfinished_operation(&self) -> Option<String> {
         let lane: usize = each(self.in_operation).next()?;
-        let Request {
-            operation, mask, ..
-        }: Request = self.requests[lane];
+        let Request { operation, mask, .. }: Request = self.requests[lane];
         let problem: String = if mask >> lane & 1 == 0 {
             "which leaves that lane out".into()
         } else {
             let absent: Lanes = mask & self.live() & !self.callers(operation, mask);
             format!("but lanes {absent:#010x} wait elsewhere")
         };
-        Some(format!(
-            "lane {lane} waits in {operation:?} with mask {mask:#010x}, {problem}"
-        ))
+        Some(format!("lane {lane} waits in {operation:?} with mask {mask:#010x}, {problem}"))
     }
 
     /// Ends every thread where it stands.
@@ -143,9 +130,7 @@ impl Warp {
         let mut unseen: Lanes = self.in_operation;
         while unseen != 0 {
             let lane: usize = unseen.trailing_zeros() as usize;
-            let Request {
-                operation, mask, ..
-            }: Request = self.requests[lane];
+            let Request { operation, mask, .. }: Request = self.requests[lane];
             let group: Lanes = self.callers(operation, mask);
             unseen &= !(group | 1 << lane);
             if group == mask & self.live() {
@@ -160,9 +145,7 @@ impl Warp {
         match operation {
             Operation::SyncWarp => {}
             Operation::Ballot => {
-                let votes: Lanes = each(group)
-                    .map(|lane| self.requests[lane].value << lane)
-                    .sum();
+                let votes: Lanes = each(group).map(|lane| self.requests[lane].value << lane).sum();
                 each(group).for_each(|lane| self.replies[lane] = votes);
             }
             _ => {

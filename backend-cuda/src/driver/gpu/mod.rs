@@ -21,9 +21,7 @@ use cust::stream::{Stream as CustStream, StreamFlags};
 
 use super::cache::Cache;
 use super::nvrtc::{Nvrtc, Output, Target};
-use super::{
-    Address, Driver, DriverError, DriverResult, Function, Grid, Mapped, Properties, Stream,
-};
+use super::{Address, Driver, DriverError, DriverResult, Function, Grid, Mapped, Properties, Stream};
 use event::Event;
 use pool::Pool;
 use status::Check;
@@ -85,13 +83,9 @@ impl Gpu {
     fn load_module(&self, source: &str) -> DriverResult<&'static Module> {
         let compiler: String = format!("NVRTC {:?}", self.nvrtc.version);
         let options: String = self.nvrtc.options(self.target).join(" ");
-        let image: Vec<u8> = self
-            .cache
-            .get_or_compile(&[&compiler, &options, source], || {
-                self.nvrtc
-                    .compile(source, self.target)
-                    .map_err(DriverError::Compile)
-            })?;
+        let image: Vec<u8> = self.cache.get_or_compile(&[&compiler, &options, source], || {
+            self.nvrtc.compile(source, self.target).map_err(DriverError::Compile)
+        })?;
         self.bind()?;
         let module: Module = match self.target.output {
             Output::Cubin => Module::from_cubin(&image, &[]),
@@ -106,19 +100,15 @@ impl Gpu {
     }
 
     fn entry(&self, module: &'static Module, name: &str) -> DriverResult<Function> {
-        let function: CustFunction<'static> = module
-            .get_function(name)
-            .check(&format!("find the entry point `{name}`"))?;
-        let static_bytes: i32 = function
-            .get_attribute(FunctionAttribute::SharedMemorySizeBytes)
-            .check("query a kernel")?;
+        let function: CustFunction<'static> =
+            module.get_function(name).check(&format!("find the entry point `{name}`"))?;
+        let static_bytes: i32 =
+            function.get_attribute(FunctionAttribute::SharedMemorySizeBytes).check("query a kernel")?;
         // This only lifts the 48 KiB limit. Each launch still takes just what it asks for.
         let limit: i32 = self.properties.shared_bytes as i32 - static_bytes;
         // SAFETY: the function's module is never unloaded.
-        unsafe {
-            raw::cuFuncSetAttribute(function.to_raw(), raw::FUNCTION_DYNAMIC_SHARED_BYTES, limit)
-        }
-        .check("raise a kernel's shared memory limit")?;
+        unsafe { raw::cuFuncSetAttribute(function.to_raw(), raw::FUNCTION_DYNAMIC_SHARED_BYTES, limit) }
+            .check("raise a kernel's shared memory limit")?;
         Ok(Function(ptr::from_ref(leak(function)).expose_provenance()))
     }
 }
@@ -152,8 +142,7 @@ impl Driver for Gpu {
     fn allocate_mapped(&self, bytes: usize) -> DriverResult<Mapped> {
         self.bind()?;
         let mut host: *mut u8 = ptr::null_mut();
-        raw::cuMemHostAlloc(&mut host, bytes.max(1), raw::HOST_MEMORY_MAPPED)
-            .check("lock host memory")?;
+        raw::cuMemHostAlloc(&mut host, bytes.max(1), raw::HOST_MEMORY_MAPPED).check("lock host memory")?;
         let host: NonNull<u8> = NonNull::new(host).ok_or(DriverError::OutOfMemory)?;
         let mut device: Address = 0;
         // SAFETY: `host` is a fresh, mapped allocation of at least `bytes`.
@@ -171,76 +160,36 @@ impl Driver for Gpu {
         unsafe { raw::cuMemsetD8Async(to, 0, bytes, stream.as_inner()) }.check("clear memory")
     }
 
-    unsafe fn upload(
-        &self,
-        stream: Stream,
-        to: Address,
-        host: *const u8,
-        bytes: usize,
-    ) -> DriverResult<()> {
+    unsafe fn upload(&self, stream: Stream, to: Address, host: *const u8, bytes: usize) -> DriverResult<()> {
         // SAFETY: the caller vouches for both ranges.
         unsafe { self.transfers.upload(self.enter(stream)?, to, host, bytes) }
     }
 
-    unsafe fn download(
-        &self,
-        stream: Stream,
-        host: *mut u8,
-        from: Address,
-        bytes: usize,
-    ) -> DriverResult<()> {
+    unsafe fn download(&self, stream: Stream, host: *mut u8, from: Address, bytes: usize) -> DriverResult<()> {
         // SAFETY: the caller vouches for both ranges.
-        unsafe {
-            self.transfers
-                .download(self.enter(stream)?, host, from, bytes)
-        }
+        unsafe { self.transfers.download(self.enter(stream)?, host, from, bytes) }
     }
 
-    unsafe fn copy(
-        &self,
-        stream: Stream,
-        to: Address,
-        from: Address,
-        bytes: usize,
-    ) -> DriverResult<()> {
+    unsafe fn copy(&self, stream: Stream, to: Address, from: Address, bytes: usize) -> DriverResult<()> {
         let stream: &CustStream = self.enter(stream)?;
         // SAFETY: the caller vouches for both ranges.
-        unsafe { raw::cuMemcpyDtoDAsync_v2(to, from, bytes, stream.as_inner()) }
-            .check("copy on the GPU")
+        unsafe { raw::cuMemcpyDtoDAsync_v2(to, from, bytes, stream.as_inner()) }.check("copy on the GPU")
     }
 
     fn load(&self, source: &str, entries: &[&str]) -> DriverResult<Vec<Function>> {
         let module: &'static Module = self.load_module(source)?;
-        entries
-            .iter()
-            .map(|name| self.entry(module, name))
-            .collect()
+        entries.iter().map(|name| self.entry(module, name)).collect()
     }
 
-    unsafe fn launch(
-        &self,
-        stream: Stream,
-        function: Function,
-        grid: Grid,
-        parameter: &[u64],
-    ) -> DriverResult<()> {
+    unsafe fn launch(&self, stream: Stream, function: Function, grid: Grid, parameter: &[u64]) -> DriverResult<()> {
         let stream: &CustStream = self.enter(stream)?;
         // SAFETY: only `entry` makes this driver's function handles, from leaked functions.
-        let function: &CustFunction<'static> =
-            unsafe { &*ptr::with_exposed_provenance(function.0) };
+        let function: &CustFunction<'static> = unsafe { &*ptr::with_exposed_provenance(function.0) };
         let [x, y, z]: [u32; 3] = grid.blocks;
         let arguments: [*mut c_void; 1] = [parameter.as_ptr().cast_mut().cast()];
         // SAFETY: the caller vouches for the parameter, which the driver copies before it returns.
-        unsafe {
-            stream.launch(
-                function,
-                (x, y, z),
-                grid.threads,
-                grid.shared_bytes,
-                &arguments,
-            )
-        }
-        .check("launch a kernel")
+        unsafe { stream.launch(function, (x, y, z), grid.threads, grid.shared_bytes, &arguments) }
+            .check("launch a kernel")
     }
 
     fn order(&self, first: Stream, then: Stream) -> DriverResult<()> {

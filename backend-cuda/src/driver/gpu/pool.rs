@@ -26,22 +26,15 @@ impl Pool {
         // By default each wait gives all free memory back to the system, and taking it again is slow.
         let mut threshold: u64 = u64::MAX;
         // SAFETY: the pool is live, and this attribute is a `u64`.
-        unsafe {
-            raw::cuMemPoolSetAttribute(
-                pool,
-                raw::POOL_RELEASE_THRESHOLD,
-                (&raw mut threshold).cast(),
-            )
-        }
-        .check("configure the memory pool")?;
+        unsafe { raw::cuMemPoolSetAttribute(pool, raw::POOL_RELEASE_THRESHOLD, (&raw mut threshold).cast()) }
+            .check("configure the memory pool")?;
         Ok(Pool(pool))
     }
 
     pub(super) fn allocate(&self, stream: &Stream, bytes: usize) -> DriverResult<Address> {
         let attempt = || -> DriverResult<Address> {
             // SAFETY: only the address is handed out, and every use of it is unsafe.
-            let memory: DevicePointer<u8> =
-                unsafe { cuda_malloc_async(stream, bytes) }.check("allocate memory")?;
+            let memory: DevicePointer<u8> = unsafe { cuda_malloc_async(stream, bytes) }.check("allocate memory")?;
             Ok(memory.as_raw())
         };
         match attempt() {
@@ -61,8 +54,7 @@ impl Pool {
     /// `address` came from `allocate`, and no work after that now in `stream` uses it.
     pub(super) unsafe fn free(&self, stream: &Stream, address: Address) -> DriverResult<()> {
         // SAFETY: the caller vouches for the address.
-        unsafe { cuda_free_async(stream, DevicePointer::<u8>::from_raw(address)) }
-            .check("free memory")
+        unsafe { cuda_free_async(stream, DevicePointer::<u8>::from_raw(address)) }.check("free memory")
     }
 
     /// Lets the frees that any stream has queued take effect, and empties the pool's reserve.

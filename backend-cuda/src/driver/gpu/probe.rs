@@ -14,10 +14,7 @@ const OLDEST_ARCH: u32 = 70;
 /// The number of GPUs, which is not zero: that is `Absent`.
 pub(crate) fn count() -> DriverResult<usize> {
     raw::cuInit(0).check("start CUDA").map_err(unusable)?;
-    match Device::num_devices()
-        .check("count the GPUs")
-        .map_err(unusable)?
-    {
+    match Device::num_devices().check("count the GPUs").map_err(unusable)? {
         0 => Err(DriverError::Absent("the CUDA driver found no GPU".into())),
         count => Ok(count as usize),
     }
@@ -27,9 +24,9 @@ pub(crate) fn count() -> DriverResult<usize> {
 pub(super) fn unusable(error: DriverError) -> DriverError {
     match error {
         DriverError::Failed(text) => DriverError::Unusable(text),
-        DriverError::OutOfMemory => DriverError::Unusable(
-            "too little memory is free to start CUDA; `nvidia-smi` shows what holds it".into(),
-        ),
+        DriverError::OutOfMemory => {
+            DriverError::Unusable("too little memory is free to start CUDA; `nvidia-smi` shows what holds it".into())
+        }
         other => other,
     }
 }

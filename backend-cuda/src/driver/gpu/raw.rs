@@ -27,17 +27,9 @@ unsafe extern "C" {
     pub(super) fn cuStreamSynchronize(stream: CUstream) -> Status;
 
     // cust has no memory pools, and no shared memory above 48 KiB.
-    pub(super) safe fn cuDeviceGetAttribute(
-        value: &mut i32,
-        attribute: i32,
-        device: CUdevice,
-    ) -> Status;
+    pub(super) safe fn cuDeviceGetAttribute(value: &mut i32, attribute: i32, device: CUdevice) -> Status;
     pub(super) safe fn cuDeviceGetMemPool(pool: &mut CUmemoryPool, device: CUdevice) -> Status;
-    pub(super) fn cuMemPoolSetAttribute(
-        pool: CUmemoryPool,
-        attribute: i32,
-        value: *mut c_void,
-    ) -> Status;
+    pub(super) fn cuMemPoolSetAttribute(pool: CUmemoryPool, attribute: i32, value: *mut c_void) -> Status;
     pub(super) fn cuMemPoolTrimTo(pool: CUmemoryPool, keep_bytes: usize) -> Status;
     pub(super) fn cuFuncSetAttribute(function: CUfunction, attribute: i32, value: i32) -> Status;
 
@@ -49,35 +41,15 @@ unsafe extern "C" {
 
     // cust cannot map host memory, and copies only between slices, which must be initialised.
     pub(super) safe fn cuMemHostAlloc(host: &mut *mut u8, bytes: usize, flags: u32) -> Status;
-    pub(super) fn cuMemHostGetDevicePointer_v2(
-        device: &mut Address,
-        host: *mut u8,
-        flags: u32,
-    ) -> Status;
+    pub(super) fn cuMemHostGetDevicePointer_v2(device: &mut Address, host: *mut u8, flags: u32) -> Status;
     pub(super) fn cuPointerGetAttributes(
         count: u32,
         attributes: *const i32,
         values: *const *mut c_void,
         pointer: Address,
     ) -> Status;
-    pub(super) fn cuMemsetD8Async(to: Address, value: u8, bytes: usize, stream: CUstream)
-    -> Status;
-    pub(super) fn cuMemcpyHtoDAsync_v2(
-        to: Address,
-        from: *const u8,
-        bytes: usize,
-        stream: CUstream,
-    ) -> Status;
-    pub(super) fn cuMemcpyDtoHAsync_v2(
-        to: *mut u8,
-        from: Address,
-        bytes: usize,
-        stream: CUstream,
-    ) -> Status;
-    pub(super) fn cuMemcpyDtoDAsync_v2(
-        to: Address,
-        from: Address,
-        bytes: usize,
-        stream: CUstream,
-    ) -> Status;
+    pub(super) fn cuMemsetD8Async(to: Address, value: u8, bytes: usize, stream: CUstream) -> Status;
+    pub(super) fn cuMemcpyHtoDAsync_v2(to: Address, from: *const u8, bytes: usize, stream: CUstream) -> Status;
+    pub(super) fn cuMemcpyDtoHAsync_v2(to: *mut u8, from: Address, bytes: usize, stream: CUstream) -> Status;
+    pub(super) fn cuMemcpyDtoDAsync_v2(to: Address, from: Address, bytes: usize, stream: CUstream) -> Status;
 }

@@ -56,23 +56,17 @@ fn meaning(code: i32) -> &'static str {
         46 => "the GPU is busy or unavailable; `nvidia-smi` shows its compute mode",
         100 => "the driver found no GPU; check `nvidia-smi` and CUDA_VISIBLE_DEVICES",
         101 => "there is no such GPU",
-        200 | 209 | 218 => {
-            "the driver refused the compiled kernel; is NVRTC newer than the driver?"
-        }
+        200 | 209 | 218 => "the driver refused the compiled kernel; is NVRTC newer than the driver?",
         214 => "the GPU's memory has an uncorrectable ECC error",
         221 => "the driver's PTX compiler is not installed",
         304 => "a system call failed in the driver",
         500 => "there is no such symbol",
         700 | 714..=719 => "a kernel crashed, and this process can no longer use the GPU",
         701 => "the block needs more registers or shared memory than the GPU has",
-        702 => {
-            "a kernel ran past the display's watchdog, and this process can no longer use the GPU"
-        }
+        702 => "a kernel ran past the display's watchdog, and this process can no longer use the GPU",
         801 => "the GPU or its driver does not support this",
         802 => "the system is not ready; is nvidia-fabricmanager running?",
-        803 => {
-            "libcuda and the kernel's NVIDIA module differ in version; reboot after a driver update"
-        }
+        803 => "libcuda and the kernel's NVIDIA module differ in version; reboot after a driver update",
         804 => {
             "this GPU cannot use CUDA's forward-compatibility libraries; \
              take them off the loader's path"

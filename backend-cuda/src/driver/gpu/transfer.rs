@@ -73,14 +73,8 @@ struct Chunk {
 impl Transfers {
     pub(super) fn new(context: &'static Context) -> Transfers {
         let cores: usize = thread::available_parallelism().map_or(1, NonZero::get);
-        let stock: Stock = Stock {
-            idle: Vec::new(),
-            unmade: cores.min(MAX_LANES),
-        };
-        Transfers {
-            context,
-            stock: Mutex::new(stock),
-        }
+        let stock: Stock = Stock { idle: Vec::new(), unmade: cores.min(MAX_LANES) };
+        Transfers { context, stock: Mutex::new(stock) }
     }
 
     /// # Safety
@@ -97,19 +91,12 @@ impl Transfers {
         if lanes.is_empty() {
             // SAFETY: the caller vouches for both ranges. The driver has read pageable memory by
             // the time it returns, and for any other kind this waits.
-            unsafe { raw::cuMemcpyHtoDAsync_v2(to, host, bytes, stream.as_inner()) }
-                .check("copy to the GPU")?;
-            return if is_pageable(host)? {
-                Ok(())
-            } else {
-                synchronize(stream)
-            };
+            unsafe { raw::cuMemcpyHtoDAsync_v2(to, host, bytes, stream.as_inner()) }.check("copy to the GPU")?;
+            return if is_pageable(host)? { Ok(()) } else { synchronize(stream) };
         }
         let chunks: Chunks = Chunks::new(host.cast_mut(), to, bytes);
         // SAFETY: the caller vouches for the ranges that `chunks` divides.
-        self.share(lanes, &|lane| unsafe {
-            upload_chunks(stream, lane, &chunks)
-        })
+        self.share(lanes, &|lane| unsafe { upload_chunks(stream, lane, &chunks) })
     }
 
     /// # Safety
@@ -129,15 +116,12 @@ impl Transfers {
         let lanes: Vec<Lane> = self.take_lanes(bytes);
         if lanes.is_empty() {
             // SAFETY: the caller vouches for both ranges, and the copy ends before this returns.
-            unsafe { raw::cuMemcpyDtoHAsync_v2(host, from, bytes, stream.as_inner()) }
-                .check("copy from the GPU")?;
+            unsafe { raw::cuMemcpyDtoHAsync_v2(host, from, bytes, stream.as_inner()) }.check("copy from the GPU")?;
             return synchronize(stream);
         }
         let chunks: Chunks = Chunks::new(host, from, bytes);
         // SAFETY: the caller vouches for the ranges that `chunks` divides.
-        self.share(lanes, &|lane| unsafe {
-            download_chunks(stream, lane, &chunks)
-        })
+        self.share(lanes, &|lane| unsafe { download_chunks(stream, lane, &chunks) })
     }
 
     /// None if the copy is small, if other copies hold them all, or if no memory can be locked.
@@ -146,17 +130,11 @@ impl Transfers {
             return Vec::new();
         }
         let mut stock: MutexGuard<'_, Stock> = self.stock();
-        (0..bytes.div_ceil(BYTES_PER_LANE))
-            .map_while(|_| stock.take())
-            .collect()
+        (0..bytes.div_ceil(BYTES_PER_LANE)).map_while(|_| stock.take()).collect()
     }
 
     /// Runs `work` for each lane at once, the first on this thread, then puts the lanes back.
-    fn share(
-        &self,
-        mut lanes: Vec<Lane>,
-        work: &(dyn Fn(&mut Lane) -> DriverResult<()> + Sync),
-    ) -> DriverResult<()> {
+    fn share(&self, mut lanes: Vec<Lane>, work: &(dyn Fn(&mut Lane) -> DriverResult<()> + Sync)) -> DriverResult<()> {
         let (own, others): (&mut [Lane], &mut [Lane]) = lanes.split_at_mut(1);
         let outcome: DriverResult<()> = thread::scope(|scope| {
             // If a thread cannot start, the others take its chunks.
@@ -171,11 +149,7 @@ impl Transfers {
                 })
                 .collect();
             work(&mut own[0])?;
-            threads.into_iter().try_for_each(|thread| {
-                thread
-                    .join()
-                    .unwrap_or_else(|cause| panic::resume_unwind(cause))
-            })
+            threads.into_iter().try_for_each(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
         });
         self.stock().idle.append(&mut lanes);
         outcome
@@ -197,12 +171,7 @@ impl Stock {
 
 impl Chunks {
     fn new(host: *mut u8, device: Address, bytes: usize) -> Chunks {
-        Chunks {
-            host,
-            device,
-            bytes,
-            dealt: AtomicUsize::new(0),
-        }
+        Chunks { host, device, bytes, dealt: AtomicUsize::new(0) }
     }
 
     fn next(&self) -> Option<Chunk> {
@@ -219,16 +188,7 @@ fn new_lane() -> DriverResult<Lane> {
     let (first, second): (Event, Event) = (Event::new()?, Event::new()?);
     let mut memory: *mut u8 = ptr::null_mut();
     raw::cuMemHostAlloc(&mut memory, 2 * CHUNK_BYTES, 0).check("lock host memory")?;
-    Ok([
-        Buffer {
-            memory,
-            copied: first,
-        },
-        Buffer {
-            memory: memory.wrapping_add(CHUNK_BYTES),
-            copied: second,
-        },
-    ])
+    Ok([Buffer { memory, copied: first }, Buffer { memory: memory.wrapping_add(CHUNK_BYTES), copied: second }])
 }
 
 /// # Safety
@@ -262,10 +222,8 @@ unsafe fn download_chunks(stream: &Stream, lane: &mut Lane, chunks: &Chunks) -> 
         // An upload in another stream may still be reading the buffer.
         buffer.copied.wait()?;
         // SAFETY: the caller vouches for the chunk, which fits the buffer, and the buffer is idle.
-        unsafe {
-            raw::cuMemcpyDtoHAsync_v2(buffer.memory, chunk.device, chunk.bytes, stream.as_inner())
-        }
-        .check("copy from the GPU")?;
+        unsafe { raw::cuMemcpyDtoHAsync_v2(buffer.memory, chunk.device, chunk.bytes, stream.as_inner()) }
+            .check("copy from the GPU")?;
         buffer.copied.record(stream)?;
         Ok(Some(chunk))
     };

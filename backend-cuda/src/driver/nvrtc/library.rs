@@ -12,14 +12,7 @@ type Status = c_int;
 type Strings = *const *const c_char;
 type GetVersion = unsafe extern "C" fn(*mut u32, *mut u32) -> Status;
 type GetNumbers = unsafe extern "C" fn(*mut u32) -> Status;
-type Create = unsafe extern "C" fn(
-    *mut Program,
-    *const c_char,
-    *const c_char,
-    c_int,
-    Strings,
-    Strings,
-) -> Status;
+type Create = unsafe extern "C" fn(*mut Program, *const c_char, *const c_char, c_int, Strings, Strings) -> Status;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::driver) enum Output {
@@ -93,8 +86,7 @@ impl Nvrtc {
     /// the library is already loaded. If it is not here either, the compile's log will say so.
     fn load_builtins_beside(&self, path: &Path) {
         let (major, minor): (u32, u32) = self.version;
-        let builtins: PathBuf =
-            path.with_file_name(format!("libnvrtc-builtins.so.{major}.{minor}"));
+        let builtins: PathBuf = path.with_file_name(format!("libnvrtc-builtins.so.{major}.{minor}"));
         // SAFETY: the library holds only data and its accessors.
         if let Ok(library) = unsafe { Library::new(builtins) } {
             mem::forget(library);
@@ -102,18 +94,11 @@ impl Nvrtc {
     }
 
     /// Compiles on the calling thread. The error holds the log.
-    pub(super) fn run(
-        &self,
-        source: &str,
-        options: &[String],
-        output: Output,
-    ) -> Result<Vec<u8>, String> {
+    pub(super) fn run(&self, source: &str, options: &[String], output: Output) -> Result<Vec<u8>, String> {
         let terminate = |text: &str| CString::new(text).map_err(|error| error.to_string());
         let source: CString = terminate(source)?;
-        let options: Vec<CString> = options
-            .iter()
-            .map(|option| terminate(option))
-            .collect::<Result<Vec<CString>, String>>()?;
+        let options: Vec<CString> =
+            options.iter().map(|option| terminate(option)).collect::<Result<Vec<CString>, String>>()?;
         let options: Vec<*const c_char> = options.iter().map(|option| option.as_ptr()).collect();
         let product: &Getter = match output {
             Output::Cubin => &self.cubin,

@@ -66,11 +66,7 @@ impl Nvrtc {
 fn choose_target(known_archs: &[u32], gpu_arch: u32) -> Option<Target> {
     let usable = |arch: &u32| *arch <= gpu_arch;
     let arch: u32 = known_archs.iter().copied().filter(usable).max()?;
-    let output: Output = if arch == gpu_arch {
-        Output::Cubin
-    } else {
-        Output::Ptx
-    };
+    let output: Output = if arch == gpu_arch { Output::Cubin } else { Output::Ptx };
     Some(Target { arch, output })
 }
 
@@ -116,11 +112,7 @@ mod tests {
     #[test]
     #[ignore = "needs NVRTC"]
     fn a_refusal_says_why() {
-        assert!(
-            nvrtc_check("int x = oops;", 90)
-                .unwrap_err()
-                .contains("oops")
-        );
+        assert!(nvrtc_check("int x = oops;", 90).unwrap_err().contains("oops"));
         assert!(nvrtc_check(KERNEL, 9000).unwrap_err().contains("sm_9000"));
         assert!(nvrtc_check(KERNEL, 10).unwrap_err().contains("sm_10"));
     }

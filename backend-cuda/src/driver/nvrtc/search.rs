@@ -22,11 +22,8 @@ pub(in crate::driver) fn find(vet: Vet<'_>) -> Result<Nvrtc, String> {
 }
 
 fn candidates(variable: &dyn Fn(&str) -> Option<OsString>) -> Vec<PathBuf> {
-    let setting = |name: &str| -> Option<PathBuf> {
-        variable(name)
-            .filter(|value| !value.is_empty())
-            .map(PathBuf::from)
-    };
+    let setting =
+        |name: &str| -> Option<PathBuf> { variable(name).filter(|value| !value.is_empty()).map(PathBuf::from) };
     let files_in = |directory: &Path| FILE_NAMES.map(|name| directory.join(name));
 
     // An override that is wrong is an error, not a reason to use some other compiler.
@@ -35,18 +32,11 @@ fn candidates(variable: &dyn Fn(&str) -> Option<OsString>) -> Vec<PathBuf> {
         Some(file) => return vec![file],
         None => {}
     }
-    let roots: [Option<PathBuf>; 4] = [
-        setting("CUDA_PATH"),
-        setting("CUDA_HOME"),
-        Some("/usr/local/cuda".into()),
-        setting("CONDA_PREFIX"),
-    ];
+    let roots: [Option<PathBuf>; 4] =
+        [setting("CUDA_PATH"), setting("CUDA_HOME"), Some("/usr/local/cuda".into()), setting("CONDA_PREFIX")];
     let mut files: Vec<PathBuf> = FILE_NAMES.map(PathBuf::from).into();
     for root in roots.into_iter().flatten() {
-        for file in [root.join("lib64"), root.join("lib")]
-            .iter()
-            .flat_map(|at| files_in(at))
-        {
+        for file in [root.join("lib64"), root.join("lib")].iter().flat_map(|at| files_in(at)) {
             if !files.contains(&file) {
                 files.push(file);
             }
@@ -103,23 +93,14 @@ mod tests {
         let file = candidates_with(&[("EINKORN_NVRTC", "/a/nvrtc.so"), ("CUDA_HOME", "/toolkit")]);
         assert_eq!(file, [Path::new("/a/nvrtc.so")]);
         let directory = candidates_with(&[("EINKORN_NVRTC", ".")]);
-        assert_eq!(
-            directory,
-            ["./libnvrtc.so.13", "./libnvrtc.so.12"].map(Path::new)
-        );
+        assert_eq!(directory, ["./libnvrtc.so.13", "./libnvrtc.so.12"].map(Path::new));
     }
 
     #[test]
     fn a_missing_nvrtc_says_where_it_looked_and_how_to_get_one() {
         let not_a_library = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
-        let files = [
-            "libno-such-nvrtc.so",
-            "/no/such/libnvrtc.so.13",
-            not_a_library,
-        ];
-        let message = first_usable(&files.map(PathBuf::from), &|_| Ok(()))
-            .err()
-            .unwrap();
+        let files = ["libno-such-nvrtc.so", "/no/such/libnvrtc.so.13", not_a_library];
+        let message = first_usable(&files.map(PathBuf::from), &|_| Ok(())).err().unwrap();
         for expected in [
             "libno-such-nvrtc.so on the loader's path",
             "/no/such/libnvrtc.so.13: no such file",

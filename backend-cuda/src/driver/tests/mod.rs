@@ -48,17 +48,10 @@ fn per_thread(threads: u32, value: impl Fn(u32) -> u32) -> Vec<u32> {
 }
 
 fn every_thread_runs_once(rig: &Rig) {
-    let body =
-        "const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    let body = "const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
         out[block * blockDim.x + t] += block * 96 + t + gridDim.z;";
-    let grid = Grid {
-        blocks: [3, 5, 2],
-        ..grid(1, 96)
-    };
-    assert_eq!(
-        rig.run(grid, 2880, body).unwrap(),
-        per_thread(2880, |i| i + 2)
-    );
+    let grid = Grid { blocks: [3, 5, 2], ..grid(1, 96) };
+    assert_eq!(rig.run(grid, 2880, body).unwrap(), per_thread(2880, |i| i + 2));
 }
 
 fn barriers_order_shared_memory(rig: &Rig) {
@@ -71,10 +64,7 @@ fn barriers_order_shared_memory(rig: &Rig) {
             __syncthreads();
         }
         out[blockIdx.x * 512 + t] = value;";
-    assert_eq!(
-        rig.run(grid(3, 512), 1536, body).unwrap(),
-        per_thread(1536, |i| (i + 165) % 512)
-    );
+    assert_eq!(rig.run(grid(3, 512), 1536, body).unwrap(), per_thread(1536, |i| (i + 165) % 512));
 }
 
 fn shuffles_read_the_right_lanes(rig: &Rig) {
@@ -129,9 +119,7 @@ fn exited_threads_stop_counting(rig: &Rig) {
     let first = |t: u32| t / 32 != 1 && t != 3;
     let second = |t: u32| first(t) && t / 32 != 3 && t != 64 && t != 31;
     let ballot = |live: &dyn Fn(u32) -> bool, t: u32| -> u32 {
-        (0..32)
-            .map(|lane| u32::from(live(t) && live(t / 32 * 32 + lane)) << lane)
-            .sum()
+        (0..32).map(|lane| u32::from(live(t) && live(t / 32 * 32 + lane)) << lane).sum()
     };
     let expected = [
         per_thread(128, |t| ballot(&first, t)),
@@ -191,35 +179,21 @@ fn a_block_can_have_all_the_shared_memory(rig: &Rig) {
     let shared_bytes = rig.driver.properties().shared_bytes;
     assert!(shared_bytes > 48 << 10);
     let last = shared_bytes / 4 - 1;
-    let body =
-        format!("shared[{last} - t] = t; __syncthreads(); out[t] = shared[{last} - 63 + t];");
-    let grid = Grid {
-        shared_bytes,
-        ..grid(1, 64)
-    };
-    assert_eq!(
-        rig.run(grid, 64, &body).unwrap(),
-        per_thread(64, |t| 63 - t)
-    );
+    let body = format!("shared[{last} - t] = t; __syncthreads(); out[t] = shared[{last} - 63 + t];");
+    let grid = Grid { shared_bytes, ..grid(1, 64) };
+    assert_eq!(rig.run(grid, 64, &body).unwrap(), per_thread(64, |t| 63 - t));
 }
 
 fn a_thread_can_have_large_locals(rig: &Rig) {
     // A GPU reserves this for every thread that it could hold, so it is tried with less there.
-    let words = if rig.driver.properties().model.contains("emulator") {
-        128 << 10
-    } else {
-        1 << 10
-    };
+    let words = if rig.driver.properties().model.contains("emulator") { 128 << 10 } else { 1 << 10 };
     let body = format!(
         "volatile unsigned local[{words}];
         for (unsigned i = 0; i < {words}; ++i) local[i] = i + t;
         __syncthreads();
         out[t] = local[t] + local[{words} - 1];"
     );
-    assert_eq!(
-        rig.run(grid(1, 32), 32, &body).unwrap(),
-        per_thread(32, |t| 3 * t + words - 1)
-    );
+    assert_eq!(rig.run(grid(1, 32), 32, &body).unwrap(), per_thread(32, |t| 3 * t + words - 1));
 }
 
 /// The sizes fall on both sides of where a GPU's copies are staged.
@@ -239,17 +213,12 @@ fn copies_keep_every_byte(rig: &Rig) {
             rig.driver.zero(rig.stream, second + 4, 4).unwrap();
         }
         expected[1] = 0;
-        assert!(
-            rig.download(second, data.len()).unwrap() == expected,
-            "{words} words"
-        );
+        assert!(rig.download(second, data.len()).unwrap() == expected, "{words} words");
     }
 }
 
 fn order_joins_two_streams(rig: &Rig) {
-    let step = rig
-        .load("if (t == 0) { const unsigned old = *out; __nanosleep(200000); *out = old + 1; }")
-        .unwrap();
+    let step = rig.load("if (t == 0) { const unsigned old = *out; __nanosleep(200000); *out = old + 1; }").unwrap();
     let out = rig.upload(&[0]);
     let other = rig.driver.create_stream().unwrap();
     for _ in 0..10 {
@@ -280,10 +249,7 @@ fn a_failed_allocation_leaves_the_device_usable(rig: &Rig) {
     let held = rig.upload(&[7]);
     for bytes in [rig.driver.properties().memory_bytes as usize, usize::MAX] {
         let refused = rig.driver.allocate(rig.stream, bytes);
-        assert!(
-            matches!(refused, Err(DriverError::OutOfMemory)),
-            "{refused:?}"
-        );
+        assert!(matches!(refused, Err(DriverError::OutOfMemory)), "{refused:?}");
     }
     assert_eq!(rig.download(held, 1).unwrap(), [7]);
     assert_eq!(rig.run(grid(1, 32), 1, "*out = 1;").unwrap(), [1]);
@@ -291,10 +257,7 @@ fn a_failed_allocation_leaves_the_device_usable(rig: &Rig) {
 
 fn bad_source_gives_the_log(rig: &Rig) {
     let refused = rig.load("*out = misspelt;");
-    assert!(
-        matches!(&refused, Err(DriverError::Compile(log)) if log.contains("misspelt")),
-        "{refused:?}"
-    );
+    assert!(matches!(&refused, Err(DriverError::Compile(log)) if log.contains("misspelt")), "{refused:?}");
 }
 
 #[cfg(feature = "cust")]

@@ -22,11 +22,7 @@ pub(in crate::driver) struct Rig {
 
 /// A grid with a word of shared memory for each thread.
 pub(in crate::driver) fn grid(blocks: u32, threads: u32) -> Grid {
-    Grid {
-        blocks: [blocks, 1, 1],
-        threads,
-        shared_bytes: threads * 4,
-    }
+    Grid { blocks: [blocks, 1, 1], threads, shared_bytes: threads * 4 }
 }
 
 impl Rig {
@@ -37,54 +33,31 @@ impl Rig {
     }
 
     pub(in crate::driver) fn load(&self, body: &str) -> DriverResult<Function> {
-        Ok(self
-            .driver
-            .load(&format!("{PRELUDE}{body}\n}}"), &["test"])?[0])
+        Ok(self.driver.load(&format!("{PRELUDE}{body}\n}}"), &["test"])?[0])
     }
 
     pub(in crate::driver) fn upload(&self, words: &[u32]) -> Address {
         let bytes = size_of_val(words);
         let address = self.driver.allocate(self.stream, bytes).unwrap();
         // SAFETY: both sides have `bytes`.
-        unsafe {
-            self.driver
-                .upload(self.stream, address, words.as_ptr().cast(), bytes)
-        }
-        .unwrap();
+        unsafe { self.driver.upload(self.stream, address, words.as_ptr().cast(), bytes) }.unwrap();
         address
     }
 
-    pub(in crate::driver) fn download(
-        &self,
-        from: Address,
-        words: usize,
-    ) -> DriverResult<Vec<u32>> {
+    pub(in crate::driver) fn download(&self, from: Address, words: usize) -> DriverResult<Vec<u32>> {
         let mut host = vec![0u32; words];
         // SAFETY: `host` has room, and each test names a live allocation.
-        unsafe {
-            self.driver
-                .download(self.stream, host.as_mut_ptr().cast(), from, words * 4)
-        }?;
+        unsafe { self.driver.download(self.stream, host.as_mut_ptr().cast(), from, words * 4) }?;
         Ok(host)
     }
 
-    pub(in crate::driver) fn launch(
-        &self,
-        function: Function,
-        grid: Grid,
-        out: Address,
-    ) -> DriverResult<()> {
+    pub(in crate::driver) fn launch(&self, function: Function, grid: Grid, out: Address) -> DriverResult<()> {
         // SAFETY: each test's kernel stays within `out`, or within the emulator's guards.
         unsafe { self.driver.launch(self.stream, function, grid, &[out]) }
     }
 
     /// Runs `body` over `words` zeros, and gives what it made of them.
-    pub(in crate::driver) fn run(
-        &self,
-        grid: Grid,
-        words: usize,
-        body: &str,
-    ) -> DriverResult<Vec<u32>> {
+    pub(in crate::driver) fn run(&self, grid: Grid, words: usize, body: &str) -> DriverResult<Vec<u32>> {
         let out = self.upload(&vec![0; words]);
         self.launch(self.load(body)?, grid, out)?;
         let result = self.download(out, words)?;

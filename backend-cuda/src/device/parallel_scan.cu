@@ -1,0 +1,135 @@
+// parallel_scan in one pass, in the order that core's `order` module lays down. A thread has a run,
+// and a block has a tile. Blocks take tiles in turn, so one only ever waits for one that has started.
+
+namespace ek {
+
+// `board` is zeroed: a ticket counter, then a notice for each tile, then two for each group of tiles.
+struct Sweep { u64 first, count; u64* board; u64* result; };
+
+// A state for other blocks to read. Each word says by itself that it is there, so no fence is needed.
+template <class State> struct Notice {
+    static constexpr u32 WORDS = sizeof(State) / 4;
+    volatile u64 words[WORDS];
+
+    EK_INLINE void post(const State& state) {
+        u32 halves[WORDS];
+        memcpy(halves, &state, sizeof state);
+        for (u32 k = 0; k < WORDS; ++k) words[k] = 1ull << 32 | halves[k];
+    }
+
+    EK_INLINE bool read(State& state) const {
+        u32 halves[WORDS];
+        u64 all = ~0ull;
+        for (u32 k = 0; k < WORDS; ++k) {
+            const u64 word = words[k];
+            halves[k] = u32(word);
+            all &= word;
+        }
+        memcpy(&state, halves, sizeof state);
+        return all >> 32;
+    }
+};
+
+template <bool FAULTS> EK_INLINE void pause(const Reports& reports) {
+    if (FAULTS && reports.has_faulted()) ek_exit();
+    __nanosleep(40);
+}
+
+// One warp finds the state before a group: it starts from the nearest group that knows its own, and
+// joins the totals since. Whichever that is, the joins are those of one left fold.
+template <bool FAULTS, class State, class Join>
+EK_INLINE State before_group(const Reports& reports, const Notice<State>* groups, u32 group, State identity, Join& join) {
+    typedef Warp<32, FAULTS> Lanes;
+    const u32 back = Lanes::rank() + 1;
+    while (true) {
+        State total = identity, through = identity;
+        const bool has_through = back > group || groups[2 * (group - back) + 1].read(through);
+        const bool has_total = back > group || groups[2 * (group - back)].read(total);
+        Lanes::roll_call();
+        const u32 throughs = __ballot_sync(~0u, has_through), totals = __ballot_sync(~0u, has_total);
+        const u32 nearer = (throughs - 1) & ~throughs;
+        if (throughs != 0 && (totals & nearer) == nearer) {
+            State state = Lanes::fetch(through, __popc(nearer));
+            for (u32 lane = __popc(nearer); lane > 0; --lane) state = join(state, Lanes::fetch(total, lane - 1));
+            return state;
+        }
+        pause<FAULTS>(reports);
+    }
+}
+
+// UNROLL is 1 or RUN. `item` has no effects, so threads past the end repeat the last.
+template <u32 RUN, u32 UNROLL, bool FAULTS, class State, class Item, class Join, class Emit, class Finish>
+EK_INLINE void parallel_scan(const Reports& reports, const Sweep& work, const State identity, Item item, Join join,
+                             Emit emit, Finish finish) {
+    typedef Warp<32, FAULTS> Lanes;
+    constexpr u32 WARPS = THREADS / 32, TILE = THREADS * RUN;
+    struct Shared { u32 tile; State warps[WARPS], before_group, before_tile, group_total; };
+    Shared& shared = *(Shared*)ek_shared;
+    const u32 warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+    if (threadIdx.x == 0) shared.tile = atomicAdd(work.board, 1ull);
+    sync_block<FAULTS>(THREADS);
+    const u32 tile = shared.tile, group = tile / 32, place = tile % 32;
+    const u64 first = work.first + u64(tile) * TILE, left = work.count - u64(tile) * TILE;
+    const u32 len = lesser(left, u64(TILE));
+
+    // Lanes take neighbouring items, and swap them for runs here. One state of padding after each run
+    // keeps both orders off each other's banks.
+    State only, items[RUN];
+    State* const run = RUN == 1 ? &only : (State*)(&shared + 1) + threadIdx.x * (RUN + 1);
+    State* const column = RUN == 1 ? &only : (State*)(&shared + 1) + warp * 32 * (RUN + 1) + lane + lane / RUN;
+    constexpr u32 ROW = 32 + 32 / RUN;
+    const u32 own = warp * 32 * RUN + lane;
+#pragma unroll UNROLL
+    for (u32 k = 0; k < RUN; ++k) items[k] = item(Point<1>{{first + lesser(own + 32 * k, len - 1)}});
+#pragma unroll
+    for (u32 k = 0; k < RUN; ++k) column[k * ROW] = items[k];
+    Lanes::sync();
+    const u32 run_len = lesser(len - lesser(len, threadIdx.x * RUN), RUN);
+    State state = identity;
+#pragma unroll UNROLL
+    for (u32 k = 0; k < RUN; ++k) {
+        if (k < run_len) state = join(state, run[k]);
+    }
+    state = Lanes::template spread<1>(state, 32, join);
+    if (lane == 31) shared.warps[warp] = state;
+    const State before_run = Lanes::fetch(state, lane - 1);
+    sync_block<FAULTS>(THREADS);
+
+    Notice<State>* const tiles = (Notice<State>*)(work.board + 1);
+    Notice<State>* const groups = tiles + gridDim.x;
+    State before_warp = identity;
+    for (u32 k = 0; k < warp; ++k) before_warp = join(before_warp, shared.warps[k]);
+    if (warp == WARPS - 1) {
+        state = join(before_warp, shared.warps[warp]);
+        if (lane == place) tiles[tile].post(state);
+        while (lane < place && !tiles[tile - place + lane].read(state)) pause<FAULTS>(reports);
+        state = Lanes::template spread<1>(state, place + 1, join);
+        if (lane + 1 == place) shared.before_tile = state;
+        if (lane == 31 && place == 31) groups[2 * group].post(shared.group_total = state);
+    } else if (warp == 0) {
+        state = before_group<FAULTS>(reports, groups, group, identity, join);
+        if (lane == 0) shared.before_group = state;
+    }
+    sync_block<FAULTS>(THREADS);
+
+    state = shared.before_group;
+    if (threadIdx.x == 0 && place == 31) groups[2 * group + 1].post(join(state, shared.group_total));
+    if (place != 0) state = join(state, shared.before_tile);
+    if (run_len != 0) state = join(state, lane == 0 ? before_warp : join(before_warp, before_run));
+#pragma unroll UNROLL
+    for (u32 k = 0; k < RUN; ++k) {
+        if (k < run_len) {
+            const State next = join(state, run[k]);
+            run[k] = state;
+            state = next;
+        }
+    }
+    if (run_len != 0 && threadIdx.x * RUN + run_len == left) finish(state, work.result);
+    Lanes::sync();
+#pragma unroll UNROLL
+    for (u32 k = 0; k < RUN; ++k) {
+        if (own + 32 * k < len) emit(Point<1>{{first + own + 32 * k}}, column[k * ROW], items[k]);
+    }
+}
+
+}  // namespace ek

@@ -1,0 +1,47 @@
+// Faults and printed lines. The device hands over numbers, and the host makes the text.
+
+namespace ek {
+
+struct Reports {
+    // The launch's number. Those of one queue only grow.
+    u64 serial;
+    // The number of the queue's last launch to fault.
+    u64* faulted;
+    // In the host's memory: the report's number plus one, then its operands.
+    u64* record;
+    // The words asked for, the lines lost, and then PRINT_WORDS words of lines.
+    u64* printed;
+
+    EK_INLINE bool has_faulted() const { return *(volatile u64*)faulted == serial; }
+};
+
+// A trap would take the context with it. So the thread exits, and its team follows at its next wait.
+[[noreturn]] __device__ __noinline__ void fail_with(const Reports& reports, u32 report, const u64* operands, u32 count) {
+    if (!reports.has_faulted() && atomicMax(reports.faulted, reports.serial) < reports.serial) {
+        for (u32 k = 0; k < count; ++k) reports.record[1 + k] = operands[k];
+        reports.record[0] = report + 1;
+    }
+    ek_exit();
+}
+
+template <class... Operands>
+[[noreturn]] __device__ __noinline__ void fail(const Reports& reports, u32 report, Operands... listed) {
+    const u64 operands[] = {u64(listed)..., 0};
+    fail_with(reports, report, operands, sizeof...(listed));
+}
+
+// A line is the launch's number, the message's, and its operands. A zero ends the lines early.
+__device__ __noinline__ void print(const Reports& reports, u32 message, const u64* operands, u32 count) {
+    const u64 start = atomicAdd(reports.printed, 2ull + count);
+    u64* const line = reports.printed + 2 + start;
+    if (start + 2 + count > PRINT_WORDS) {
+        atomicAdd(reports.printed + 1, 1ull);
+        if (start < PRINT_WORDS) line[0] = 0;
+        return;
+    }
+    line[0] = reports.serial;
+    line[1] = message;
+    for (u32 k = 0; k < count; ++k) line[2 + k] = operands[k];
+}
+
+}  // namespace ek

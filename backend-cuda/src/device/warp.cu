@@ -1,0 +1,81 @@
+// Collectives among the threads of one warp, or of an aligned part of one.
+//
+// A thread that faults exits. With FAULTS, every wait first looks for a missing thread, and exits too
+// if there is one. So nobody acts on a value that was never sent.
+
+namespace ek {
+
+template <bool FAULTS> EK_INLINE void sync_block(u32 threads) {
+    if constexpr (!FAULTS) __syncthreads();
+    else if (__syncthreads_count(1) != threads) ek_exit();
+}
+
+// SIZE threads, from a multiple of the next power of two.
+template <u32 SIZE, bool FAULTS> struct Warp {
+    static constexpr u32 WIDTH = SIZE > 16 ? 32 : SIZE > 8 ? 16 : SIZE > 4 ? 8 : SIZE > 2 ? 4 : SIZE;
+
+    static EK_INLINE u32 rank() { return threadIdx.x % WIDTH; }
+    static EK_INLINE u32 mask() { return ~0u >> (32 - SIZE) << (threadIdx.x % 32 / WIDTH * WIDTH); }
+
+    static EK_INLINE void roll_call() {
+        if constexpr (FAULTS && SIZE > 1) {
+            if (__ballot_sync(mask(), 1) != mask()) ek_exit();
+        }
+    }
+
+    static EK_INLINE void sync() {
+        if constexpr (SIZE > 1) __syncwarp(mask());
+        roll_call();
+    }
+
+    // The value of the thread `source`. If there is no such thread, the result is not to be used.
+    template <class T> static EK_INLINE T fetch(T value, u32 source) {
+        if constexpr (SIZE > 1) {
+            roll_call();
+            constexpr u32 WORDS = (sizeof(T) + 3) / 4;
+            u32 words[WORDS] = {};
+            memcpy(words, &value, sizeof value);
+#pragma unroll WORDS <= 32 ? WORDS : 1
+            for (u32 k = 0; k < WORDS; ++k) {
+                words[k] = __shfl_sync(mask(), words[k], SIZE == WIDTH || source < SIZE ? source : 0, WIDTH);
+            }
+            memcpy(&value, words, sizeof value);
+        }
+        return value;
+    }
+
+    // In these, every STRIDE threads in a row hold one of `count` states between them.
+
+    // Joins the lanes of a tile into the first.
+    template <u32 STRIDE, class State, class Join> static EK_INLINE State halve(State state, u32 count, Join& join) {
+#pragma unroll sizeof(State) <= 32 ? 5 : 1
+        for (u32 half = WIDTH / STRIDE / 2; half > 0; half /= 2) {
+            const State other = fetch(state, rank() + half * STRIDE);
+            if (rank() / STRIDE < half && rank() / STRIDE + half < count) state = join(state, other);
+        }
+        return state;
+    }
+
+    // Joins neighbours, then neighbouring pairs and so on, into the first.
+    template <class State, class Join> static EK_INLINE State pair_up(State state, u32 count, Join& join) {
+#pragma unroll 1
+        for (u32 gap = 1; gap < count; gap *= 2) {
+            const State other = fetch(state, rank() + gap);
+            if ((rank() & (2 * gap - 1)) == 0 && rank() + gap < count) state = join(state, other);
+        }
+        return state;
+    }
+
+    // Gives each its state joined with all before it.
+    template <u32 STRIDE, class State, class Join> static EK_INLINE State spread(State state, u32 count, Join& join) {
+        const u32 index = rank() / STRIDE;
+#pragma unroll sizeof(State) <= 32 ? 5 : 1
+        for (u32 gap = 1; gap < WIDTH / STRIDE; gap *= 2) {
+            const State before = fetch(state, ((index & ~(gap - 1)) - 1) * STRIDE);
+            if ((index & gap) != 0 && index < count) state = join(before, state);
+        }
+        return state;
+    }
+};
+
+}  // namespace ek

@@ -1,0 +1,103 @@
+//! Code that several threads run in step: a team's program, or a thread's item that its lanes share.
+//!
+//! The leader does each side effect. A barrier goes only where the leader's accesses and a nested
+//! loop's, or those of two nested loops, could otherwise overtake each other.
+
+use einkorn_core::backend::ir::{self, Statement};
+
+use super::Emitter;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Lockstep {
+    /// The name of the group, or `None` for a thread on its own.
+    pub(super) group: Option<&'static str>,
+    /// Who may have touched memory that the launch writes, since the last barrier.
+    by_leader: bool,
+    pub(super) by_all: bool,
+}
+
+impl Lockstep {
+    pub(super) fn of(group: &'static str) -> Self {
+        Self { group: Some(group), ..Self::default() }
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn barrier(&mut self) {
+        if let Some(group) = self.lockstep.group {
+            self.line(&format!("{group}.sync();"));
+            self.lockstep = Lockstep::of(group);
+        }
+    }
+
+    /// A side effect, which happens once.
+    pub(super) fn effect(&mut self, statement: &str) {
+        let Some(group) = self.lockstep.group else { return self.line(statement) };
+        if self.lockstep.by_all {
+            self.barrier();
+        }
+        self.line(&format!("if ({group}.leads()) {statement}"));
+        self.lockstep.by_leader = true;
+    }
+
+    /// An access whose result all threads must agree on, whatever other teams are writing.
+    pub(super) fn agreed(&mut self, access: &str) -> String {
+        let Some(group) = self.lockstep.group else { return access.to_owned() };
+        (self.lockstep.by_leader, self.lockstep.by_all) = (true, false);
+        format!("{group}.once([&] {{ return {access}; }})")
+    }
+
+    pub(super) fn before_nested(&mut self, parts: &[&[Statement]]) {
+        if parts.iter().any(|part| self.touches_written(part)) {
+            if self.lockstep.by_leader || self.lockstep.by_all {
+                self.barrier();
+            }
+            self.lockstep.by_all = true;
+        }
+    }
+
+    /// Statements that may be skipped, or left part way. The caller notes their accesses afterwards.
+    pub(super) fn alternative(&mut self, statements: &[Statement]) {
+        let before: Lockstep = self.lockstep;
+        self.statements(statements);
+        self.lockstep = before;
+    }
+
+    /// A loop's body, which may follow itself.
+    pub(super) fn repeated(&mut self, statements: &[Statement]) {
+        self.note_accesses(statements);
+        self.alternative(statements);
+    }
+
+    /// Takes it that any of the accesses in `statements` may be the latest.
+    pub(super) fn note_accesses(&mut self, statements: &[Statement]) {
+        if self.lockstep.group.is_none() {
+            return;
+        }
+        for statement in statements {
+            match statement {
+                Statement::Nested(..) => self.lockstep.by_all |= self.touches_written(std::slice::from_ref(statement)),
+                _ => {
+                    self.lockstep.by_leader |= self.is_written_access(statement);
+                    statement.children().into_iter().for_each(|inner| self.note_accesses(inner));
+                }
+            }
+        }
+    }
+
+    fn touches_written(&self, statements: &[Statement]) -> bool {
+        let mut touches: bool = false;
+        ir::walk(statements, &mut |statement| touches |= self.is_written_access(statement));
+        touches
+    }
+
+    /// Scratch counts even if the kernel only reads it, since the team clears it.
+    fn is_written_access(&self, statement: &Statement) -> bool {
+        match statement {
+            Statement::Load(_, location) => {
+                self.program.views[location.view].written || self.program.views[location.view].scratch
+            }
+            _ => matches!(statement, Statement::Store(..) | Statement::Atomic(..) | Statement::Print(..)),
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Parallel loops. Each part of one becomes a lambda, for a pattern in a `.cu` file to call.
+
+use std::collections::HashSet;
+
+use einkorn_core::backend::TeamShape;
+use einkorn_core::backend::ir::{self, Expr, Fold, Level, Loop, Program, Statement, Var};
+
+use super::Emitter;
+use super::expr::type_name;
+use super::lockstep::Lockstep;
+use crate::tuning;
+
+/// The size of the struct that holds a reducer's state, which is a whole number of 32-bit words.
+pub(crate) fn state_bytes(program: &Program, fold: &Fold) -> usize {
+    let (mut bytes, mut align): (usize, usize) = (0, 4);
+    for variable in fold.identity.iter().map(|var| &program.variables[var.0]) {
+        let size: usize = variable.ty.bytes();
+        bytes = bytes.next_multiple_of(size) + size * variable.len.unwrap_or(1).max(1);
+        align = align.max(size);
+    }
+    bytes.max(1).next_multiple_of(align)
+}
+
+/// Whether a loop is light enough to be worth compiling several times over.
+pub(crate) fn is_light(program: &Program, parallel: &Loop) -> bool {
+    let mut weight: usize = parallel.fold.as_ref().map_or(0, |fold| state_bytes(program, fold) / 4);
+    for part in parallel.parts() {
+        ir::walk(part, &mut |statement| {
+            weight += match statement {
+                Statement::Loop(_) | Statement::For(..) | Statement::Nested(..) | Statement::Print(..) => {
+                    tuning::LIGHT_WEIGHT
+                }
+                // These are the overflow checks of a debug build.
+                Statement::If(_, then, _) if matches!(then[..], [Statement::Fault(..)]) => 4,
+                _ => 1 + statement.exprs().iter().map(|expr| expr.size as usize / 2).sum::<usize>(),
+            };
+        });
+    }
+    weight < tuning::LIGHT_WEIGHT
+}
+
+impl Emitter<'_> {
+    /// Defines the struct for a fold's states, and gives its name.
+    pub(super) fn state_type(&mut self, fold: &Fold) -> String {
+        self.states += 1;
+        let name: String = format!("State{}", self.states);
+        let field = |(number, var): (usize, &Var)| {
+            let variable: &ir::Variable = &self.program.variables[var.0];
+            let len: String = variable.len.map(|len| format!("[{}]", len.max(1))).unwrap_or_default();
+            format!("{} f{number}{len}; ", type_name(variable.ty))
+        };
+        let fields: String = fold.identity.iter().enumerate().map(field).collect();
+        let align: usize = fold.identity.iter().map(|var| self.program.variables[var.0].ty.bytes()).fold(4, usize::max);
+        self.types += &format!("struct __align__({align}) {name} {{ {fields}}};\n");
+        self.types += &format!("static_assert(sizeof({name}) == {}, \"\");\n", state_bytes(self.program, fold));
+        name
+    }
+
+    /// Makes `variables` the fields of the state called `state`.
+    pub(super) fn bind(&mut self, variables: &[Var], state: &str) {
+        for (number, var) in variables.iter().enumerate() {
+            (self.names[var.0], self.is_given[var.0]) = (format!("{state}.f{number}"), true);
+        }
+    }
+
+    /// Defines `identity` and `join`.
+    pub(super) fn reducer(&mut self, fold: &Fold, state: &str) {
+        self.line(&format!("{state} identity;"));
+        for (number, var) in fold.identity.iter().enumerate() {
+            self.line(&format!("ek::copy(identity.f{number}, {});", self.names[var.0]));
+        }
+        self.bind(&fold.left, "left");
+        self.bind(&fold.right, "right");
+        self.open(&format!("const auto join = [&]({state} left, const {state}& right) {{"));
+        self.inside(Lockstep::default(), |this| this.statements(&fold.join));
+        self.line("return left;");
+        self.close("};");
+    }
+
+    pub(super) fn inside(&mut self, lockstep: Lockstep, write: impl FnOnce(&mut Self)) {
+        let outer: Lockstep = std::mem::replace(&mut self.lockstep, lockstep);
+        write(self);
+        self.lockstep = outer;
+    }
+
+    fn open_lambda(&mut self, name: &str, parallel: &Loop, more: &str) {
+        self.open(&format!("const auto {name} = [&](ek::Point<{}> point{more}) {{", parallel.indices.len().max(1)));
+        for (axis, index) in parallel.indices.iter().enumerate() {
+            self.is_given[index.0] = true;
+            let ty: &str = type_name(self.program.variables[index.0].ty);
+            self.line(&format!("const {ty} {} = point.index[{axis}];", self.names[index.0]));
+        }
+    }
+
+    /// Statements that end by returning the loop's item.
+    pub(super) fn item(&mut self, parallel: &Loop, state: &str, statements: &[Statement]) {
+        let name: String = format!("item{}", self.depth);
+        if let Some(fold) = &parallel.fold {
+            self.bind(&fold.item, &name);
+            self.line(&format!("{state} {name};"));
+        }
+        self.statements(statements);
+        self.line(&if parallel.fold.is_some() {
+            format!("return {name};")
+        } else {
+            "return ek::Nothing();".to_owned()
+        });
+    }
+
+    /// Defines `body`, and gives it in two stages, with the number of items to unroll.
+    pub(super) fn staged_body(&mut self, parallel: &Loop, state: &str, unroll: usize) -> (&'static str, usize) {
+        let is_alone: bool = self.lockstep.group.is_none();
+        let early: usize = if is_alone && is_light(self.program, parallel) { self.first_stage(parallel) } else { 0 };
+        self.open_lambda("body", parallel, "");
+        if early == 0 {
+            self.item(parallel, state, &parallel.body);
+            self.close("};");
+            return ("ek::unstaged(body)", 1);
+        }
+        self.statements(&parallel.body[..early]);
+        self.open("return [=, &p]() mutable {");
+        self.item(parallel, state, &parallel.body[early..]);
+        self.close("};");
+        self.close("};");
+        ("body", unroll)
+    }
+
+    /// How many statements it takes to start the loads that wait for no other. They have no effects.
+    fn first_stage(&self, parallel: &Loop) -> usize {
+        let mut loaded: HashSet<Var> = HashSet::new();
+        let items: &[Var] = parallel.fold.as_ref().map_or(&[], |fold| &fold.item);
+        let (mut early, mut has_arrays): (usize, bool) = (0, false);
+        ir::walk(&parallel.body, &mut |statement| {
+            statement.each_read(&mut |var| has_arrays |= self.program.variables[var.0].len.is_some());
+        });
+        // The second stage copies what it uses.
+        if has_arrays {
+            return 0;
+        }
+        for (number, statement) in parallel.body.iter().enumerate() {
+            let mut waits: bool = false;
+            statement.each_read(&mut |var| waits |= loaded.contains(&var));
+            match statement {
+                Statement::Assign(var, None, _) if !items.contains(var) => loaded.extend(waits.then_some(*var)),
+                Statement::Locate(_) if !waits => {}
+                Statement::If(_, then, otherwise)
+                    if !waits && otherwise.is_empty() && matches!(then[..], [Statement::Fault(..)]) => {}
+                // The items of one thread of a team are in order, and so are their accesses.
+                Statement::Load(var, from)
+                    if !(waits || self.program.is_team && self.program.views[from.view].written) =>
+                {
+                    loaded.insert(*var);
+                    early = number + 1;
+                }
+                _ => break,
+            }
+        }
+        early
+    }
+
+    /// Defines `body` and `emit`, the two kernels of a scan.
+    pub(super) fn scan_bodies(&mut self, parallel: &Loop, scan: &ir::Scan, state: &str) {
+        let head: Lockstep = self.lockstep;
+        self.open_lambda("body", parallel, "");
+        self.item(parallel, state, &parallel.body);
+        self.close("};");
+        let (before, own): (String, String) = (format!("before{}", self.depth), format!("own{}", self.depth));
+        self.bind(&scan.exclusive, &before);
+        self.bind(&scan.item, &own);
+        self.open_lambda("emit", parallel, &format!(", const {state} {before}, const {state} {own}"));
+        self.inside(head, |this| this.statements(&scan.body));
+        self.close("};");
+    }
+
+    pub(super) fn nested(&mut self, level: Level, bounds: &[(Expr, Expr)], parallel: &Loop) {
+        let TeamShape { team_size, vector_length } = self.variant.team;
+        let (lanes, stride): (usize, usize) = match level {
+            Level::Thread => (team_size, vector_length),
+            Level::Vector => (vector_length, 1),
+            Level::TeamVector => (team_size * vector_length, 1),
+        };
+        let group: &str = if self.in_thread_item { "lanes" } else { "team" };
+        self.before_nested(&parallel.parts());
+        self.open("{");
+        let list = |part: &dyn Fn(&(Expr, Expr)) -> String| bounds.iter().map(part).collect::<Vec<String>>().join(", ");
+        let firsts: String = list(&|(start, _)| format!("u64({})", self.expr(start)));
+        let extents: String = list(&|(start, end)| format!("ek::extent({}, {})", self.expr(start), self.expr(end)));
+        let (firsts, extents) = if bounds.is_empty() { ("0".to_owned(), "1".to_owned()) } else { (firsts, extents) };
+        self.line(&format!("const ek::Bounds<{}> bounds = {{{{{firsts}}}, {{{extents}}}}};", bounds.len().max(1)));
+        let state: String = parallel.fold.as_ref().map(|fold| self.state_type(fold)).unwrap_or_default();
+        parallel.fold.iter().for_each(|fold| self.reducer(fold, &state));
+
+        let was_in_item: bool = self.in_thread_item;
+        self.in_thread_item |= level == Level::Thread;
+        let scan: Option<&ir::Scan> = parallel.scan();
+        let (mut body, mut unroll): (&str, usize) = ("body", 1);
+        self.inside(if stride > 1 { Lockstep::of("lanes") } else { Lockstep::default() }, |this| {
+            parallel.parts().into_iter().for_each(|part| this.note_accesses(part));
+            match scan {
+                Some(scan) => this.scan_bodies(parallel, scan, &state),
+                None => (body, unroll) = this.staged_body(parallel, &state, tuning::NESTED_UNROLL),
+            }
+        });
+        self.in_thread_item = was_in_item;
+
+        let pattern: String = format!("ek::Nested<{lanes}, {stride}, {unroll}, {}>", lanes <= tuning::SHORT_LOOP_LANES);
+        match &parallel.fold {
+            None => self.line(&format!("{pattern}::parallel_for({group}, bounds, {body});")),
+            Some(fold) => {
+                let (name, emit): (&str, &str) = if scan.is_some() { ("scan", ", emit") } else { ("reduce", "") };
+                self.line(&format!(
+                    "const {state} total = {pattern}::parallel_{name}({group}, bounds, identity, {body}, join{emit});"
+                ));
+                for (number, var) in fold.total.iter().enumerate() {
+                    self.line(&format!("ek::copy({}, total.f{number});", self.names[var.0]));
+                }
+            }
+        }
+        self.close("}");
+    }
+}

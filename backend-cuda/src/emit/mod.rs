@@ -1,0 +1,140 @@
+//! From the IR to CUDA C++.
+//!
+//! A module is the `.cu` files that its pattern needs, then a struct of parameters, then the
+//! kernel's code as lambdas, then the entry points. The parameters are all 64-bit words, so the
+//! host writes them as an array.
+
+#![forbid(unsafe_code)]
+
+mod access;
+mod expr;
+mod lockstep;
+mod loops;
+mod module;
+mod scopes;
+mod statement;
+
+use std::collections::HashMap;
+
+use einkorn_core::backend::ir::{Program, Statement, Var};
+use einkorn_core::backend::{Analysis, Plan, TeamShape};
+use lockstep::Lockstep;
+pub(crate) use loops::{is_light, state_bytes};
+pub(crate) use module::largest_nested_state;
+use smallvec::SmallVec;
+
+/// What a module is compiled for, besides its kernel. No captured number is among it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    /// The most threads in a block.
+    pub(crate) threads: u32,
+    /// How many items a thread starts at once, or for a scan the length of a run.
+    pub(crate) unroll: usize,
+    pub(crate) team: TeamShape,
+    pub(crate) first_is_fastest: bool,
+    /// Where a team's threads exchange values.
+    pub(crate) exchange: Home,
+    pub(crate) views: SmallVec<[ViewVariant; 8]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct ViewVariant {
+    pub(crate) home: Home,
+    /// An axis whose stride is 1.
+    pub(crate) unit_axis: Option<u8>,
+    pub(crate) per_thread: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Home {
+    Device,
+    /// A team's part of shared memory.
+    Shared,
+    /// A team's part of device memory.
+    Spill,
+    /// A block's own copy in shared memory, which it adds to the view when it is done.
+    Copy,
+}
+
+/// CUDA C++, and what the host must know to launch it.
+pub(crate) struct Source {
+    pub(crate) text: String,
+    /// For a launch whose indices are proved, for any other, and for gathering a reduction.
+    pub(crate) entries: [String; 3],
+    /// Whether the first entry can fault, and whether the second can.
+    pub(crate) faults: [bool; 2],
+    /// The parameters are too large to pass, and the entries take their address.
+    pub(crate) indirect: bool,
+}
+
+/// `words` is the size of the parameters, of which `captured` are the captures' own.
+pub(crate) fn source(plan: &Plan, variant: &Variant, label: &str, words: usize, captured: usize) -> Source {
+    let Plan { program, analysis, .. } = plan;
+    let name = |(number, variable): (usize, &einkorn_core::backend::ir::Variable)| {
+        format!("{}_{number}", identifier(variable.name, "v"))
+    };
+    let emitter: Emitter<'_> = Emitter {
+        program,
+        analysis,
+        variant,
+        names: program.variables.iter().enumerate().map(name).collect(),
+        is_given: vec![false; program.variables.len()],
+        declarations: scopes::declarations(program),
+        undeclared: None,
+        lockstep: Lockstep::default(),
+        in_thread_item: false,
+        states: 0,
+        types: String::new(),
+        code: String::new(),
+        depth: 0,
+    };
+    emitter.module(&identifier(label, "launch"), words, captured)
+}
+
+struct Emitter<'a> {
+    program: &'a Program,
+    analysis: &'a Analysis,
+    variant: &'a Variant,
+    /// What each variable is called.
+    names: Vec<String>,
+    /// Variables that are a lambda's parameters or fields of a state, and so are not declared.
+    is_given: Vec<bool>,
+    declarations: HashMap<*const Statement, Vec<Var>>,
+    /// The variable that the current statement both declares and sets.
+    undeclared: Option<Var>,
+    lockstep: Lockstep,
+    in_thread_item: bool,
+    states: usize,
+    types: String,
+    code: String,
+    depth: usize,
+}
+
+impl Emitter<'_> {
+    fn line(&mut self, text: &str) {
+        const DEEPEST_INDENT: usize = 24;
+        self.code.extend(["    ".repeat(self.depth.min(DEEPEST_INDENT)).as_str(), text, "\n"]);
+    }
+
+    fn open(&mut self, text: &str) {
+        self.line(text);
+        self.depth += 1;
+    }
+
+    fn close(&mut self, text: &str) {
+        self.depth -= 1;
+        self.line(text);
+    }
+
+    fn view_name(&self, view: usize) -> String {
+        format!("{}_{view}", identifier(self.program.views[view].name, "view"))
+    }
+}
+
+/// The ASCII words of `text`, joined by underscores. Callers add a suffix, so it is never a keyword.
+fn identifier(text: &str, fallback: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let mut name: String = words.collect::<Vec<&str>>().join("_");
+    name.truncate(64);
+    if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("{fallback}{name}") }
+}

@@ -1,0 +1,141 @@
+//! A space on a device.
+
+use std::alloc::Layout;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use einkorn_core::Result;
+use einkorn_core::backend::{Backend, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Status, Storage};
+
+use crate::driver::{Address, DriverError, DriverResult, Stream};
+use crate::patterns;
+use crate::queue::{Device, Ticket, Work};
+
+/// Narrow atomics change the word around their number, which must be allocated too.
+const ALLOCATION_GRAIN: usize = 16;
+/// What the driver's allocations are aligned to.
+const MOST_ALIGN: usize = 256;
+
+pub(crate) struct Handle {
+    pub(crate) device: &'static Device,
+    pub(crate) queue: usize,
+    /// Tells whose launch a fault was.
+    pub(crate) identity: u64,
+}
+
+fn address(pointer: *mut u8) -> Address {
+    pointer.addr() as Address
+}
+
+impl Handle {
+    pub(crate) fn new(device: &'static Device, queue: usize) -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        Self { device, queue, identity: MADE.fetch_add(1, Ordering::Relaxed) }
+    }
+
+    /// Queues a copy into `to`, from another view or from the host.
+    fn write(
+        &self,
+        to: Region<'_>,
+        from: Option<Region<'_>>,
+        copy: impl FnOnce(Stream) -> DriverResult<()>,
+    ) -> Result<()> {
+        let views = std::iter::once((&to.storage.status, true)).chain(from.map(|from| (&from.storage.status, false)));
+        self.submit(Work::on(views, to.is_whole()), |turn| if to.bytes == 0 { Ok(()) } else { copy(turn.stream) })
+            .map(drop)
+    }
+}
+
+// SAFETY: the queue keeps work in call order, and the driver copies what it is given before it returns.
+unsafe impl Backend for Handle {
+    fn name(&self) -> &str {
+        &self.device.name
+    }
+
+    fn memory(&self) -> Memory {
+        Memory::Device(self.device.number)
+    }
+
+    fn new_stream(self: Arc<Self>) -> Result<Arc<dyn Backend>> {
+        Ok(Arc::new(Self::new(self.device, self.device.take_queue()?)))
+    }
+
+    fn allocate(&self, layout: Layout, zeroed: bool, status: &Status) -> Result<Option<*mut u8>> {
+        if layout.align() > MOST_ALIGN {
+            let message: String =
+                format!("the elements of view `{}` are aligned to over {MOST_ALIGN} bytes", status.label);
+            return Err(einkorn_core::Error::new(einkorn_core::ErrorKind::InvalidInput, message));
+        }
+        let (driver, bytes) = (&self.device.driver, layout.size().next_multiple_of(ALLOCATION_GRAIN));
+        let allocate = |stream: Stream| {
+            let data: Address = driver.allocate(stream, bytes)?;
+            let start: usize = if zeroed { 0 } else { layout.size() };
+            if start < bytes {
+                // SAFETY: the bytes are in the fresh allocation.
+                unsafe { driver.zero(stream, data + start as Address, bytes - start)? };
+            }
+            Ok(data)
+        };
+        match self.with_memory_of(status, allocate) {
+            Ok(data) => Ok(Some(std::ptr::without_provenance_mut(data as usize))),
+            Err(DriverError::OutOfMemory) => Ok(None),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    unsafe fn free(&self, storage: &Storage) {
+        // SAFETY: the caller's promise, and this comes after all work on the memory.
+        let free = |stream: Stream| unsafe { self.device.driver.free(stream, address(storage.data)) };
+        // Only a broken context refuses, and the next wait reports that.
+        self.with_memory_of(&storage.status, free).ok();
+    }
+
+    unsafe fn upload(&self, to: Region<'_>, host: *const u8) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.write(to, None, |stream| unsafe { self.device.driver.upload(stream, address(to.data), host, to.bytes) })
+    }
+
+    unsafe fn download(&self, host: *mut u8, from: Region<'_>) -> Result<()> {
+        let mut read: Work<'_> = Work::on(std::iter::once((&from.storage.status, false)), false);
+        read.awaited = true;
+        let ticket: Ticket = self.submit(read, |_| Ok(()))?;
+        if from.bytes != 0 {
+            // SAFETY: the caller's promise. Its borrow keeps any write from being queued meanwhile.
+            unsafe { self.device.driver.download(ticket.stream, host, address(from.data), from.bytes)? };
+        }
+        self.finish(Some(ticket))
+    }
+
+    unsafe fn copy(&self, to: Region<'_>, from: Region<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        let copy = |stream| unsafe { self.device.driver.copy(stream, address(to.data), address(from.data), to.bytes) };
+        self.write(to, Some(from), copy)
+    }
+
+    fn fence(&self) -> Result<()> {
+        self.finish(None)
+    }
+
+    unsafe fn parallel_for(&self, launch: &Launch<'_>, _: &dyn NativeFor) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { patterns::parallel_for(self, launch) }
+    }
+
+    unsafe fn parallel_reduce(&self, launch: &Launch<'_>, native: &dyn NativeReduce) -> Result<()> {
+        // SAFETY: the caller's promise, and the result is delivered once.
+        unsafe { patterns::parallel_reduce(self, launch, |words| native.deliver(words)) }
+    }
+
+    unsafe fn parallel_scan(&self, launch: &Launch<'_>, native: &dyn NativeScan) -> Result<()> {
+        // SAFETY: as above.
+        unsafe { patterns::parallel_scan(self, launch, native.run_len(), |words| native.deliver(words)) }
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        for error in self.close() {
+            eprintln!("einkorn: `{}` was dropped with an error that nobody collected: {error}", self.device.name);
+        }
+    }
+}

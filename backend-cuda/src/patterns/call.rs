@@ -1,0 +1,136 @@
+//! What all patterns share: the parameters, the module, and the launch itself.
+
+use einkorn_core::Result;
+use einkorn_core::backend::{Backing, Launch, ViewArgument};
+use smallvec::SmallVec;
+
+use super::MOST_BLOCKS;
+use crate::driver::{Address, DriverResult, Function, Grid};
+use crate::emit::{Home, Variant, ViewVariant};
+use crate::handle::Handle;
+use crate::modules::Module;
+use crate::queue::{Kernel, Ticket, Turn, Words, Work};
+
+/// The size of `ek::Reports`, which comes first.
+const REPORTS: usize = 4;
+
+/// A launch whose pattern is still choosing how to run it.
+pub(super) struct Call<'a, 'b> {
+    pub(super) handle: &'a Handle,
+    pub(super) launch: &'a Launch<'b>,
+    pub(super) variant: Variant,
+    /// For each view, its address; for scratch, its offset in the team's memory.
+    pub(super) places: SmallVec<[u64; 8]>,
+}
+
+/// A launch that is being queued, as one grid or several.
+pub(super) struct Launcher<'a, 'b> {
+    pub(super) turn: &'a mut Turn<'b>,
+    pub(super) module: Module,
+    /// Where the words of its result go.
+    pub(super) result: Address,
+    parameters: &'a mut [u64],
+}
+
+fn view_variant(view: &ViewArgument<'_>) -> ViewVariant {
+    let axes = || (0..view.shape.len() as u8).rev();
+    let has_unit_stride = |&axis: &u8| view.strides[usize::from(axis)] == 1;
+    ViewVariant {
+        home: Home::Device,
+        unit_axis: axes().filter(has_unit_stride).max_by_key(|&axis| (view.shape[usize::from(axis)] > 1, axis)),
+        per_thread: matches!(view.backing, Backing::Scratch { per_thread: true, .. }),
+    }
+}
+
+impl<'a, 'b> Call<'a, 'b> {
+    pub(super) fn new(handle: &'a Handle, launch: &'a Launch<'b>, threads: u32, unroll: usize) -> Self {
+        let views: &[ViewArgument<'_>] = &launch.arguments.views;
+        let variant: Variant = Variant {
+            threads,
+            unroll,
+            team: launch.domain.team,
+            first_is_fastest: launch.domain.reversed,
+            exchange: Home::Shared,
+            views: views.iter().map(view_variant).collect(),
+        };
+        Self { handle, launch, variant, places: views.iter().map(|view| view.data.addr() as u64).collect() }
+    }
+
+    /// Queues the launch. `work` is the pattern's own words, which `start` may change between grids.
+    ///
+    /// If the program has a result for the host, this waits, and calls `deliver` with it.
+    pub(super) fn run(
+        self,
+        work: &[u64],
+        start: impl FnOnce(&mut Launcher<'_, '_>) -> DriverResult<()>,
+        deliver: impl FnOnce(&[u64]),
+    ) -> Result<()> {
+        let Self { handle: handle @ Handle { device, .. }, launch, .. } = self;
+        let mut parameters: SmallVec<[u64; 64]> = SmallVec::from_elem(0, REPORTS);
+        parameters.extend_from_slice(work);
+        for (view, &place) in launch.arguments.views.iter().zip(&self.places) {
+            parameters.push(place);
+            parameters.extend(view.shape.iter().chain(view.strides).map(|&word| word as u64));
+        }
+        parameters.extend_from_slice(if launch.arguments.words.is_empty() { &[0] } else { &launch.arguments.words });
+        let module: Module = device.modules.find(&*device.driver, launch, &self.variant, parameters.len())?;
+
+        let program = &launch.plan.program;
+        let len: Option<usize> = program.result.and_then(|result| program.variables[result.0].len);
+        let words: Option<Words> = len.map(|len| device.results.take(&*device.driver, len)).transpose()?;
+        let mut queued: Work<'_> = Work::on(launch.statuses(), launch.overwrites);
+        queued.kernel = Some(Kernel { label: launch.label, plan: launch.plan, record_words: module.record_words });
+        queued.awaited = words.is_some();
+        let result: Address = words.as_ref().map_or(0, |words| words.address(0));
+        let ticket: Result<Ticket> = handle.submit(queued, |turn| {
+            parameters[..REPORTS].copy_from_slice(&turn.reports);
+            start(&mut Launcher { turn, module, result, parameters: &mut parameters })
+        });
+        let (Some(mut words), Some(len)) = (words, len) else { return ticket.map(drop) };
+        let outcome: Result<()> = ticket.and_then(|ticket| handle.finish(Some(ticket)));
+        if outcome.is_ok() {
+            // SAFETY: the launch is done.
+            deliver(unsafe { words.get(0..len) });
+        }
+        device.results.give_back(words);
+        outcome
+    }
+}
+
+impl Launcher<'_, '_> {
+    /// The pattern's own words, and all after them.
+    pub(super) fn work(&mut self) -> &mut [u64] {
+        &mut self.parameters[REPORTS..]
+    }
+
+    /// # Safety
+    ///
+    /// The launch's views are in this device's memory, and the grid suits the pattern's words.
+    pub(super) unsafe fn launch(
+        &mut self,
+        function: Function,
+        blocks: u64,
+        threads: u32,
+        shared_bytes: usize,
+    ) -> DriverResult<()> {
+        let Turn { driver, stream, .. } = *self.turn;
+        let grid: Grid =
+            Grid { blocks: [blocks.min(MOST_BLOCKS) as u32, 1, 1], threads, shared_bytes: shared_bytes as u32 };
+        // SAFETY: the caller's promise, and a copy of the parameters lives until its launch is done.
+        unsafe {
+            match (blocks, self.module.indirect) {
+                (0, _) => Ok(()),
+                (_, false) => driver.launch(stream, function, grid, self.parameters),
+                (_, true) => {
+                    let bytes: usize = size_of_val(self.parameters);
+                    let copy: Address = driver.allocate(stream, bytes)?;
+                    let uploaded: DriverResult<()> =
+                        driver.upload(stream, copy, self.parameters.as_ptr().cast(), bytes);
+                    uploaded
+                        .and_then(|()| driver.launch(stream, function, grid, &[copy]))
+                        .and(driver.free(stream, copy))
+                }
+            }
+        }
+    }
+}

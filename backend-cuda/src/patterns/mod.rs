@@ -1,0 +1,20 @@
+//! The host's side of each pattern: it shapes the grid, and fills in the pattern's struct in the
+//! `.cu` file of the same name.
+
+mod call;
+mod parallel_for;
+mod parallel_reduce;
+mod parallel_scan;
+mod team;
+
+pub(crate) use parallel_for::parallel_for;
+pub(crate) use parallel_reduce::parallel_reduce;
+pub(crate) use parallel_scan::parallel_scan;
+
+/// The most blocks in a grid. Kernels stride over the rest.
+const MOST_BLOCKS: u64 = i32::MAX as u64;
+
+/// `ek::Divisor`.
+fn divisor(value: u64) -> [u64; 2] {
+    [value, if (2..1 << 32).contains(&value) { u64::MAX / value + 1 } else { 0 }]
+}

@@ -1,0 +1,95 @@
+//! `parallel_for`.
+
+use einkorn_core::Result;
+use einkorn_core::backend::{Domain, Launch, Scatter};
+use smallvec::{SmallVec, smallvec};
+
+use super::call::{Call, Launcher};
+use super::divisor;
+use super::team::League;
+use crate::emit::{self, Home};
+use crate::handle::Handle;
+use crate::tuning::{self, THREADS};
+
+type Work = SmallVec<[u64; 32]>;
+
+/// # Safety
+///
+/// The launch's views are in the handle's memory.
+pub(crate) unsafe fn parallel_for(handle: &Handle, launch: &Launch<'_>) -> Result<()> {
+    let (program, domain) = (&launch.plan.program, &launch.domain);
+    let unroll: usize = if emit::is_light(program, &program.outer) { tuning::FOR_UNROLL } else { 1 };
+    let mut call: Call<'_, '_> = Call::new(handle, launch, THREADS, unroll);
+    if program.is_team {
+        let league: League = League::new(&mut call);
+        let start = |launcher: &mut Launcher<'_, '_>| {
+            let spill: u64 =
+                if league.spill_bytes() == 0 { 0 } else { launcher.turn.workspace(league.spill_bytes())? };
+            // SAFETY: the caller's promise.
+            unsafe { league.launch(launcher, 0, 0..domain.count, spill) }
+        };
+        return call.run(&[0; League::WORDS], start, |_| {});
+    }
+
+    let resident: u64 = u64::from(handle.device.driver.properties().multiprocessors) * tuning::RESIDENT_THREADS;
+    // A small launch spreads over more threads instead.
+    let each: u64 = if domain.count >= resident * unroll as u64 { unroll as u64 } else { 1 };
+    let (mut work, mut blocks): (Work, u64) =
+        if domain.rank > 1 { in_boxes(domain, each) } else { in_line(domain, each) };
+    let shared_bytes: usize = privatise(&mut call, &mut work, resident / u64::from(THREADS));
+    if shared_bytes != 0 {
+        blocks = blocks.min(resident / u64::from(THREADS));
+    }
+    // SAFETY: the caller's promise, and blocks stride over the work, however many there are.
+    call.run(&work, |launcher| unsafe { launcher.launch(launcher.module.main, blocks, THREADS, shared_bytes) }, |_| {})
+}
+
+/// `ek::Line`, and its number of blocks.
+fn in_line(domain: &Domain, each: u64) -> (Work, u64) {
+    let span: u64 = u64::from(THREADS) * each;
+    (smallvec![domain.first[0], domain.count, span], domain.count.div_ceil(span))
+}
+
+/// `ek::Box`, and its number of blocks.
+fn in_boxes(domain: &Domain, each: u64) -> (Work, u64) {
+    let (mut work, mut tiles, mut threads): (Work, u64, u64) = (smallvec![0, 1], 1, THREADS.into());
+    for place in 0..domain.rank {
+        let axis: usize = if domain.reversed { place } else { domain.rank - 1 - place };
+        let (first, extent, is_slowest): (u64, u64, bool) =
+            (domain.first[axis], domain.extents[axis], place + 1 == domain.rank);
+        let wanted: u64 = match domain.tile {
+            _ if is_slowest => threads,
+            Some(tile) => tile[axis].min(extent),
+            None if place == 0 => extent.min(tuning::WIDEST_ROW),
+            None => extent,
+        };
+        let width: u64 = wanted.clamp(1, threads).next_power_of_two();
+        let is_aligned: bool = place == 0 && width >= tuning::WIDEST_ROW && extent < u64::MAX - tuning::ROW_ALIGNMENT;
+        let lead: u64 = if is_aligned { first % tuning::ROW_ALIGNMENT } else { 0 };
+        if is_slowest && extent >= width * each {
+            work[1] = each;
+        }
+        let across: u64 = (extent + lead).div_ceil(width * work[1]);
+        work.extend([first, extent, lead, width.ilog2().into()].into_iter().chain(divisor(across)));
+        (tiles, threads) = (tiles.saturating_mul(across), threads / width);
+    }
+    work[0] = if domain.count == 0 { 0 } else { tiles };
+    let blocks: u64 = work[0];
+    (work, blocks)
+}
+
+/// Gives each of `blocks` blocks a copy of the scattered views that are worth it. Adds an `ek::Copy`
+/// for each to `work`, and returns the shared memory that they take.
+fn privatise(call: &mut Call<'_, '_>, work: &mut Work, blocks: u64) -> usize {
+    let mut bytes: usize = 0;
+    for Scatter { view, ty, count, .. } in call.launch.scatters().flatten() {
+        let end: usize = bytes + (count * ty.bytes()).next_multiple_of(16);
+        let items: u64 = call.launch.domain.count / blocks;
+        if end <= tuning::MOST_COPIED_BYTES && count as u64 * tuning::ITEMS_PER_COPIED_NUMBER <= items {
+            call.variant.views[view].home = Home::Copy;
+            work.extend([bytes as u64, count as u64]);
+            bytes = end;
+        }
+    }
+    bytes
+}

@@ -1,0 +1,126 @@
+//! `parallel_reduce`.
+
+use einkorn_core::Result;
+use einkorn_core::backend::{Domain, Launch, order};
+use smallvec::{SmallVec, smallvec};
+
+use super::call::{Call, Launcher};
+use super::divisor;
+use super::team::League;
+use crate::driver::{Address, DriverResult};
+use crate::emit;
+use crate::handle::Handle;
+use crate::tuning::{self, MOST_THREADS, THREADS};
+
+/// The size of `ek::Gather`, which comes first in the pattern's words.
+const GATHER: usize = 4;
+const WARP: u32 = 32;
+/// The shared memory for the states of a block's warps.
+const MOST_SHARED_BYTES: usize = 48 << 10;
+
+/// # Safety
+///
+/// The launch's views are in the handle's memory.
+pub(crate) unsafe fn parallel_reduce(handle: &Handle, launch: &Launch<'_>, deliver: impl FnOnce(&[u64])) -> Result<()> {
+    let (program, domain): (_, &Domain) = (&launch.plan.program, &launch.domain);
+    let state: usize = program.outer.fold.as_ref().map_or(0, |fold| emit::state_bytes(program, fold));
+    let most: u32 = WARP << ((MOST_SHARED_BYTES / state) as u32).clamp(1, MOST_THREADS / WARP).ilog2();
+    let tree: Tree = Tree { state, threads: if state <= 32 { most } else { most.min(THREADS) } };
+    let is_light: bool = emit::is_light(program, &program.outer);
+    let (threads, unroll): (u32, usize) =
+        if is_light { (tree.threads, tuning::REDUCE_UNROLL) } else { (tree.threads.min(THREADS), 1) };
+    let mut call: Call<'_, '_> = Call::new(handle, launch, threads, unroll);
+    if program.is_team {
+        let league: League = League::new(&mut call);
+        // SAFETY: the caller's promise.
+        let start = |launcher: &mut Launcher<'_, '_>| unsafe { tree.over_teams(launcher, &league, domain.count) };
+        return call.run(&[0; GATHER + League::WORDS], start, deliver);
+    }
+
+    let tile_len: u64 = order::tile_len(domain.count);
+    let (tiles, rank): (u64, usize) = (domain.count.div_ceil(tile_len), domain.rank.max(1));
+    let mut work: SmallVec<[u64; 32]> = smallvec![0, 0, 0, 0, domain.count, tiles, tile_len];
+    work.extend(domain.first[..rank].iter().copied().chain(domain.extents[..rank].iter().copied().flat_map(divisor)));
+    // One block spares a second launch. Otherwise small blocks share the card out more evenly.
+    let threads: u32 =
+        if tiles <= u64::from(threads / WARP) { WARP * tiles.max(1) as u32 } else { threads.min(THREADS) };
+    let blocks: u64 = tiles.div_ceil(u64::from(threads / WARP)).max(1);
+    let start = |launcher: &mut Launcher<'_, '_>| {
+        let states: Address = if blocks == 1 { 0 } else { launcher.turn.workspace(tree.room(blocks))? };
+        let words: [u64; GATHER] = [0, 0, states, launcher.result];
+        launcher.work()[..GATHER].copy_from_slice(&words);
+        // SAFETY: the caller's promise, and there is room for each block's state.
+        unsafe {
+            launcher.launch(launcher.module.main, blocks, threads, tree.shared_bytes())?;
+            if blocks == 1 { Ok(()) } else { tree.gather(launcher, states, blocks, 0) }
+        }
+    };
+    call.run(&work, start, deliver)
+}
+
+/// The pairwise joins of states of `state` bytes, by blocks of `threads`.
+struct Tree {
+    state: usize,
+    threads: u32,
+}
+
+impl Tree {
+    fn shared_bytes(&self) -> usize {
+        (self.threads / WARP) as usize * self.state
+    }
+
+    /// The memory for `count` states, and for the levels above them.
+    fn room(&self, count: u64) -> usize {
+        ((count + count / 16 + 16) as usize * self.state).next_multiple_of(16)
+    }
+
+    /// Joins `count` states into the one at `to`, or for zero into the launch's result.
+    ///
+    /// # Safety
+    ///
+    /// As for `Launcher::launch`, and `from` has the `room`.
+    unsafe fn gather(
+        &self,
+        launcher: &mut Launcher<'_, '_>,
+        mut from: Address,
+        mut count: u64,
+        to: Address,
+    ) -> DriverResult<()> {
+        loop {
+            let threads: u32 = count.clamp(1, self.threads.into()).next_multiple_of(WARP.into()) as u32;
+            let (blocks, above): (u64, Address) =
+                (count.div_ceil(threads.into()).max(1), from + count * self.state as u64);
+            let words: [u64; GATHER] = [count, from, if blocks == 1 { to } else { above }, launcher.result];
+            launcher.work()[..GATHER].copy_from_slice(&words);
+            // SAFETY: the caller's promise.
+            unsafe { launcher.launch(launcher.module.gather, blocks, threads, self.shared_bytes())? };
+            if blocks == 1 {
+                return Ok(());
+            }
+            (from, count) = (above, blocks);
+        }
+    }
+
+    /// Each team leaves a state. A batch of 2^k teams is a whole subtree, so it is gathered by itself.
+    ///
+    /// # Safety
+    ///
+    /// As for `Launcher::launch`.
+    unsafe fn over_teams(&self, launcher: &mut Launcher<'_, '_>, league: &League, count: u64) -> DriverResult<()> {
+        let batch: u64 = 1 << (tuning::MOST_TEAM_STATE_BYTES / self.state as u64).ilog2();
+        let (batches, spill_bytes): (u64, usize) = (count.div_ceil(batch), league.spill_bytes());
+        let spill: Address = launcher.turn.workspace(spill_bytes + self.room(batch.min(count)) + self.room(batches))?;
+        let states: Address = spill + spill_bytes as Address;
+        let totals: Address = states + self.room(batch.min(count)) as Address;
+        // SAFETY: the caller's promise, and the workspace has room for each part.
+        unsafe {
+            for number in 0..batches {
+                let (first, len): (u64, u64) = (number * batch, batch.min(count - number * batch));
+                launcher.work()[..GATHER].copy_from_slice(&[0, 0, states, 0]);
+                league.launch(launcher, GATHER, first..first + len, spill)?;
+                self.gather(launcher, states, len, if batches == 1 { 0 } else { totals + number * self.state as u64 })?;
+            }
+            if batches == 1 { Ok(()) } else { self.gather(launcher, totals, batches, 0) }
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! `parallel_scan`.
+
+use einkorn_core::backend::Launch;
+use einkorn_core::backend::order::{LANES, RUNS};
+use einkorn_core::{Error, ErrorKind, Result};
+
+use super::MOST_BLOCKS;
+use super::call::{Call, Launcher};
+use crate::driver::{Address, DriverResult};
+use crate::emit;
+use crate::handle::Handle;
+
+/// The states in `Shared`, with one more to stand for its ticket.
+const SHARED_STATES: usize = RUNS / LANES + 4;
+
+/// # Safety
+///
+/// The launch's views are in the handle's memory, and it has items.
+pub(crate) unsafe fn parallel_scan(
+    handle: &Handle,
+    launch: &Launch<'_>,
+    run_len: u64,
+    deliver: impl FnOnce(&[u64]),
+) -> Result<()> {
+    let (program, domain) = (&launch.plan.program, &launch.domain);
+    let state: usize = program.outer.fold.as_ref().map_or(0, |fold| emit::state_bytes(program, fold));
+    let tiles: u64 = domain.count.div_ceil(run_len * RUNS as u64);
+    if tiles > MOST_BLOCKS {
+        let message: String = format!("cannot launch `{}`: a scan of {} items is too long", launch.label, domain.count);
+        return Err(Error::new(ErrorKind::InvalidInput, message));
+    }
+    let shared_bytes: usize = state * (SHARED_STATES + if run_len == 1 { 0 } else { RUNS * (run_len as usize + 1) });
+    // A notice is twice the size of its state.
+    let board_bytes: usize = size_of::<u64>() + 2 * state * (tiles + 2 * tiles.div_ceil(LANES as u64)) as usize;
+    let start = |launcher: &mut Launcher<'_, '_>| -> DriverResult<()> {
+        let board: Address = launcher.turn.workspace(board_bytes)?;
+        let words: [u64; 4] = [domain.first[0], domain.count, board, launcher.result];
+        launcher.work()[..words.len()].copy_from_slice(&words);
+        // SAFETY: the caller's promise, and there is a block for each tile.
+        unsafe {
+            launcher.turn.driver.zero(launcher.turn.stream, board, board_bytes)?;
+            launcher.launch(launcher.module.main, tiles, RUNS as u32, shared_bytes)
+        }
+    };
+    Call::new(handle, launch, RUNS as u32, run_len as usize).run(&[0; 4], start, deliver)
+}

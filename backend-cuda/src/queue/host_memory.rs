@@ -1,0 +1,53 @@
+//! Host memory that kernels write: fault records, and the results of reductions.
+
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use crate::driver::{Address, Driver, DriverResult, Mapped};
+
+pub(crate) struct Words {
+    memory: Mapped,
+    len: usize,
+}
+
+// SAFETY: the memory lives as long as its driver, which is never dropped, and belongs to no thread.
+unsafe impl Send for Words {}
+
+impl Words {
+    pub(super) fn new(driver: &dyn Driver, len: usize) -> DriverResult<Self> {
+        Ok(Self { memory: driver.allocate_mapped(len * size_of::<u64>())?, len })
+    }
+
+    pub(crate) fn address(&self, index: usize) -> Address {
+        self.memory.device + (index * size_of::<u64>()) as Address
+    }
+
+    /// # Safety
+    ///
+    /// No queued kernel writes these words.
+    pub(crate) unsafe fn get(&mut self, range: Range<usize>) -> &mut [u64] {
+        assert!(range.end <= self.len);
+        // SAFETY: they are in the allocation, which started as zeros; and the caller's promise.
+        unsafe { std::slice::from_raw_parts_mut(self.memory.host.cast::<u64>().as_ptr().add(range.start), range.len()) }
+    }
+}
+
+/// Room for results, which is slow to allocate.
+#[derive(Default)]
+pub(crate) struct Pool(Mutex<Vec<Words>>);
+
+impl Pool {
+    pub(crate) fn take(&self, driver: &dyn Driver, len: usize) -> DriverResult<Words> {
+        const PAGE_WORDS: usize = 512;
+        let mut spare = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        match spare.iter().position(|words| words.len >= len) {
+            Some(position) => Ok(spare.swap_remove(position)),
+            None => Words::new(driver, len.next_power_of_two().max(PAGE_WORDS)),
+        }
+    }
+
+    /// No queued kernel writes `words`.
+    pub(crate) fn give_back(&self, words: Words) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(words);
+    }
+}

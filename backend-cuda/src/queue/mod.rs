@@ -1,0 +1,242 @@
+//! Queues: work takes effect in call order, and its faults come back as if it had run at once.
+//!
+//! All work on a device is submitted under one lock, and gets a *serial* number. `order` makes it wait
+//! for work in other queues that shares a view with it. `log` remembers it until a wait shows that it
+//! is done, and then replays the rules of poison in serial order.
+
+mod host_memory;
+mod log;
+mod order;
+mod printing;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use einkorn_core::backend::{self, Plan, Status};
+use einkorn_core::{Error, Result};
+pub(crate) use host_memory::Words;
+use log::{Entry, Log};
+use order::{MOST_QUEUES, Queue};
+use smallvec::SmallVec;
+
+use crate::driver::{Address, Driver, DriverResult, Stream};
+use crate::handle::Handle;
+use crate::modules::Modules;
+use crate::tuning;
+
+pub(crate) struct Device {
+    pub(crate) name: String,
+    /// No other device has it.
+    pub(crate) number: usize,
+    pub(crate) driver: Box<dyn Driver>,
+    pub(crate) modules: Modules,
+    pub(crate) results: host_memory::Pool,
+    state: Mutex<State>,
+}
+
+struct State {
+    queues: Vec<Queue>,
+    serial: u64,
+    log: Log,
+}
+
+/// Something to queue.
+pub(crate) struct Work<'a> {
+    /// Each view, and whether it is written.
+    views: SmallVec<[(Arc<Status>, bool); 6]>,
+    /// It sets every element of the memory that it writes, and reads none of it.
+    overwrites: bool,
+    pub(crate) kernel: Option<Kernel<'a>>,
+    /// The caller will wait for it, and must learn if it has no result.
+    pub(crate) awaited: bool,
+}
+
+pub(crate) struct Kernel<'a> {
+    pub(crate) label: &'a str,
+    pub(crate) plan: &'static Plan,
+    pub(crate) record_words: usize,
+}
+
+impl Work<'_> {
+    pub(crate) fn on<'v>(views: impl Iterator<Item = (&'v Arc<Status>, bool)>, overwrites: bool) -> Self {
+        Self {
+            views: views.map(|(status, written)| (status.clone(), written)).collect(),
+            overwrites,
+            kernel: None,
+            awaited: false,
+        }
+    }
+}
+
+/// What work is given while it is being queued.
+pub(crate) struct Turn<'a> {
+    pub(crate) driver: &'a dyn Driver,
+    pub(crate) stream: Stream,
+    /// `ek::Reports`.
+    pub(crate) reports: [u64; 4],
+    workspace: &'a mut Option<(Address, usize)>,
+}
+
+impl Turn<'_> {
+    /// Device memory for this work alone. Ask once.
+    pub(crate) fn workspace(&mut self, bytes: usize) -> DriverResult<Address> {
+        if let Some((address, _)) = self.workspace.filter(|&(_, held)| held >= bytes) {
+            return Ok(address);
+        }
+        self.release_workspace()?;
+        let bytes: usize = if bytes < tuning::MOST_KEPT_BYTES { bytes.next_power_of_two() } else { bytes };
+        Ok(self.workspace.insert((self.driver.allocate(self.stream, bytes)?, bytes)).0)
+    }
+
+    fn release_workspace(&mut self) -> DriverResult<()> {
+        // SAFETY: only work that is already in this stream uses it.
+        self.workspace.take().map_or(Ok(()), |(address, _)| unsafe { self.driver.free(self.stream, address) })
+    }
+}
+
+/// Queued work, which can be waited for.
+pub(crate) struct Ticket {
+    pub(crate) stream: Stream,
+    failure: Option<log::Failure>,
+}
+
+impl Device {
+    pub(crate) fn new(name: String, number: usize, driver: Box<dyn Driver>) -> Result<Self> {
+        let state: State = State { queues: vec![Queue::new(&*driver, 0)?], serial: 0, log: Log::new(&*driver)? };
+        Ok(Self { name, number, driver, modules: Modules::default(), results: Default::default(), state: state.into() })
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A queue other than the first, for a new handle. Handles share one when there are many.
+    pub(crate) fn take_queue(&self) -> Result<usize> {
+        let queues: &mut Vec<Queue> = &mut self.lock().queues;
+        let quietest: Option<usize> = (1..queues.len()).min_by_key(|&queue| queues[queue].handles);
+        let queue: usize = match quietest {
+            Some(queue) if queues[queue].handles == 0 || queues.len() == MOST_QUEUES => queue,
+            _ => {
+                queues.push(Queue::new(&*self.driver, queues.len())?);
+                queues.len() - 1
+            }
+        };
+        queues[queue].handles += 1;
+        Ok(queue)
+    }
+}
+
+impl State {
+    /// Takes in that each queue is done up to its serial number in `seen`.
+    fn settle(&mut self, driver: &dyn Driver, seen: &order::Clock) -> DriverResult<()> {
+        order::mark_done(&mut self.queues, seen);
+        // Lines can be fetched only from a queue that is idle.
+        while let Some(busy) = self.queues.iter().find(|queue| queue.has_printed() && !queue.is_idle()) {
+            let seen: order::Clock = busy.seen;
+            driver.wait(busy.stream)?;
+            order::mark_done(&mut self.queues, &seen);
+        }
+        self.log.replay(&mut self.queues);
+        let mut printed = self.queues.iter_mut().filter(|queue| queue.has_printed());
+        printed.try_for_each(|queue| queue.printer.flush(driver, queue.stream))
+    }
+
+    fn drain(&mut self, driver: &dyn Driver) -> DriverResult<()> {
+        for queue in 0..self.queues.len() {
+            let seen: order::Clock = self.queues[queue].seen;
+            driver.wait(self.queues[queue].stream)?;
+            self.settle(driver, &seen)?;
+        }
+        Ok(())
+    }
+}
+
+impl Handle {
+    /// Queues `work`, which `start` puts in the stream, unless one of its views is poisoned.
+    pub(crate) fn submit(
+        &self,
+        work: Work<'_>,
+        start: impl FnOnce(&mut Turn<'_>) -> DriverResult<()>,
+    ) -> Result<Ticket> {
+        let (driver, state): (&dyn Driver, &mut State) = (&*self.device.driver, &mut self.device.lock());
+        let views = || work.views.iter().map(|(status, written)| (status, *written));
+        let record_words: usize = work.kernel.as_ref().map_or(0, |kernel| kernel.record_words);
+        // Pending work may heal a poisoned view, or inherit from it.
+        if !state.log.has_room(record_words) || views().any(|(status, _)| status.poison().is_some()) {
+            state.drain(driver)?;
+            backend::admit(views(), work.overwrites).inspect_err(|error| state.log.collect(error))?;
+        }
+        state.serial += 1;
+        let serial: u64 = state.serial;
+        order::enter(
+            driver,
+            &mut state.queues,
+            self.queue,
+            serial,
+            views().map(|(status, written)| (&**status, written)),
+        )?;
+
+        let queue: &mut Queue = &mut state.queues[self.queue];
+        let printed: Address = match &work.kernel {
+            Some(kernel) if !kernel.plan.program.messages.is_empty() => {
+                queue.printer.expect(driver, queue.stream, serial, kernel.plan)?
+            }
+            _ => 0,
+        };
+        let (entry, record): (Entry, Address) = state.log.entry(self, serial, work);
+        let reports: [u64; 4] = [serial, queue.faulted, record, printed];
+        let mut turn: Turn<'_> = Turn { driver, stream: queue.stream, reports, workspace: &mut queue.workspace };
+        let started: DriverResult<()> = start(&mut turn);
+        if turn.workspace.is_some_and(|(_, bytes)| bytes > tuning::MOST_KEPT_BYTES) {
+            turn.release_workspace()?;
+        }
+        started?;
+        Ok(Ticket { stream: queue.stream, failure: state.log.push(entry) })
+    }
+
+    /// Queues an allocation or a release, after all earlier work on that memory.
+    pub(crate) fn with_memory_of<T>(
+        &self,
+        status: &Status,
+        start: impl FnOnce(Stream) -> DriverResult<T>,
+    ) -> DriverResult<T> {
+        let state: &mut State = &mut self.device.lock();
+        state.serial += 1;
+        order::enter(
+            &*self.device.driver,
+            &mut state.queues,
+            self.queue,
+            state.serial,
+            std::iter::once((status, true)),
+        )?;
+        start(state.queues[self.queue].stream)
+    }
+
+    /// Waits for the queue. The error is the first that this caller has yet to collect, or the ticket's.
+    pub(crate) fn finish(&self, ticket: Option<Ticket>) -> Result<()> {
+        let mut state: MutexGuard<'_, State> = self.wait()?;
+        let own: Option<Error> = ticket.and_then(|ticket| ticket.failure?.get().cloned());
+        let error: Option<Error> = state.log.take_uncollected(self).or(own);
+        error.map_or(Ok(()), Err).inspect_err(|error| state.log.collect(error))
+    }
+
+    /// Waits for this handle's queue, while other threads go on submitting.
+    fn wait(&self) -> DriverResult<MutexGuard<'_, State>> {
+        let state: MutexGuard<'_, State> = self.device.lock();
+        let (stream, seen): (Stream, order::Clock) = (state.queues[self.queue].stream, state.queues[self.queue].seen);
+        drop(state);
+        self.device.driver.wait(stream)?;
+        let mut state: MutexGuard<'_, State> = self.device.lock();
+        state.settle(&*self.device.driver, &seen)?;
+        Ok(state)
+    }
+
+    /// Waits for this handle's work, and gives the errors of it that nobody has collected.
+    pub(crate) fn close(&self) -> Vec<Error> {
+        let mut state: MutexGuard<'_, State> = match self.wait() {
+            Ok(state) => state,
+            Err(error) => return vec![error.into()],
+        };
+        state.queues[self.queue].handles -= usize::from(self.queue != 0);
+        state.log.take_all_of(self)
+    }
+}

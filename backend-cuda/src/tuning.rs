@@ -1,0 +1,43 @@
+//! The numbers that set the backend's speed. None of them affects a result.
+
+/// Threads in a block, unless a pattern has a reason to differ.
+pub(crate) const THREADS: u32 = 256;
+/// Blocks this large leave each thread 64 registers, so only light kernels get them.
+pub(crate) const MOST_THREADS: u32 = 1024;
+/// The threads that a multiprocessor holds at once.
+pub(crate) const RESIDENT_THREADS: u64 = 2048;
+
+/// A loop is unrolled if it has fewer operations than this.
+pub(crate) const LIGHT_WEIGHT: usize = 96;
+pub(crate) const FOR_UNROLL: usize = 4;
+pub(crate) const REDUCE_UNROLL: usize = 8;
+pub(crate) const NESTED_UNROLL: usize = 4;
+/// A nested loop over at most this many lanes is taken to be short.
+pub(crate) const SHORT_LOOP_LANES: usize = 32;
+
+/// A block spans at most this many indices of a box's fastest axis.
+pub(crate) const WIDEST_ROW: u64 = 128;
+/// Warps start at a multiple of this in rows that are at least `WIDEST_ROW` long.
+pub(crate) const ROW_ALIGNMENT: u64 = 16;
+
+/// The most shared memory for a block's copies of scattered views.
+pub(crate) const MOST_COPIED_BYTES: usize = 48 << 10;
+/// Copies pay once each block has this many items for each number in them.
+pub(crate) const ITEMS_PER_COPIED_NUMBER: u64 = 2;
+
+/// Teams of up to a warp share blocks of this many threads, and this much shared memory.
+pub(crate) const SMALL_TEAM_THREADS: usize = 128;
+pub(crate) const SMALL_TEAM_SHARED_BYTES: usize = 24 << 10;
+/// Fewer teams are kept in flight if their spilled scratch would take more than this.
+pub(crate) const MOST_SPILLED_BYTES: u64 = 1 << 30;
+/// A reduction over more teams than have states in this much memory goes in batches.
+pub(crate) const MOST_TEAM_STATE_BYTES: u64 = 16 << 20;
+/// A queue keeps its working memory between launches, up to this size.
+pub(crate) const MOST_KEPT_BYTES: usize = 32 << 20;
+
+/// The host waits for the device when it is this many pieces of work ahead.
+pub(crate) const MOST_PENDING: usize = 4096;
+/// The words of fault records for all pending launches.
+pub(crate) const RECORD_WORDS: usize = 1 << 16;
+/// The words of the lines that a queue can print between two waits.
+pub(crate) const PRINT_WORDS: usize = 1 << 20;

@@ -1,0 +1,41 @@
+//! `parallel_scan`, in the order that `einkorn_core::backend::order` lays down.
+//!
+//! It makes two passes over one stretch of the range at a time. A stretch fits the threads' caches,
+//! and each thread has the same share in both passes, so the items come from memory once.
+
+use std::ops::Range;
+
+use einkorn_core::backend::order::{LANES, RUNS};
+use einkorn_core::backend::{Launch, NativeScan, fault};
+
+use crate::states::States;
+use crate::{Cpu, Outcome};
+
+const TILES_PER_THREAD: u64 = 16;
+
+/// # Safety
+///
+/// The launch's views are in host memory, and it has items.
+pub(crate) unsafe fn run(cpu: &Cpu, launch: &Launch<'_>, native: &dyn NativeScan) -> Outcome {
+    let (count, tile_len): (u64, u64) = (launch.domain.count, native.run_len() * RUNS as u64);
+    let stretch: u64 = (TILES_PER_THREAD * cpu.pool().threads() as u64).next_multiple_of(LANES as u64);
+    let states = |count: u64| States::new(native.state_layout(), count);
+    let held: u64 = count.min(stretch * tile_len);
+    let (runs, tiles, carry) = (states(held.div_ceil(native.run_len())), states(held.div_ceil(tile_len)), states(1));
+    for start in (0..count).step_by((stretch * tile_len) as usize) {
+        let len: u64 = held.min(count - start);
+        let pass = |step: &(dyn Fn(Range<u64>, *mut u8, *mut u8) + Sync)| {
+            cpu.share(launch, len, tile_len, |part| {
+                let tile: u64 = part.start / tile_len;
+                step(start + part.start..start + part.end, runs.at(tile * RUNS as u64), tiles.at(tile));
+            })
+        };
+        // SAFETY: the caller's promise. Each tile has states of its own, and each step follows the last.
+        unsafe {
+            pass(&|items, runs, totals| native.survey(items, runs, totals))?;
+            fault::catch(|| native.chain(tiles.at(0), len.div_ceil(tile_len) as usize, carry.at(0), start == 0))?;
+            pass(&|items, runs, before| native.emit(items, runs, before))?;
+        }
+    }
+    Ok(())
+}

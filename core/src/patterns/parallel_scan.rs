@@ -1,0 +1,240 @@
+//! `parallel_scan`.
+
+use std::alloc::Layout;
+use std::ops::Range;
+
+use super::native::{Native, Task, Variant};
+use super::pending::Pending;
+use crate::backend::{Domain, Launch, NativeScan};
+use crate::lower::Pattern;
+use crate::order::{self, LANES, RUNS};
+use crate::policy::Index;
+use crate::support::Folding;
+use crate::{Body, Element, Kernel, Policy, ReadOnly, Reducer, Result, Space, TeamHandle, ViewRef, kernel};
+
+/// What a scan's second kernel is given for an index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, crate::macros::Value)]
+pub struct Prefix<T> {
+    /// The reduction of the items before this one.
+    pub exclusive: T,
+    /// That, joined with this item. With floats it may differ in its last bits from the next `exclusive`.
+    pub inclusive: T,
+}
+
+impl Space {
+    /// Gives `emit` each index of `policy` with the reduction of the `item`s before it, and returns
+    /// the reduction of all. This waits for that total.
+    ///
+    /// `item` may run more than once for an index, so it cannot write. `emit` runs once. The operands
+    /// stay in order, so the reducer need not be commutative, and the bits are the same on every space.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let space = einkorn::cpu();
+    /// let count = View::from_slice(&space, "count", [3], &[2u32, 0, 5])?;
+    /// let mut offset = View::<u32, 1>::zeros(&space, "offset", [3])?;
+    /// let total = space.parallel_scan("offsets", 0..3, Sum,
+    ///     kernel!(|i| count[i]),
+    ///     kernel!(|i, prefix| offset[i] = prefix.exclusive))?;
+    /// assert_eq!((offset.to_vec()?, total), (vec![0, 2, 2], 7));
+    /// # einkorn::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`parallel_reduce`](Self::parallel_reduce), and if the reducer's values are over 8 KiB.
+    pub fn parallel_scan<I: Index, T, R: Reducer<T>, A: Body + ReadOnly, B: Body>(
+        &self,
+        label: &str,
+        policy: impl Policy<Index = I>,
+        reducer: R,
+        item: Kernel<I, T, A>,
+        emit: Emit<I, R::Output, B>,
+    ) -> Result<R::Output> {
+        self.scan(label, policy, &(item, reducer, emit), false)
+    }
+
+    /// With `in_place`, `emit` writes each element that `item` reads, at its own index.
+    fn scan<I: Index, T, R: Reducer<T>, A: Body, B: Body>(
+        &self,
+        label: &str,
+        policy: impl Policy<Index = I>,
+        captures: &Captures<I, T, R, A, B>,
+        in_place: bool,
+    ) -> Result<R::Output> {
+        let pattern: Pattern = Pattern::Scan { folding: Folding::of::<R, T>(), in_place };
+        let launch: Launch<'_> = self.prepare(label, policy, captures, pattern)?;
+        if launch.domain.count == 0 {
+            self.fence()?;
+            return launch.admit().map(|()| captures.1.finish(captures.1.identity()));
+        }
+        let scan: Pending<'_, _, R::Output> = Pending::new(Native::new(&launch, captures));
+        // SAFETY: the kernels hold the borrows, and `prepare` has checked where their views are.
+        unsafe { self.backend().parallel_scan(&launch, &scan)? };
+        Ok(scan.into_result().expect("a scan that succeeds has a total"))
+    }
+}
+
+impl<T: Element> ViewRef<T, 1> {
+    /// Replaces each element by its prefix, and gives the total.
+    #[doc(hidden)]
+    pub fn scan_in_place<R: Reducer<T, Output = T>>(&mut self, label: &str, reducer: R, inclusive: bool) -> Result<T> {
+        let (space, header): (Space, _) = (self.space().clone(), self.raw);
+        let (source, indices): (&Self, Range<usize>) = (header.as_view(), 0..self.len());
+        let item: Kernel<usize, T, _> = kernel!(|i: usize| source[i]);
+        let emit: Emit<usize, T, _> = kernel!(|i: usize, prefix: Prefix<T>| {
+            self[i] = if inclusive { prefix.inclusive } else { prefix.exclusive };
+        });
+        space.scan(label, indices, &(item, reducer, emit), true)
+    }
+}
+
+type Emit<I, Output, B> = Kernel<(I, Prefix<Output>), (), B>;
+type Captures<I, T, R, A, B> = (Kernel<I, T, A>, R, Emit<I, <R as Reducer<T>>::Output, B>);
+
+impl<I, T, R, A, B, O> NativeScan for Pending<'_, (Kernel<I, T, A>, R, Emit<I, O, B>), O>
+where
+    I: Index,
+    R: Reducer<T, Output = O>,
+    A: Body,
+    B: Body,
+    O: crate::Value,
+{
+    fn state_layout(&self) -> Layout {
+        Layout::new::<R::State>()
+    }
+
+    fn run_len(&self) -> u64 {
+        order::run_len::<R::State>() as u64
+    }
+
+    unsafe fn survey(&self, items: Range<u64>, runs: *mut u8, totals: *mut u8) {
+        // SAFETY: the caller's promise.
+        unsafe { self.native.run(Survey { domain: &self.native.domain, items, runs, totals }) };
+    }
+
+    unsafe fn chain(&self, totals: *mut u8, count: usize, carry: *mut u8, is_first: bool) {
+        // SAFETY: the caller's promise, and a reducer has no scratch.
+        unsafe { self.native.run_once(Chain { totals, count, carry, is_first }) };
+    }
+
+    unsafe fn emit(&self, items: Range<u64>, runs: *const u8, before: *const u8) {
+        let (domain, result): (&Domain, *mut u8) = (&self.native.domain, self.result().cast());
+        // SAFETY: the caller's promise. Only the thread with the last item sets the result.
+        unsafe { self.native.run(Sweep { domain, items, runs, before, result }) };
+    }
+
+    unsafe fn deliver(&self, words: &[u64]) {
+        // SAFETY: the caller's promise.
+        unsafe { Pending::deliver(self, words) };
+    }
+}
+
+/// Visits the indices of the run of at most `run_len` items that starts at item `start`.
+#[inline(always)]
+fn each_index<I: Index>(domain: &Domain, start: u64, run_len: usize, mut visit: impl FnMut(I)) {
+    let first: I = I::cast_u64(domain.first[0].wrapping_add(start));
+    for offset in 0..(domain.count - start).min(run_len as u64) as usize {
+        // SAFETY: the sum is an index of the domain.
+        visit(unsafe { first.stepped(offset) });
+    }
+}
+
+struct Survey<'a> {
+    domain: &'a Domain,
+    items: Range<u64>,
+    runs: *mut u8,
+    totals: *mut u8,
+}
+
+impl<I: Index, T, R: Reducer<T>, A: Body, E> Task<(Kernel<I, T, A>, R, E)> for Survey<'_> {
+    #[inline(always)]
+    unsafe fn run(self, (item, reducer, _): &(Kernel<I, T, A>, R, E), _: &TeamHandle, _: Variant) {
+        let run_len: usize = order::run_len::<R::State>();
+        let (mut runs, mut totals): (*mut R::State, *mut R::State) = (self.runs.cast(), self.totals.cast());
+        for tile in self.items.clone().step_by(RUNS * run_len) {
+            let count: usize = (self.items.end - tile).div_ceil(run_len as u64).min(RUNS as u64) as usize;
+            for run in 0..count {
+                let mut state: R::State = reducer.identity();
+                each_index(
+                    self.domain,
+                    tile + (run * run_len) as u64,
+                    run_len,
+                    #[inline(always)]
+                    |index| state = reducer.join(state, reducer.lift(item.call(index))),
+                );
+                // SAFETY: the caller gave room for the runs of each tile.
+                unsafe { runs.add(run).write(state) };
+            }
+            let mut before: R::State = reducer.identity();
+            // SAFETY: those states have just been written, and the caller gave room for each total.
+            unsafe {
+                for row in std::slice::from_raw_parts_mut(runs, count).chunks_mut(LANES) {
+                    before = order::prefixes(reducer, row, before);
+                }
+                totals.write(before);
+                (runs, totals) = (runs.wrapping_add(RUNS), totals.add(1));
+            }
+        }
+    }
+}
+
+struct Chain {
+    totals: *mut u8,
+    count: usize,
+    carry: *mut u8,
+    is_first: bool,
+}
+
+impl<I, T, R: Reducer<T>, A, E> Task<(Kernel<I, T, A>, R, E)> for Chain {
+    #[inline(always)]
+    unsafe fn run(self, (_, reducer, _): &(Kernel<I, T, A>, R, E), _: &TeamHandle, _: Variant) {
+        let carry: *mut R::State = self.carry.cast();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let mut before: R::State = if self.is_first { reducer.identity() } else { carry.read() };
+            for group in std::slice::from_raw_parts_mut(self.totals.cast::<R::State>(), self.count).chunks_mut(LANES) {
+                before = order::prefixes(reducer, group, before);
+            }
+            carry.write(before);
+        }
+    }
+}
+
+struct Sweep<'a> {
+    domain: &'a Domain,
+    items: Range<u64>,
+    runs: *const u8,
+    before: *const u8,
+    result: *mut u8,
+}
+
+impl<I: Index, T, R: Reducer<T, Output = O>, A: Body, B: Body, O> Task<(Kernel<I, T, A>, R, Emit<I, O, B>)>
+    for Sweep<'_>
+{
+    #[inline(always)]
+    unsafe fn run(self, (item, reducer, emit): &(Kernel<I, T, A>, R, Emit<I, O, B>), _: &TeamHandle, _: Variant) {
+        let (run_len, mut state): (usize, R::State) = (order::run_len::<R::State>(), reducer.identity());
+        let (runs, before): (*const R::State, *const R::State) = (self.runs.cast(), self.before.cast());
+        for (run, start) in self.items.clone().step_by(run_len).enumerate() {
+            // SAFETY: the caller gave the states of these tiles and of their runs.
+            state = unsafe { reducer.join(before.add(run / RUNS).read(), runs.add(run).read()) };
+            each_index(
+                self.domain,
+                start,
+                run_len,
+                #[inline(always)]
+                |index| {
+                    let exclusive: O = reducer.finish(state);
+                    state = reducer.join(state, reducer.lift(item.call(index)));
+                    emit.call((index, Prefix { exclusive, inclusive: reducer.finish(state) }));
+                },
+            );
+        }
+        if self.items.end == self.domain.count {
+            // SAFETY: `emit` passed the place of the result.
+            unsafe { self.result.cast::<Option<O>>().write(Some(reducer.finish(state))) };
+        }
+    }
+}

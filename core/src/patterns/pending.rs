@@ -1,0 +1,37 @@
+//! A launch that ends with a result for the host.
+
+use std::cell::UnsafeCell;
+
+use super::native::Native;
+use crate::Value;
+use crate::capture::Words;
+
+pub(super) struct Pending<'a, C, Output> {
+    pub(super) native: Native<'a, C>,
+    result: UnsafeCell<Option<Output>>,
+}
+
+// SAFETY: the result is written once, by the call that ends the launch, and is read after it.
+unsafe impl<C, Output: Send> Sync for Pending<'_, C, Output> {}
+
+impl<'a, C, Output: Value> Pending<'a, C, Output> {
+    pub(super) fn new(native: Native<'a, C>) -> Self {
+        Self { native, result: UnsafeCell::new(None) }
+    }
+
+    pub(super) fn result(&self) -> *mut Option<Output> {
+        self.result.get()
+    }
+
+    /// # Safety
+    ///
+    /// This is the one call that ends the launch.
+    pub(super) unsafe fn deliver(&self, words: &[u64]) {
+        // SAFETY: the caller's promise.
+        unsafe { *self.result() = Some(Output::from_words(&mut Words(words))) };
+    }
+
+    pub(super) fn into_result(self) -> Option<Output> {
+        self.result.into_inner()
+    }
+}
