@@ -10,6 +10,7 @@ pub use einkorn_core::{
     Result, Scratch, Space, Sum, Team, TeamHandle, TeamThreadRange, TeamVectorRange, ThreadVectorRange, Value, View,
     ViewIndex, ViewRef, on_device,
 };
+pub use einkorn_core::{HostView, Row, Selection, Strided, Subview, SubviewMut};
 /// Lets a kernel borrow a struct of views and values whole.
 ///
 /// ```
@@ -94,4 +95,5 @@ pub mod prelude {
         MinMax, Product, Range, Real, Scratch, Space, Sum, Team, TeamHandle, TeamThreadRange, TeamVectorRange,
         ThreadVectorRange, Value, View, ViewRef, kernel,
     };
+    pub use crate::{Row, Strided, Subview, SubviewMut};
 }

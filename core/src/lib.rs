@@ -43,4 +43,6 @@ pub use space::Space;
 #[doc(hidden)]
 pub use support as __private;
 pub use team_handle::TeamHandle;
-pub use view::{Element, Layout, Scratch, View, ViewIndex, ViewRef};
+pub use view::{
+    Element, HostView, Layout, Row, Scratch, Selection, Strided, Subview, SubviewMut, View, ViewIndex, ViewRef,
+};

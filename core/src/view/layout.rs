@@ -1,6 +1,14 @@
 //! The order of a view's elements in memory.
 
 /// Which index of a view is the fastest in memory.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let a = View::<f64, 2>::zeros_with_layout(&einkorn::cpu(), "a", [3, 4], Layout::Left)?;
+/// assert!(a.slice((.., 1))?.is_contiguous(Layout::Left));
+/// # einkorn::Result::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Layout {
     /// Row-major, as in C: the last index is the fastest.
@@ -21,6 +29,12 @@ impl Layout {
             // Only the strides of an empty array can wrap, and those are never used.
             faster.iter().fold(1, |stride: usize, &extent| stride.wrapping_mul(extent))
         })
+    }
+
+    /// Whether an array with these strides has its elements next to each other, in this order.
+    pub(crate) fn packs<const N: usize>(self, shape: [usize; N], strides: [usize; N]) -> bool {
+        let dense: [usize; N] = self.strides(shape);
+        shape.contains(&0) || (0..N).all(|dimension| shape[dimension] == 1 || strides[dimension] == dense[dimension])
     }
 }
 

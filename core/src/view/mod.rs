@@ -2,7 +2,8 @@
 //!
 //! # Invariants
 //!
-//! The unsafe code here rests on these, which `View::allocate` and slicing establish.
+//! The unsafe code here rests on these, which `View::over` establishes, and which slicing, splitting
+//! and reshaping keep.
 //!
 //! 1. For every index inside a view's shape, the element at `data` plus the index times the strides
 //!    lies in the view's storage, is aligned, and holds initialised numbers.
@@ -16,22 +17,32 @@
 
 mod atomic;
 mod element;
+mod host;
 mod layout;
 mod owned;
 mod raw;
 mod relaxed;
+mod reshape;
+mod row;
 mod scratch;
+mod selection;
+mod split;
 mod storage;
+mod subview;
 mod transfer;
 mod view_ref;
 
 pub use element::ViewIndex;
+pub use host::HostView;
 pub use layout::Layout;
 pub use owned::View;
 pub(crate) use raw::Access;
 pub use relaxed::Relaxed;
+pub use row::Row;
 pub use scratch::{Scratch, scratch_layout};
+pub use selection::{Selection, Strided};
 pub use storage::{Status, Storage};
+pub use subview::{Subview, SubviewMut};
 pub use view_ref::ViewRef;
 
 /// What a view can hold: a [`Value`](crate::Value) for which any bits are valid. For a struct of

@@ -1,11 +1,14 @@
 //! The view that owns its memory.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::raw::RawView;
+use super::transfer::room_on_host;
 use super::view_ref::dereferences_to_view;
 use super::{Access, Element, Layout, Storage};
+use crate::backend::Memory;
 use crate::{Error, Result, Space};
 
 /// A labelled array of rank `N`, from 0 to 6, that owns its memory in one space.
@@ -25,15 +28,16 @@ use crate::{Error, Result, Space};
 /// ```
 pub struct View<T, const N: usize> {
     pub(super) raw: RawView<N>,
-    pub(super) _owner: Arc<Storage>,
+    pub(super) owner: Arc<Storage>,
+    /// The strides of a shape such as `[n, 1]` fit both layouts, and do not tell.
+    layout: Layout,
     element: PhantomData<T>,
 }
 
 dereferences_to_view!(mut View);
 
 impl<T: Element, const N: usize> View<T, N> {
-    /// Establishes the invariants. With `zeroed` false, the caller overwrites every element before
-    /// anything reads one.
+    /// With `zeroed` false, the caller overwrites every element before anything reads one.
     pub(crate) fn allocate(
         space: &Space,
         label: &str,
@@ -41,17 +45,22 @@ impl<T: Element, const N: usize> View<T, N> {
         layout: Layout,
         zeroed: bool,
     ) -> Result<Self> {
+        let owner: Arc<Storage> = Storage::allocate(space, label, &shape, std::alloc::Layout::new::<T>(), zeroed)?;
+        Ok(Self::over(owner, shape, layout))
+    }
+
+    /// Establishes the invariants, for a storage of as many `T`s as `shape` has, which no view uses.
+    pub(super) fn over(owner: Arc<Storage>, shape: [usize; N], layout: Layout) -> Self {
         const { assert!(N <= crate::policy::MAX_RANK, "a view has at most 6 dimensions") };
-        let storage: Arc<Storage> = Storage::allocate(space, label, &shape, std::alloc::Layout::new::<T>(), zeroed)?;
         let raw: RawView<N> = RawView {
-            data: storage.data,
+            data: owner.data,
             shape,
             strides: layout.strides(shape),
-            storage: Arc::as_ptr(&storage),
+            storage: Arc::as_ptr(&owner),
             access: Access::HOST,
             thread: None,
         };
-        Ok(Self { raw, _owner: storage, element: PhantomData })
+        Self { raw, owner, layout, element: PhantomData }
     }
 
     /// A row-major view of zeros.
@@ -78,14 +87,106 @@ impl<T: Element, const N: usize> View<T, N> {
     ///
     /// If `data` does not have as many elements as `shape`, and as for [`zeros`](Self::zeros).
     pub fn from_slice(space: &Space, label: &str, shape: [usize; N], data: &[T]) -> Result<Self> {
-        if let Some(count) = super::layout::count(&shape).filter(|&count| count != data.len()) {
-            let given: usize = data.len();
-            return Err(Error::invalid(format!(
-                "view `{label}` of shape {shape:?} has {count} elements, but the data has {given}"
-            )));
-        }
+        require_count(label, &shape, data.len())?;
         let mut view: Self = Self::allocate(space, label, shape, Layout::Right, false)?;
         view.upload(data)?;
         Ok(view)
     }
+
+    /// A row-major view of `data`. On the CPU it takes over the vector's memory, and copies nothing.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let a = View::from_vec(&einkorn::cpu(), "a", [2, 2], vec![1, 2, 3, 4])?;
+    /// assert_eq!(a.slice((1, ..))?.to_vec()?, [3, 4]);
+    /// # einkorn::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_slice`](Self::from_slice).
+    pub fn from_vec(space: &Space, label: &str, shape: [usize; N], data: Vec<T>) -> Result<Self> {
+        if space.backend().memory() != Memory::Host {
+            return Self::from_slice(space, label, shape, &data);
+        }
+        require_count(label, &shape, data.len())?;
+        Ok(Self::over(Storage::adopt(space, label, data), shape, Layout::Right))
+    }
+
+    /// A row-major view of what `element` gives for each index. That is an ordinary closure, and is
+    /// called on this thread, in row-major order. [`Space::parallel_map`] does this with a kernel.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let a = View::from_fn(&einkorn::cpu(), "a", [2, 2], |[i, j]| 10 * i + j)?;
+    /// assert_eq!(a.to_vec()?, [0, 1, 10, 11]);
+    /// # einkorn::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`zeros`](Self::zeros), or if the host has no room for the elements.
+    pub fn from_fn(
+        space: &Space,
+        label: &str,
+        shape: [usize; N],
+        mut element: impl FnMut([usize; N]) -> T,
+    ) -> Result<Self> {
+        Storage::layout_for(label, &shape, std::alloc::Layout::new::<T>())?;
+        let count: usize = super::layout::count(&shape).expect("its size does not overflow");
+        let mut data: Vec<T> = room_on_host(label, count)?;
+        let mut index: [usize; N] = [0; N];
+        data.extend((0..count).map(|_| {
+            let value: T = element(index);
+            for dimension in (0..N).rev() {
+                index[dimension] += 1;
+                if index[dimension] < shape[dimension] {
+                    break;
+                }
+                index[dimension] = 0;
+            }
+            value
+        }));
+        Self::from_vec(space, label, shape, data)
+    }
+
+    /// The layout that it was made with.
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// Gives it another shape, in new memory with the same layout. Each index that is inside both
+    /// shapes keeps its element, and the rest are zeros.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let mut a = View::from_slice(&einkorn::cpu(), "a", [2, 2], &[1, 2, 3, 4])?;
+    /// a.resize([1, 3])?;
+    /// assert_eq!(a.to_vec()?, [1, 2, 0]);
+    /// # einkorn::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`zeros`](Self::zeros), or if it is poisoned. Then it is left as it was.
+    pub fn resize(&mut self, shape: [usize; N]) -> Result<()> {
+        let mut resized: Self = Self::zeros_with_layout(self.space(), self.label(), shape, self.layout)?;
+        let both: [Range<usize>; N] = std::array::from_fn(|dimension| 0..shape[dimension].min(self.extent(dimension)));
+        resized.slice_mut(both.clone())?.copy_from(&*self.slice(both)?)?;
+        *self = resized;
+        Ok(())
+    }
+}
+
+/// A shape whose size overflows matches no data.
+pub(super) fn require_count(label: &str, shape: &[usize], given: usize) -> Result<()> {
+    let count: String = match super::layout::count(shape) {
+        Some(count) if count == given => return Ok(()),
+        Some(count) => format!("{count} elements"),
+        None => "a size that overflows".to_owned(),
+    };
+    Err(Error::invalid(format!("view `{label}` of shape {shape:?} has {count}, but the data has {given}")))
 }

@@ -4,6 +4,7 @@ use std::alloc::Layout;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::Element;
 use crate::{Error, ErrorKind, Result, Space};
 
 pub struct Storage {
@@ -12,6 +13,8 @@ pub struct Storage {
     pub data: *mut u8,
     pub layout: Layout,
     pub status: Arc<Status>,
+    /// The vector that owns the memory, if the backend does not.
+    adopted: Option<Box<dyn Send + Sync>>,
 }
 
 // SAFETY: the pointer is only an address here. Views guard what it points to.
@@ -29,6 +32,15 @@ pub struct Status {
 }
 
 impl Status {
+    fn new(label: &str) -> Arc<Self> {
+        Arc::new(Self {
+            label: label.to_owned(),
+            is_poisoned: AtomicBool::new(false),
+            poison: Mutex::new(None),
+            queues: Default::default(),
+        })
+    }
+
     /// The fault that left the contents unusable, if there was one.
     #[inline]
     pub fn poison(&self) -> Option<Error> {
@@ -54,19 +66,8 @@ impl Storage {
         element: Layout,
         zeroed: bool,
     ) -> Result<Arc<Self>> {
-        let bytes: Option<usize> = super::layout::count(shape).and_then(|count| count.checked_mul(element.size()));
-        let Some(layout) = bytes.and_then(|bytes| Layout::from_size_align(bytes, element.align().max(64)).ok()) else {
-            return Err(Error::invalid(format!(
-                "view `{label}` is too large: the size of {shape:?} elements of {} bytes overflows",
-                element.size()
-            )));
-        };
-        let status: Arc<Status> = Arc::new(Status {
-            label: label.to_owned(),
-            is_poisoned: AtomicBool::new(false),
-            poison: Mutex::new(None),
-            queues: Default::default(),
-        });
+        let layout: Layout = Self::layout_for(label, shape, element)?;
+        let status: Arc<Status> = Status::new(label);
         let data: *mut u8 = match layout.size() {
             0 => std::ptr::without_provenance_mut(layout.align()),
             bytes => space.backend().allocate(layout, zeroed, &status)?.ok_or_else(|| {
@@ -75,13 +76,35 @@ impl Storage {
                 Error::new(ErrorKind::OutOfMemory, message)
             })?,
         };
-        Ok(Arc::new(Self { space: space.clone(), data, layout, status }))
+        Ok(Arc::new(Self { space: space.clone(), data, layout, status, adopted: None }))
+    }
+
+    /// Takes over the memory of `elements`. The space's memory is the host's.
+    pub(super) fn adopt<T: Element>(space: &Space, label: &str, mut elements: Vec<T>) -> Arc<Self> {
+        let (layout, data): (Layout, *mut u8) = (Layout::for_value(elements.as_slice()), elements.as_mut_ptr().cast());
+        Arc::new(Self {
+            space: space.clone(),
+            data,
+            layout,
+            status: Status::new(label),
+            adopted: Some(Box::new(elements)),
+        })
+    }
+
+    pub(super) fn layout_for(label: &str, shape: &[usize], element: Layout) -> Result<Layout> {
+        let bytes: Option<usize> = super::layout::count(shape).and_then(|count| count.checked_mul(element.size()));
+        bytes.and_then(|bytes| Layout::from_size_align(bytes, element.align().max(64)).ok()).ok_or_else(|| {
+            Error::invalid(format!(
+                "view `{label}` is too large: the size of {shape:?} elements of {} bytes overflows",
+                element.size()
+            ))
+        })
     }
 }
 
 impl Drop for Storage {
     fn drop(&mut self) {
-        if self.layout.size() != 0 {
+        if self.layout.size() != 0 && self.adopted.is_none() {
             // SAFETY: this backend allocated it, and no view of it is left.
             unsafe { self.space.backend().free(self) };
         }

@@ -5,9 +5,10 @@
 use std::array::from_fn;
 use std::ops::Range;
 
+use super::owned::require_count;
 use super::{Element, Layout, View, ViewRef};
 use crate::backend::{Memory, Region};
-use crate::{Error, ErrorKind, Result, Space, kernel};
+use crate::{Error, ErrorKind, MdRange, Result, Space, kernel};
 
 impl<T: Element, const N: usize> ViewRef<T, N> {
     fn region(&self) -> Region<'_> {
@@ -42,16 +43,11 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     ///
     /// If the view is poisoned, if a queued launch has faulted, or if the host has no room.
     pub fn to_vec(&self) -> Result<Vec<T>> {
+        self.require_storage()?;
         if !self.is_contiguous(Layout::Right) {
             return self.staged(self.space(), Layout::Right)?.to_vec();
         }
-        let mut elements: Vec<T> = Vec::new();
-        elements.try_reserve_exact(self.len()).map_err(|_| {
-            Error::new(
-                ErrorKind::OutOfMemory,
-                format!("out of memory: the host has no room for a copy of view `{}`", self.label()),
-            )
-        })?;
+        let mut elements: Vec<T> = room_on_host(self.label(), self.len())?;
         // SAFETY: the vector has room for the region, which the download fills; and invariant 1.
         unsafe {
             self.space().backend().download(elements.as_mut_ptr().cast(), self.region())?;
@@ -66,7 +62,27 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     ///
     /// As for [`copy_from`](Self::copy_from), or if `space` has no room.
     pub fn to_space(&self, space: &Space) -> Result<View<T, N>> {
+        self.require_storage()?;
         self.staged(space, self.dense_layout().unwrap_or_default())
+    }
+
+    /// A copy with `layout`, in the same space and with the same label.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let space = einkorn::cpu();
+    /// let a = View::from_slice(&space, "a", [2, 2], &[1, 2, 3, 4])?.to_layout(Layout::Left)?;
+    /// assert_eq!((a.layout(), a.to_vec()?), (Layout::Left, vec![1, 2, 3, 4]));
+    /// # einkorn::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`to_space`](Self::to_space).
+    pub fn to_layout(&self, layout: Layout) -> Result<View<T, N>> {
+        self.require_storage()?;
+        self.staged(self.space(), layout)
     }
 
     /// Sets every element. If that is all of the view's memory, it is no longer poisoned.
@@ -75,6 +91,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     ///
     /// If this is a part of a poisoned view.
     pub fn fill(&mut self, value: T) -> Result<()> {
+        self.require_storage()?;
         let (space, whole): (Space, bool) = (self.space().clone(), self.region().is_whole());
         if self.dense_layout().is_none() {
             return space.overwrite("fill", self.indices(), whole, kernel!(|index| self[index] = value));
@@ -91,6 +108,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     ///
     /// If the shapes differ, if `source` is poisoned, or if this is a part of a poisoned view.
     pub fn copy_from(&mut self, source: &Self) -> Result<()> {
+        self.require_storage().and(source.require_storage())?;
         if self.shape() != source.shape() {
             return Err(Error::invalid(format!(
                 "cannot copy view `{}` of shape {:?} into view `{}` of shape {:?}",
@@ -109,7 +127,11 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         }
         let (space, whole): (Space, bool) = (self.space().clone(), self.region().is_whole());
         if space.backend().memory() == source.space().backend().memory() {
-            return space.overwrite("copy", self.indices(), whole, kernel!(|index| self[index] = source[index]));
+            let mut policy: MdRange<usize, N> = MdRange::new(self.indices());
+            if let Some(tile) = tile_for_copy(self.shape(), [self.raw.strides, source.raw.strides]) {
+                policy = policy.tiles(tile);
+            }
+            return space.overwrite("copy", policy, whole, kernel!(|index| self[index] = source[index]));
         }
         let staged: Result<View<T, N>> = match source.dense_layout() {
             Some(layout) => source.staged(&space, layout),
@@ -118,6 +140,60 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         let staged: View<T, N> = staged.inspect_err(|error| self.region().inherit(error))?;
         self.copy_from(&staged)
     }
+
+    /// Copies `data`, which is in row-major order whatever the view's layout. If that overwrites all
+    /// of the view's memory, it is no longer poisoned.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let mut a = View::<i32, 2>::zeros(&einkorn::cpu(), "a", [2, 2])?;
+    /// a.slice_mut((.., 1))?.copy_from_slice(&[5, 6])?;
+    /// assert_eq!(a.to_vec()?, [0, 5, 0, 6]);
+    /// # einkorn::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If `data` does not have as many elements, or if this is a part of a poisoned view.
+    pub fn copy_from_slice(&mut self, data: &[T]) -> Result<()> {
+        self.require_storage()?;
+        require_count(self.label(), &self.shape(), data.len())?;
+        if self.is_contiguous(Layout::Right) {
+            return self.upload(data);
+        }
+        let rows: View<T, N> = View::from_slice(self.space(), self.label(), self.shape(), data)?;
+        self.copy_from(&rows)
+    }
+}
+
+/// An empty vector with room for the `count` elements of a view.
+pub(super) fn room_on_host<T>(label: &str, count: usize) -> Result<Vec<T>> {
+    let mut elements: Vec<T> = Vec::new();
+    elements.try_reserve_exact(count).map_err(|_| {
+        Error::new(ErrorKind::OutOfMemory, format!("out of memory: the host has no room for a copy of view `{label}`"))
+    })?;
+    Ok(elements)
+}
+
+/// A box in which both sides of a copy use whole cache lines. It is `None` if they have the same
+/// fastest dimension, and need none.
+fn tile_for_copy<const N: usize>(shape: [usize; N], strides: [[usize; N]; 2]) -> Option<[usize; N]> {
+    /// Each step doubles the box, so it has up to 4,096 elements.
+    const STEPS: usize = 12;
+    let mut tile: [usize; N] = [1; N];
+    let fastest_left = |side: usize, tile: &[usize; N]| {
+        (0..N).filter(|&dimension| tile[dimension] < shape[dimension]).min_by_key(|&dimension| strides[side][dimension])
+    };
+    if fastest_left(0, &tile) == fastest_left(1, &tile) {
+        return None;
+    }
+    for step in 0..STEPS {
+        if let Some(dimension) = fastest_left(step % 2, &tile) {
+            tile[dimension] = shape[dimension].min(2 * tile[dimension]);
+        }
+    }
+    Some(tile)
 }
 
 /// # Safety
@@ -137,7 +213,7 @@ unsafe fn copy_bytes(to: Region<'_>, from: Region<'_>) -> Result<()> {
         if target.memory() == Memory::Host {
             return to.overwritten_by(None, || source.download(to.data, from));
         }
-        let mut bytes: Vec<u8> = Vec::with_capacity(from.bytes);
+        let mut bytes: Vec<u8> = room_on_host(&from.storage.status.label, from.bytes)?;
         source.download(bytes.as_mut_ptr(), from).inspect_err(|error| to.inherit(error))?;
         target.upload(to, bytes.as_ptr())
     }

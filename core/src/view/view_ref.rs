@@ -7,13 +7,25 @@ use super::raw::RawView;
 use super::{Element, Layout, Storage};
 use crate::capture::{Arguments, Backing, Locality, Referent, Type, ViewArgument, Writable};
 use crate::support::Intrinsic;
-use crate::{Space, function};
+use crate::{Error, Result, Space, function};
 
 /// An array of rank `N` in some space: what a [`View`](super::View), a subview and a
 /// [`Scratch`](super::Scratch) dereference to, as `String` does to `str`.
 ///
 /// Functions take `&ViewRef` or `&mut ViewRef`. Kernels index it, as `x[i]` or `u[[i, j]]`. Host code
 /// cannot, on any space.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// fn total(x: &ViewRef<f64, 1>) -> einkorn::Result<f64> {
+///     x.space().parallel_reduce(x.label(), 0..x.len(), Sum, kernel!(|i| x[i]))
+/// }
+///
+/// let x = View::from_slice(&einkorn::cpu(), "x", [3], &[1.0, 2.0, 4.0])?;
+/// assert_eq!((total(&x)?, total(&x.slice(1..)?)?), (7.0, 6.0));
+/// # einkorn::Result::Ok(())
+/// ```
 #[repr(C)]
 pub struct ViewRef<T, const N: usize> {
     pub(crate) raw: RawView<N>,
@@ -48,21 +60,35 @@ impl<T, const N: usize> ViewRef<T, N> {
         unsafe { self.raw.storage.as_ref() }.expect("scratch exists only inside a team's kernel")
     }
 
+    /// A scratch dereferences to a `ViewRef` on the host too, where it has no memory.
+    pub(super) fn require_storage(&self) -> Result<()> {
+        if self.raw.storage.is_null() {
+            return Err(Error::invalid("a scratch has elements only inside a team's kernel".to_owned()));
+        }
+        Ok(())
+    }
+
     /// The label that errors call it by. A subview has its parent's.
+    ///
+    /// # Panics
+    ///
+    /// For a scratch, which has none.
     pub fn label(&self) -> &str {
         &self.storage().status.label
     }
 
     /// The space whose memory holds it.
+    ///
+    /// # Panics
+    ///
+    /// For a scratch, which has none.
     pub fn space(&self) -> &Space {
         &self.storage().space
     }
 
     /// Whether its elements are next to each other in memory, in the order of `layout`.
     pub fn is_contiguous(&self, layout: Layout) -> bool {
-        let RawView { shape, strides, .. } = self.raw;
-        let dense: [usize; N] = layout.strides(shape);
-        shape.contains(&0) || (0..N).all(|dimension| shape[dimension] == 1 || strides[dimension] == dense[dimension])
+        layout.packs(self.raw.shape, self.raw.strides)
     }
 }
 

@@ -1,0 +1,111 @@
+//! The same elements, in the same row-major order, under another shape.
+
+use super::raw::RawView;
+use super::{Element, Layout, Subview, SubviewMut, View, ViewRef, layout};
+use crate::Result;
+
+impl<T: Element, const N: usize> ViewRef<T, N> {
+    /// The same elements under another shape, without a copy. `to_vec` gives the same for both.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let x = View::from_fn(&einkorn::cpu(), "x", [6], |[i]| i)?;
+    /// assert_eq!(x.reshape([2, 3])?.slice((1, ..))?.to_vec()?, [3, 4, 5]);
+    /// # einkorn::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the number of elements differs, or if `shape` merges dimensions that are not evenly spaced
+    /// in row-major order, such as those of a column-major matrix. [`View::into_shape`] can do that.
+    pub fn reshape<const M: usize>(&self, shape: [usize; M]) -> Result<Subview<'_, T, M>> {
+        self.reshaped_in_place(shape).map(Subview::new)
+    }
+
+    /// As [`reshape`](Self::reshape), for writing.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let mut a = View::<i32, 2>::zeros(&einkorn::cpu(), "a", [2, 2])?;
+    /// a.reshape_mut([4])?.slice_mut(Strided(.., 3))?.fill(1)?;
+    /// assert_eq!(a.to_vec()?, [1, 0, 0, 1]);
+    /// # einkorn::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for `reshape`.
+    pub fn reshape_mut<const M: usize>(&mut self, shape: [usize; M]) -> Result<SubviewMut<'_, T, M>> {
+        self.reshaped_in_place(shape).map(SubviewMut::new)
+    }
+
+    fn reshaped_in_place<const M: usize>(&self, shape: [usize; M]) -> Result<RawView<M>> {
+        self.require_count_of(shape)?;
+        let Some(strides) = strides_for(&self.raw, shape) else {
+            let reason: String = format!(
+                "its elements are not evenly spaced in the order of {shape:?}; copy it to a row-major view first"
+            );
+            return Err(self.refuse("reshape", &reason));
+        };
+        Ok(self.rearranged(shape, strides))
+    }
+
+    fn require_count_of<const M: usize>(&self, shape: [usize; M]) -> Result<()> {
+        const { assert!(M <= crate::policy::MAX_RANK, "a view has at most 6 dimensions") };
+        self.require_storage()?;
+        if layout::count(&shape) == Some(self.len()) {
+            return Ok(());
+        }
+        Err(self.refuse("reshape", &format!("{shape:?} has another number of elements")))
+    }
+}
+
+impl<T: Element, const N: usize> View<T, N> {
+    /// Turns it into a row-major view of another shape, for which `to_vec` gives the same. Only a
+    /// column-major view is copied.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let a = View::from_slice(&einkorn::cpu(), "a", [2, 2], &[1, 2, 3, 4])?;
+    /// let flat: View<i32, 1> = a.into_shape([4])?;
+    /// assert_eq!(flat.to_vec()?, [1, 2, 3, 4]);
+    /// # einkorn::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the number of elements differs, and for a copy as for [`to_space`](ViewRef::to_space).
+    pub fn into_shape<const M: usize>(self, shape: [usize; M]) -> Result<View<T, M>> {
+        self.require_count_of(shape)?;
+        let rows: Self = if self.is_contiguous(Layout::Right) { self } else { self.to_layout(Layout::Right)? };
+        Ok(View::over(rows.owner, shape, Layout::Right))
+    }
+}
+
+/// The strides under which `shape`, of as many elements, visits those of `view` in row-major order.
+fn strides_for<const N: usize, const M: usize>(view: &RawView<N>, shape: [usize; M]) -> Option<[usize; M]> {
+    let mut strides: [usize; M] = Layout::Right.strides(shape);
+    if shape.contains(&0) {
+        return Some(strides);
+    }
+    let mut old = view.shape.into_iter().zip(view.strides).rev().filter(|&(extent, _)| extent > 1);
+    // Evenly spaced steps that old dimensions have given, and new ones have not taken yet.
+    let (mut steps, mut spacing): (usize, usize) = (1, 1);
+    for dimension in (0..M).rev().filter(|&dimension| shape[dimension] > 1) {
+        while !steps.is_multiple_of(shape[dimension]) {
+            let (extent, stride): (usize, usize) = old.next()?;
+            if steps == 1 {
+                spacing = stride;
+            } else if steps.checked_mul(spacing) != Some(stride) {
+                return None;
+            }
+            steps *= extent;
+        }
+        strides[dimension] = spacing;
+        (steps, spacing) = (steps / shape[dimension], spacing.wrapping_mul(shape[dimension]));
+    }
+    Some(strides)
+}

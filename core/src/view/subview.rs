@@ -1,0 +1,138 @@
+//! Borrowed parts of a view.
+
+use std::marker::PhantomData;
+
+use super::raw::RawView;
+use super::selection::{Cut, Rank, Taken};
+use super::view_ref::dereferences_to_view;
+use super::{Element, Selection, ViewRef};
+use crate::{Error, Result};
+
+/// Elements of another view, borrowed for reading. It has its parent's label.
+///
+/// It dereferences to [`ViewRef`], and kernels capture it as they do a [`View`](super::View).
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let space = einkorn::cpu();
+/// let a = View::from_slice(&space, "a", [2, 3], &[1, 2, 3, 4, 5, 6])?;
+/// let column: Subview<'_, i32, 1> = a.slice((.., 2))?;
+/// assert_eq!(space.parallel_reduce("sum", 0..2, Sum, kernel!(|i| column[i]))?, 9);
+/// # einkorn::Result::Ok(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Subview<'a, T, const N: usize> {
+    raw: RawView<N>,
+    borrow: PhantomData<&'a [T]>,
+}
+
+/// Elements of another view, borrowed for writing. It has its parent's label.
+///
+/// Poison belongs to the parent: a fault in a launch that can write a part poisons all of it.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let space = einkorn::cpu();
+/// let mut x = View::<usize, 1>::zeros(&space, "x", [5])?;
+/// let mut inner: SubviewMut<'_, usize, 1> = x.slice_mut(1..4)?;
+/// space.parallel_for("count", 0..3, kernel!(|i| inner[i] = i + 1))?;
+/// assert_eq!(x.to_vec()?, [0, 1, 2, 3, 0]);
+/// # einkorn::Result::Ok(())
+/// ```
+pub struct SubviewMut<'a, T, const N: usize> {
+    raw: RawView<N>,
+    borrow: PhantomData<&'a mut [T]>,
+}
+
+dereferences_to_view!(Subview<'_>);
+dereferences_to_view!(mut SubviewMut<'_>);
+
+impl<T, const N: usize> Subview<'_, T, N> {
+    /// The caller sees to it that `raw` meets the invariants while the result lives.
+    pub(super) fn new(raw: RawView<N>) -> Self {
+        Self { raw, borrow: PhantomData }
+    }
+}
+
+impl<T, const N: usize> SubviewMut<'_, T, N> {
+    /// The caller sees to it that `raw` meets the invariants while the result lives.
+    pub(super) fn new(raw: RawView<N>) -> Self {
+        Self { raw, borrow: PhantomData }
+    }
+}
+
+impl<T: Element, const N: usize> ViewRef<T, N> {
+    /// A part of it, without a copy. A range keeps a dimension, and an index drops it.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let a = View::from_fn(&einkorn::cpu(), "a", [3, 4], |[i, j]| 10 * i + j)?;
+    /// assert_eq!(a.slice((1.., ..2))?.to_vec()?, [10, 11, 20, 21]);
+    /// assert_eq!(a.slice((.., 2))?.to_vec()?, [2, 12, 22]);
+    /// # einkorn::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If an index or a range is out of bounds, a range ends before it starts, or a step is zero.
+    pub fn slice<const M: usize>(&self, selection: impl Selection<N, Kept = Rank<M>>) -> Result<Subview<'_, T, M>> {
+        self.part(selection.cuts()).map(Subview::new)
+    }
+
+    /// A part of it that can be written.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let mut a = View::<i32, 2>::zeros(&einkorn::cpu(), "a", [2, 3])?;
+    /// a.slice_mut((.., 1..))?.fill(7)?;
+    /// assert_eq!(a.to_vec()?, [0, 7, 7, 0, 7, 7]);
+    /// # einkorn::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`slice`](Self::slice).
+    pub fn slice_mut<const M: usize>(
+        &mut self,
+        selection: impl Selection<N, Kept = Rank<M>>,
+    ) -> Result<SubviewMut<'_, T, M>> {
+        self.part(selection.cuts()).map(SubviewMut::new)
+    }
+
+    /// The header of a part of rank `M`. Each of its indices is a different one of this view's, so
+    /// invariants 1 and 2 carry over.
+    pub(super) fn part<const M: usize>(&self, cuts: [Cut; N]) -> Result<RawView<M>> {
+        self.require_storage()?;
+        let (mut shape, mut strides): ([usize; M], [usize; M]) = ([1; M], [1; M]);
+        let (mut rank, mut offset): (usize, usize) = (0, 0);
+        for (dimension, cut) in cuts.into_iter().enumerate() {
+            let Taken { start, count, step } = cut
+                .within(self.raw.shape[dimension])
+                .map_err(|reason| self.refuse("slice", &format!("in dimension {dimension}, {reason}")))?;
+            // Only the strides of an empty view can wrap, and those are never used.
+            let stride: usize = self.raw.strides[dimension];
+            offset = offset.wrapping_add(start.wrapping_mul(stride));
+            if matches!(cut, Cut::Range { .. }) {
+                (shape[rank], strides[rank]) = (count, if count > 1 { stride.wrapping_mul(step) } else { stride });
+                rank += 1;
+            }
+        }
+        let skipped: usize = if shape.contains(&0) { 0 } else { offset * size_of::<T>() };
+        Ok(RawView { data: self.raw.data.wrapping_add(skipped), ..self.rearranged(shape, strides) })
+    }
+
+    /// The error for a misuse of this view.
+    pub(super) fn refuse(&self, verb: &str, reason: &str) -> Error {
+        Error::invalid(format!("cannot {verb} view `{}` of shape {:?}: {reason}", self.label(), self.shape()))
+    }
+
+    /// A header with this view's first element. The caller sees to invariants 1 and 2.
+    pub(super) fn rearranged<const M: usize>(&self, shape: [usize; M], strides: [usize; M]) -> RawView<M> {
+        let RawView { data, storage, access, thread, .. } = self.raw;
+        RawView { data, shape, strides, storage, access, thread }
+    }
+}
