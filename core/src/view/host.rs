@@ -17,7 +17,7 @@ use crate::{Result, fault};
 ///
 /// let a = View::from_slice(&einkorn::cpu(), "a", [2, 2], &[1, 2, 3, 4])?;
 /// assert_eq!(a.with_host(|host| host[[0, 0]] + host[[1, 1]])?, 5);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 pub struct HostView<'a, T, const N: usize> {
     /// With the shape and strides, it meets invariants 1 to 3 in host memory.
@@ -42,7 +42,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     ///
     /// let x = View::from_slice(&einkorn::cpu(), "x", [3], &[5, 6, 7])?;
     /// assert_eq!(x.with_host(|host| host[2])?, 7);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors
@@ -62,7 +62,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     /// let mut x = View::from_slice(&einkorn::cpu(), "x", [3], &[5, 6, 7])?;
     /// x.with_host_mut(|host| host[1] *= 10)?;
     /// assert_eq!(x.to_vec()?, [5, 60, 7]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors
@@ -109,7 +109,7 @@ impl<T, const N: usize> HostView<'_, T, N> {
     ///
     /// let x = View::from_slice(&einkorn::cpu(), "x", [3], &[5, 6, 7])?;
     /// assert_eq!(x.with_host(|host| host.as_slice().map(|all| all.iter().sum()))?, Some(18));
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     pub fn as_slice(&self) -> Option<&[T]> {
         // SAFETY: invariants 1 and 3.
@@ -124,7 +124,7 @@ impl<T, const N: usize> HostView<'_, T, N> {
     /// let mut x = View::from_slice(&einkorn::cpu(), "x", [3], &[5, 6, 7])?;
     /// x.with_host_mut(|host| host.as_mut_slice().map(<[i32]>::reverse))?;
     /// assert_eq!(x.to_vec()?, [7, 6, 5]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     pub fn as_mut_slice(&mut self) -> Option<&mut [T]> {
         // SAFETY: invariants 1 and 3.

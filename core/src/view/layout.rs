@@ -7,7 +7,7 @@
 ///
 /// let a = View::<f64, 2>::zeros_with_layout(&einkorn::cpu(), "a", [3, 4], Layout::Left)?;
 /// assert!(a.slice((.., 1))?.is_contiguous(Layout::Left));
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Layout {

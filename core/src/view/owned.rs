@@ -24,7 +24,7 @@ use crate::{Error, Result, Space};
 /// let mut a = View::<i32, 2>::zeros_with_layout(&space, "a", [2, 3], Layout::Left)?;
 /// a.copy_from(&b)?;
 /// assert_eq!(a.to_vec()?, [1, 2, 3, 4, 5, 6]);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 pub struct View<T, const N: usize> {
     pub(super) raw: RawView<N>,
@@ -100,7 +100,7 @@ impl<T: Element, const N: usize> View<T, N> {
     ///
     /// let a = View::from_vec(&einkorn::cpu(), "a", [2, 2], vec![1, 2, 3, 4])?;
     /// assert_eq!(a.slice((1, ..))?.to_vec()?, [3, 4]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors
@@ -122,7 +122,7 @@ impl<T: Element, const N: usize> View<T, N> {
     ///
     /// let a = View::from_fn(&einkorn::cpu(), "a", [2, 2], |[i, j]| 10 * i + j)?;
     /// assert_eq!(a.to_vec()?, [0, 1, 10, 11]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors
@@ -166,7 +166,7 @@ impl<T: Element, const N: usize> View<T, N> {
     /// let mut a = View::from_slice(&einkorn::cpu(), "a", [2, 2], &[1, 2, 3, 4])?;
     /// a.resize([1, 3])?;
     /// assert_eq!(a.to_vec()?, [1, 2, 0]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors

@@ -12,7 +12,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     ///
     /// let x = View::from_fn(&einkorn::cpu(), "x", [6], |[i]| i)?;
     /// assert_eq!(x.reshape([2, 3])?.slice((1, ..))?.to_vec()?, [3, 4, 5]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors
@@ -31,7 +31,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     /// let mut a = View::<i32, 2>::zeros(&einkorn::cpu(), "a", [2, 2])?;
     /// a.reshape_mut([4])?.slice_mut(Strided(.., 3))?.fill(1)?;
     /// assert_eq!(a.to_vec()?, [1, 0, 0, 1]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors
@@ -72,7 +72,7 @@ impl<T: Element, const N: usize> View<T, N> {
     /// let a = View::from_slice(&einkorn::cpu(), "a", [2, 2], &[1, 2, 3, 4])?;
     /// let flat: View<i32, 1> = a.into_shape([4])?;
     /// assert_eq!(flat.to_vec()?, [1, 2, 3, 4]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors

@@ -17,7 +17,7 @@ use crate::function;
 /// let a = View::from_slice(&space, "a", [2, 2], &[1.0, 2.0, 3.0, 4.0])?;
 /// let norms = space.parallel_map("norms", 0..2, kernel!(|r| dot(a.row(r), a.row(r))))?;
 /// assert_eq!(norms.to_vec()?, [5.0, 25.0]);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, crate::macros::Capture)]
 pub struct Row<'a, T> {

@@ -9,7 +9,7 @@ use std::ops::{self, Bound, RangeBounds};
 ///
 /// let x = View::from_fn(&einkorn::cpu(), "x", [8], |[i]| i)?;
 /// assert_eq!(x.slice(Strided(1.., 3))?.to_vec()?, [1, 4, 7]);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Strided<R>(pub R, pub usize);
@@ -25,7 +25,7 @@ pub struct Strided<R>(pub R, pub usize);
 /// let u = View::<f32, 3>::zeros(&einkorn::cpu(), "u", [4, 5, 6])?;
 /// assert_eq!(u.slice((1..=2, 0, Strided(.., 2)))?.shape(), [2, 3]);
 /// assert_eq!(u.slice([0..1, 0..2, 0..3])?.shape(), [1, 2, 3]);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not select a part of a view of rank {N}",

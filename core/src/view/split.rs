@@ -21,7 +21,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     /// let (low, mut high) = x.split_at_mut(0, 2)?;
     /// space.parallel_for("mirror", 0..2, kernel!(|i| high[i] = low[1 - i]))?;
     /// assert_eq!(x.to_vec()?, [1, 2, 2, 1]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors
@@ -49,7 +49,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     ///     chunk.fill(number)?;
     /// }
     /// assert_eq!(x.to_vec()?, [0, 0, 1, 1, 2]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors

@@ -19,7 +19,7 @@ use crate::{Error, Result};
 /// let a = View::from_slice(&space, "a", [2, 3], &[1, 2, 3, 4, 5, 6])?;
 /// let column: Subview<'_, i32, 1> = a.slice((.., 2))?;
 /// assert_eq!(space.parallel_reduce("sum", 0..2, Sum, kernel!(|i| column[i]))?, 9);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 #[derive(Clone, Copy)]
 pub struct Subview<'a, T, const N: usize> {
@@ -39,7 +39,7 @@ pub struct Subview<'a, T, const N: usize> {
 /// let mut inner: SubviewMut<'_, usize, 1> = x.slice_mut(1..4)?;
 /// space.parallel_for("count", 0..3, kernel!(|i| inner[i] = i + 1))?;
 /// assert_eq!(x.to_vec()?, [0, 1, 2, 3, 0]);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 pub struct SubviewMut<'a, T, const N: usize> {
     raw: RawView<N>,
@@ -72,7 +72,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     /// let a = View::from_fn(&einkorn::cpu(), "a", [3, 4], |[i, j]| 10 * i + j)?;
     /// assert_eq!(a.slice((1.., ..2))?.to_vec()?, [10, 11, 20, 21]);
     /// assert_eq!(a.slice((.., 2))?.to_vec()?, [2, 12, 22]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors
@@ -90,7 +90,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     /// let mut a = View::<i32, 2>::zeros(&einkorn::cpu(), "a", [2, 3])?;
     /// a.slice_mut((.., 1..))?.fill(7)?;
     /// assert_eq!(a.to_vec()?, [0, 7, 7, 0, 7, 7]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors

@@ -74,7 +74,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     /// let space = einkorn::cpu();
     /// let a = View::from_slice(&space, "a", [2, 2], &[1, 2, 3, 4])?.to_layout(Layout::Left)?;
     /// assert_eq!((a.layout(), a.to_vec()?), (Layout::Left, vec![1, 2, 3, 4]));
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors
@@ -150,7 +150,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     /// let mut a = View::<i32, 2>::zeros(&einkorn::cpu(), "a", [2, 2])?;
     /// a.slice_mut((.., 1))?.copy_from_slice(&[5, 6])?;
     /// assert_eq!(a.to_vec()?, [0, 5, 0, 6]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors

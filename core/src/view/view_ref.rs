@@ -24,7 +24,7 @@ use crate::{Error, Result, Space, function};
 ///
 /// let x = View::from_slice(&einkorn::cpu(), "x", [3], &[1.0, 2.0, 4.0])?;
 /// assert_eq!((total(&x)?, total(&x.slice(1..)?)?), (7.0, 6.0));
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 #[repr(C)]
 pub struct ViewRef<T, const N: usize> {
