@@ -1,6 +1,17 @@
 //! Runs one case on every space.
 
-use einkorn::{Result, Space};
+// Each test binary uses a part of this.
+#![allow(dead_code, unused_macros)]
+
+pub mod child;
+pub mod random;
+
+use std::fmt::Debug;
+
+use einkorn::{Error, ErrorKind, Result, Space};
+
+/// Counts of nothing, one, those around a warp and a block, and a large prime.
+pub const SIZES: [usize; 10] = [0, 1, 2, 31, 32, 33, 1023, 1024, 1025, 20_011];
 
 /// Turns each case into three tests: `cpu`, `emulator` and `gpu`.
 ///
@@ -16,6 +27,7 @@ macro_rules! on_every_space {
             #[allow(unused_imports)]
             use super::*;
 
+            #[allow(clippy::let_unit_value)]
             fn case($space: &einkorn::Space) -> einkorn::Result<String> {
                 let results = $body;
                 Ok(format!("{results:?}"))
@@ -42,6 +54,46 @@ macro_rules! on_every_space {
     )*};
 }
 
+/// As `on_every_space!`, for a case whose output is under test. It runs in a process of its own, where
+/// `EINKORN_SPACE` names the space, and the second block checks what that process printed.
+macro_rules! printed_on_every_space {
+    ($(fn $name:ident($space:ident) $body:block => |$printed:ident| $check:block)*) => {$(
+        mod $name {
+            use super::*;
+
+            fn case($space: einkorn::Space) -> einkorn::Result<()> {
+                $body;
+                Ok(())
+            }
+
+            fn run(test: &str, space: &str) {
+                let variables = [("EINKORN_SPACE", Some(space)), ("RAYON_NUM_THREADS", Some("3"))];
+                let $printed = $crate::support::child::run(module_path!(), test, &variables, || {
+                    case(einkorn::default_space().unwrap()).unwrap();
+                });
+                $check
+            }
+
+            #[test]
+            fn cpu() {
+                run("cpu", "cpu");
+            }
+
+            #[test]
+            #[cfg_attr(not(feature = "cuda-emulator"), ignore = "needs the `cuda-emulator` feature")]
+            fn emulator() {
+                run("emulator", "cuda-emulator");
+            }
+
+            #[test]
+            #[ignore = "needs a GPU"]
+            fn gpu() {
+                run("gpu", "cuda");
+            }
+        }
+    )*};
+}
+
 pub fn agree(case: fn(&Space) -> Result<String>, spaces: impl IntoIterator<Item = Result<Space>>) {
     let expected = case(&einkorn::cpu_with_threads(1).unwrap()).unwrap();
     for space in spaces {
@@ -60,4 +112,47 @@ pub fn agree(case: fn(&Space) -> Result<String>, spaces: impl IntoIterator<Item 
             around(&expected)
         );
     }
+}
+
+/// `assert_eq!` for long lists: it shows the first difference only.
+#[track_caller]
+pub fn assert_same<T: PartialEq + Debug>(found: &[T], expected: impl IntoIterator<Item = T>, context: impl Debug) {
+    let expected: Vec<T> = expected.into_iter().collect();
+    assert_eq!(found.len(), expected.len(), "the lengths differ, for {context:?}");
+    if let Some(at) = found.iter().zip(&expected).position(|(found, expected)| found != expected) {
+        panic!("element {at} of {} is {:?}, not {:?}, for {context:?}", found.len(), found[at], expected[at]);
+    }
+}
+
+/// The bits of floats, to tell -0 from +0.
+pub fn bits(values: &[f64]) -> Vec<u64> {
+    values.iter().map(|value| value.to_bits()).collect()
+}
+
+/// The indices of `shape`, in row-major order.
+pub fn indices<const N: usize>(shape: [usize; N]) -> impl Iterator<Item = [usize; N]> {
+    let count = if shape.contains(&0) { 0 } else { shape.iter().product() };
+    (0..count).map(move |number| std::array::from_fn(|d| number / shape[d + 1..].iter().product::<usize>() % shape[d]))
+}
+
+/// The error of a call that must fail with `kind`, in a text that has each of `words`.
+#[track_caller]
+pub fn assert_fails<T>(outcome: Result<T>, kind: ErrorKind, words: &[&str]) -> Error {
+    let Err(error) = outcome else { panic!("no error, where one with {words:?} was due") };
+    assert_eq!(error.kind(), kind, "{error}");
+    for word in words {
+        assert!(error.to_string().contains(word), "{word:?} is not in: {error}");
+    }
+    error
+}
+
+#[track_caller]
+pub fn assert_invalid<T>(outcome: Result<T>, words: &[&str]) -> Error {
+    assert_fails(outcome, ErrorKind::InvalidInput, words)
+}
+
+/// A fault comes from its call, or from the next one that waits.
+#[track_caller]
+pub fn assert_faults<T>(space: &Space, outcome: Result<T>, words: &[&str]) -> Error {
+    assert_fails(outcome.and_then(|_| space.fence()), ErrorKind::Fault, words)
 }

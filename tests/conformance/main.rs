@@ -1,0 +1,34 @@
+//! The conformance suite. Each case is written once, and runs on every space.
+//!
+//! The emulator compiles each kernel, and each team shape of one, with a C++ compiler. So cases run
+//! few kernels over many sizes.
+
+#![forbid(unsafe_code)]
+
+#[macro_use]
+#[path = "../support/mod.rs"]
+mod support;
+
+mod atomics;
+mod bad_input;
+mod captures;
+mod copies;
+mod examples;
+mod faults;
+mod host_access;
+mod huge;
+mod md_ranges;
+mod order;
+mod ordering;
+mod poison;
+mod printing;
+mod races;
+mod ranges;
+mod reducers;
+mod return_types;
+mod scratch;
+mod shapes;
+mod spaces;
+mod subviews;
+mod teams;
+mod views;

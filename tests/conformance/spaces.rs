@@ -1,0 +1,84 @@
+//! Choosing a space.
+
+use einkorn::{ErrorKind, Space};
+
+use crate::support::{assert_fails, assert_invalid, child};
+
+/// What `default_space` gives in a process with this value of `EINKORN_SPACE`.
+fn chosen(test: &str, value: Option<&str>) -> String {
+    let report = || match einkorn::default_space() {
+        Ok(space) => print!("{}", space.name()),
+        Err(error) => print!("{:?}: {error}", error.kind()),
+    };
+    child::run(module_path!(), test, &[("EINKORN_SPACE", value)], report).out
+}
+
+#[test]
+fn the_variable_names_the_space() {
+    assert_eq!(chosen("the_variable_names_the_space", Some("cpu")), "cpu");
+}
+
+#[test]
+fn a_misspelt_variable_is_an_error() {
+    for value in ["gpu", "CPU", "cpu ", "cuda:", "cuda:one", "cuda:-1", "cuda_emulator"] {
+        let text = chosen("a_misspelt_variable_is_an_error", Some(value));
+        assert!(text.starts_with(&format!("InvalidInput: EINKORN_SPACE is `{value}`")), "{text}");
+        assert!(text.contains("`cpu`, `cuda`, `cuda:1`"), "{text}");
+    }
+}
+
+#[test]
+#[cfg(not(feature = "cuda"))]
+fn with_no_gpu_support_the_default_is_the_cpu() {
+    for value in [None, Some("")] {
+        assert_eq!(chosen("with_no_gpu_support_the_default_is_the_cpu", value), "cpu");
+    }
+}
+
+#[test]
+#[cfg(not(feature = "cuda"))]
+fn a_gpu_needs_its_feature() {
+    let text = chosen("a_gpu_needs_its_feature", Some("cuda:1"));
+    assert!(text.starts_with("Unavailable: EINKORN_SPACE is `cuda:1`") && text.contains("`cuda` feature"), "{text}");
+    assert_fails(einkorn::cuda(0), ErrorKind::Unavailable, &["`cuda` feature"]);
+}
+
+#[test]
+#[cfg(not(feature = "cuda-emulator"))]
+fn the_emulator_needs_its_feature() {
+    let text = chosen("the_emulator_needs_its_feature", Some("cuda-emulator"));
+    assert!(text.starts_with("Unavailable") && text.contains("`cuda-emulator` feature"), "{text}");
+}
+
+#[test]
+fn a_gpu_that_does_not_exist_is_an_error() {
+    for ordinal in [4096, 1 << 32, usize::MAX] {
+        assert_fails(einkorn::cuda(ordinal), ErrorKind::Unavailable, &[]);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_gpu_is_the_default_and_its_handles_share_memory() -> einkorn::Result<()> {
+    assert_eq!(chosen("a_gpu_is_the_default_and_its_handles_share_memory", None), "cuda");
+    let x = einkorn::View::from_slice(&einkorn::cuda(0)?, "x", [2], &[3u32, 4])?;
+    assert_eq!(einkorn::space("cuda:0")?.parallel_reduce("sum", 0..2, einkorn::Sum, einkorn::kernel!(|i| x[i]))?, 7);
+    Ok(())
+}
+
+#[test]
+fn the_list_starts_with_the_cpu_and_ends_with_the_emulator() {
+    let spaces = einkorn::spaces();
+    let names: Vec<&str> = spaces.iter().map(Space::name).collect();
+    assert_eq!(names[0], "cpu");
+    assert_eq!(names.last() == Some(&"cuda-emulator"), cfg!(feature = "cuda-emulator"));
+    for name in names {
+        assert_eq!(einkorn::space(name).unwrap().name(), name);
+    }
+}
+
+#[test]
+fn a_pool_has_a_sensible_size() {
+    assert_invalid(einkorn::cpu_with_threads(0), &["threads", "not 0"]);
+    assert_invalid(einkorn::cpu_with_threads(usize::MAX), &["threads"]);
+}
