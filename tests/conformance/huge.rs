@@ -1,9 +1,10 @@
 //! Sizes that are too large for the emulator, or for the CPU in a debug build.
 
-use einkorn::Result;
 use einkorn::prelude::*;
+use einkorn::{Prefix, Result};
 
 use crate::order::check_range;
+use crate::scan_order::check_scan;
 use crate::scratch::check_own_scratch;
 use crate::shapes::league;
 use crate::support::{assert_faults, assert_same};
@@ -107,6 +108,25 @@ fn gpu_order_at_every_tile_length() -> Result<()> {
         [1 << 20, (1 << 21) + 1, (1 << 22) + 1, 20_000_003, (1 << 27) + 1]
             .into_iter()
             .try_for_each(|n| check_range(&space, n))?;
+        check_scan(&space, 20_000_003)?;
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_scan_past_two_to_the_32() -> Result<()> {
+    for space in spaces()? {
+        let mut marks = View::<u64, 1>::zeros(&space, "marks", [5])?;
+        let mark = kernel!(|i: u64, prefix: Prefix<u64>| {
+            assert!(prefix.inclusive - prefix.exclusive == i);
+            if i % (1 << 30) == 76 {
+                marks[(i >> 30) as usize] += prefix.inclusive;
+            }
+        });
+        assert_eq!(space.parallel_scan("all", 0..PAST, Sum, kernel!(|i| i), mark)?, TOTAL);
+        let triangles = (0..5u128).map(|k| (k << 30) + 76).map(|i| (i * (i + 1) / 2) as u64);
+        assert_same(&marks.to_vec()?, triangles, space.name());
     }
     Ok(())
 }

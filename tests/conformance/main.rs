@@ -26,6 +26,8 @@ mod races;
 mod ranges;
 mod reducers;
 mod return_types;
+mod scan_order;
+mod scans;
 mod scratch;
 mod shapes;
 mod spaces;

@@ -20,7 +20,7 @@ fn in_lanes(items: &[f64], lanes: usize) -> f64 {
     held(0, 1, &gathered).unwrap_or(0.0)
 }
 
-fn pairwise(sums: &[f64]) -> f64 {
+pub fn pairwise(sums: &[f64]) -> f64 {
     match sums {
         [] => 0.0,
         [only] => *only,
@@ -31,7 +31,7 @@ fn pairwise(sums: &[f64]) -> f64 {
     }
 }
 
-pub fn over_a_range(items: &[f64]) -> f64 {
+fn over_a_range(items: &[f64]) -> f64 {
     let limits = [(1 << 12, 32), (1 << 20, 128), (1 << 21, 256), (1 << 22, 512), (1 << 27, 1024), (1 << 28, 2048)];
     let (_, tile) = limits.into_iter().find(|&(most, _)| items.len() <= most).unwrap();
     pairwise(&items.chunks(tile).map(|tile| in_lanes(tile, 32)).collect::<Vec<f64>>())
