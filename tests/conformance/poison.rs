@@ -85,6 +85,18 @@ on_every_space! {
         }
     }
 
+    fn poison_from_another_space_comes_after_queued_work(space) {
+        let (x, _) = poisoned(&einkorn::cpu())?;
+        let (mut y, mut earlier) = (healthy(space)?, healthy(space)?);
+        let stream = space.new_stream()?;
+        y.fill(10)?;
+        add(&stream, &mut earlier, &y)?;
+        add(space, &mut earlier, &y)?;
+        assert_faults(space, y.copy_from(&x), &["`origin`"]);
+        assert_eq!(earlier.to_vec()?, [21, 22, 23, 24]);
+        assert_poisoned(&y);
+    }
+
     fn a_fault_in_a_part_poisons_its_parent(space) {
         let mut x = healthy(space)?;
         let (mut low, high) = x.split_at_mut(0, 2)?;

@@ -88,6 +88,7 @@ printed_on_every_space! {
         }
         let lost = seen.iter().filter(|&&seen| !seen).count();
         assert!(lost < seen.len() - 1000, "{lost} lines are lost");
-        assert_eq!(printed.err.is_empty(), lost == 0, "{lost} lines are lost, and stderr has: {}", printed.err);
+        let is_told = if lost == 0 { printed.err.is_empty() } else { printed.err.contains(&format!(" {lost} ")) };
+        assert!(is_told, "{lost} lines are lost, and stderr has: {}", printed.err);
     }
 }
