@@ -31,7 +31,7 @@ pub use einkorn_core::{HostView, Row, Selection, Strided, Subview, SubviewMut};
 /// let space = einkorn::cpu();
 /// let matrix = Csr { ptr: View::from_slice(&space, "ptr", [3], &[0, 2, 7])? };
 /// assert_eq!(space.parallel_reduce("widest", 0..2, Max, kernel!(|r| matrix.row_len(r)))?, 5);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 pub use einkorn_macros::Capture;
 /// Makes a `Copy` struct or enum of values a [`Value`](trait@Value), which kernels can make, capture and return.
@@ -46,7 +46,7 @@ pub use einkorn_macros::Capture;
 ///
 /// let gas = Gas { gamma: 1.5 };
 /// assert_eq!(einkorn::cpu().parallel_reduce("sum", 0..4, Sum, kernel!(|_| gas.gamma))?, 6.0);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 pub use einkorn_macros::Value;
 /// Lets kernels call a function, the methods of an `impl` block, or those of a trait.
@@ -63,7 +63,7 @@ pub use einkorn_macros::Value;
 ///
 /// assert_eq!(einkorn::cpu().parallel_reduce("cubes", 0..3, Sum, kernel!(|i| cube(i as f64)))?, 9.0);
 /// assert_eq!(cube(2.0f32), 8.0);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 pub use einkorn_macros::function;
 /// Makes a [`Kernel`], which runs on any space, from a closure.
@@ -80,7 +80,7 @@ pub use einkorn_macros::function;
 /// let a = 2.0;
 /// space.parallel_for("ramp", 0..3, kernel!(|i| y[i] = a * i as f64))?;
 /// assert_eq!(y.to_vec()?, [0.0, 2.0, 4.0]);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 pub use einkorn_macros::kernel;
 pub use spaces::{cpu, cpu_with_threads, cuda, default_space, space, spaces};

@@ -60,7 +60,7 @@ fn lacks_feature(space: &str, feature: &str) -> Error {
 /// ```
 /// assert_eq!(einkorn::space("cpu")?.name(), "cpu");
 /// assert!(einkorn::space("gpu").is_err());
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 ///
 /// # Errors

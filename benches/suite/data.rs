@@ -18,6 +18,7 @@ pub fn uniform(stream: u64, index: usize) -> f64 {
     (bits(stream, index) >> 11) as f64 / (1u64 << 53) as f64
 }
 
+#[einkorn::function]
 pub fn key(index: usize) -> u32 {
     (bits(1, index) >> 32) as u32
 }
@@ -28,6 +29,7 @@ pub const BINS: usize = 1_024;
 pub const NEIGHBOURS: usize = 27;
 
 /// The column of a stored entry in the matrix of a periodic grid with `edge` points a side.
+#[einkorn::function]
 pub fn neighbour(edge: usize, entry: usize) -> usize {
     let (row, which): (usize, usize) = (entry / NEIGHBOURS, entry % NEIGHBOURS);
     let step = |at: usize, by: usize| -> usize { (at % edge + edge + by % 3 - 1) % edge };

@@ -49,13 +49,13 @@ impl Output for f64 {
     }
 }
 
-impl<const N: usize> Output for View<f64, N> {
+impl Output for Option<(f64, usize)> {
     fn answer(&self) -> Result<Answer> {
-        Ok(Answer::of(&self.to_vec()?))
+        Ok(Answer(self.iter().flat_map(|&(value, index)| [value, index as f64]).collect()))
     }
 }
 
-impl Output for View<f32, 1> {
+impl<T: einkorn::Element + Into<f64>, const N: usize> Output for View<T, N> {
     fn answer(&self) -> Result<Answer> {
         Ok(Answer::of(&self.to_vec()?))
     }

@@ -21,7 +21,7 @@ use crate::support::{Intrinsic, Reply};
 /// }
 ///
 /// assert_eq!(integrate(&einkorn::cpu(), kernel!(|x| 2.0 * x))?, 1.0);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 pub struct Kernel<A, R, B> {
     /// Invariant: `B` is a `Closure` that takes an `A` and returns an `R`.

@@ -26,7 +26,7 @@ use crate::{Prefix, Reducer, function, order};
 ///     sums[r] = team.parallel_reduce(TeamThreadRange(0..3), Sum, |j| a[[r, j]]);
 /// }))?;
 /// assert_eq!(sums.to_vec()?, [6.0, 15.0]);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 pub struct TeamHandle {
     league_rank: Cell<usize>,

@@ -39,6 +39,11 @@ pub(crate) fn is_light(program: &Program, parallel: &Loop) -> bool {
     weight < tuning::LIGHT_WEIGHT
 }
 
+/// The entry with every check is for launches that are likely to fault, so it is kept quick to compile.
+pub(super) fn unrolled(times: usize) -> String {
+    if times == 1 { "1".to_owned() } else { format!("(CHECKED ? 1 : {times})") }
+}
+
 impl Emitter<'_> {
     /// Defines the struct for a fold's states, and gives its name.
     pub(super) fn state_type(&mut self, fold: &Fold) -> String {
@@ -108,21 +113,21 @@ impl Emitter<'_> {
     }
 
     /// Defines `body`, and gives it in two stages, with the number of items to unroll.
-    pub(super) fn staged_body(&mut self, parallel: &Loop, state: &str, unroll: usize) -> (&'static str, usize) {
+    pub(super) fn staged_body(&mut self, parallel: &Loop, state: &str, unroll: usize) -> (&'static str, String) {
         let is_alone: bool = self.lockstep.group.is_none();
         let early: usize = if is_alone && is_light(self.program, parallel) { self.first_stage(parallel) } else { 0 };
         self.open_lambda("body", parallel, "");
         if early == 0 {
             self.item(parallel, state, &parallel.body);
             self.close("};");
-            return ("ek::unstaged(body)", 1);
+            return ("ek::unstaged(body)", unrolled(1));
         }
         self.statements(&parallel.body[..early]);
         self.open("return [=, &p]() mutable {");
         self.item(parallel, state, &parallel.body[early..]);
         self.close("};");
         self.close("};");
-        ("body", unroll)
+        ("body", unrolled(unroll))
     }
 
     /// How many statements it takes to start the loads that wait for no other. They have no effects.
@@ -193,7 +198,7 @@ impl Emitter<'_> {
         let was_in_item: bool = self.in_thread_item;
         self.in_thread_item |= level == Level::Thread;
         let scan: Option<&ir::Scan> = parallel.scan();
-        let (mut body, mut unroll): (&str, usize) = ("body", 1);
+        let (mut body, mut unroll): (&str, String) = ("body", unrolled(1));
         self.inside(if stride > 1 { Lockstep::of("lanes") } else { Lockstep::default() }, |this| {
             parallel.parts().into_iter().for_each(|part| this.note_accesses(part));
             match scan {

@@ -6,6 +6,7 @@ use einkorn_core::backend::ir::{Fold, Kind, Loop, Program, Statement};
 
 use super::expr::type_name;
 use super::lockstep::Lockstep;
+use super::loops::unrolled;
 use super::{Emitter, Home, Source, is_light, state_bytes};
 use crate::tuning;
 
@@ -81,7 +82,7 @@ impl Emitter<'_> {
         if let Some(scan) = outer.scan() {
             self.scan_bodies(outer, scan, &state);
             let run: usize = self.variant.unroll;
-            let unroll: usize = if is_light(self.program, outer) { run } else { 1 };
+            let unroll: String = unrolled(if is_light(self.program, outer) { run } else { 1 });
             let arguments: &str = "p.reports, p.work, identity, body, join, emit, finish";
             self.line(&format!("ek::parallel_scan<{run}, {unroll}, FAULTS>({arguments});"));
             return "Sweep".to_owned();
@@ -94,7 +95,7 @@ impl Emitter<'_> {
             self.teams(&state);
             "League".to_owned()
         } else if self.reduces() {
-            let (body, unroll): (&str, usize) = self.staged_body(outer, &state, self.variant.unroll);
+            let (body, unroll): (&str, String) = self.staged_body(outer, &state, self.variant.unroll);
             self.line(&format!(
                 "ek::parallel_reduce<{unroll}, FAULTS>(p.work, p.gather, identity, {body}, join, finish);"
             ));
@@ -122,7 +123,7 @@ impl Emitter<'_> {
     }
 
     fn range(&mut self) {
-        let (body, unroll): (&str, usize) = self.staged_body(&self.program.outer, "", self.variant.unroll);
+        let (body, unroll): (&str, String) = self.staged_body(&self.program.outer, "", self.variant.unroll);
         let copied: Vec<String> = self.copied_views().into_iter().map(|view| self.view_name(view)).collect();
         let barrier: &[&str] = if copied.is_empty() { &[] } else { &["__syncthreads();"] };
         copied.iter().for_each(|view| self.line(&format!("p.{view}_copy.clear();")));

@@ -18,7 +18,7 @@ impl Space {
     /// let mut squares = View::<usize, 1>::zeros(&space, "squares", [4])?;
     /// space.parallel_for("square", 0..4, kernel!(|i| squares[i] = i * i))?;
     /// assert_eq!(squares.to_vec()?, [0, 1, 4, 9]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors

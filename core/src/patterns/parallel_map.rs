@@ -16,7 +16,7 @@ impl Space {
     ///
     /// let halves: View<f32, 1> = einkorn::cpu().parallel_map("halves", 1..4, kernel!(|i| i as f32 * 0.5))?;
     /// assert_eq!(halves.to_vec()?, [0.5, 1.0, 1.5]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors

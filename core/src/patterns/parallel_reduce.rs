@@ -27,7 +27,7 @@ impl Space {
     /// let x = View::from_slice(&space, "x", [3], &[1.0f64, -4.0, 2.0])?;
     /// let (total, peak) = space.parallel_reduce("stats", 0..3, (Sum, Max), kernel!(|i| (x[i], x[i].abs())))?;
     /// assert_eq!((total, peak), (-1.0, 4.0));
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors
@@ -56,7 +56,7 @@ impl Space {
     /// space.parallel_reduce_then("norm", 0..2, Sum, kernel!(|i| x[i] * x[i]), kernel!(|sum| norm[[]] = sum.sqrt()))?;
     /// space.parallel_for("scale", 0..2, kernel!(|i| x[i] /= norm[[]]))?;
     /// assert_eq!(x.to_vec()?, [0.6, 0.8]);
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors

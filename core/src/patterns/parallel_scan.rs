@@ -38,7 +38,7 @@ impl Space {
     ///     kernel!(|i| count[i]),
     ///     kernel!(|i, prefix| offset[i] = prefix.exclusive))?;
     /// assert_eq!((offset.to_vec()?, total), (vec![0, 2, 2], 7));
-    /// # einkorn::Result::Ok(())
+    /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
     /// # Errors

@@ -16,7 +16,7 @@ use crate::function;
 ///
 /// let policy = MdRange::new([-5..2, 3..8]).tiles([4, 4]);
 /// assert_eq!(einkorn::cpu().parallel_reduce("sum", policy, Sum, kernel!(|[i, j]| 10 * i + j))?, -525);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, crate::macros::Value)]
 pub struct MdRange<I, const N: usize> {

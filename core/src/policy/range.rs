@@ -13,7 +13,7 @@ use crate::function;
 ///
 /// let odd = Range::new(0, 10).chunk_size(4);
 /// assert_eq!(einkorn::cpu().parallel_reduce("odd", odd, Sum, kernel!(|i| 2 * i + 1))?, 100);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, crate::macros::Value)]
 pub struct Range<I = usize> {

@@ -15,7 +15,7 @@ use crate::TeamHandle;
 ///     team.parallel_reduce(TeamThreadRange(0..100), Sum, |_| 1)
 /// }))?;
 /// assert_eq!(total, 800);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Team {

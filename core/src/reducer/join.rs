@@ -19,7 +19,7 @@ use crate::{Body, Kernel, Value, function};
 ///     a
 /// }));
 /// assert_eq!(einkorn::cpu().parallel_reduce("gcd", 1..100u32, gcd, kernel!(|i| 12 * i + 18))?, 6);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, crate::macros::Capture)]
 pub struct Join<T, B: Copy> {

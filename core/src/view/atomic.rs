@@ -91,7 +91,7 @@ impl<T: Number, const N: usize> ViewRef<T, N> {
 /// let mut bins = View::<u32, 1>::zeros(&space, "bins", [3])?;
 /// space.parallel_for("bin", 0..100, kernel!(|i| { bins.atomic_add(i % 3, 1); }))?;
 /// assert_eq!(bins.to_vec()?, [34, 33, 33]);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 #[function]
 impl<T: Element, const N: usize> ViewRef<T, N> {

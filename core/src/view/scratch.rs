@@ -27,7 +27,7 @@ use crate::capture::{Arguments, Backing, Lent, Locality, Type, ViewArgument, Wri
 ///     team.parallel_for(TeamThreadRange(0..4), |i| x[i] = copy[3 - i]);
 /// }))?;
 /// assert_eq!(x.to_vec()?, [4, 3, 2, 1]);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 pub struct Scratch<T, const N: usize>(Header<T, N>);
 

@@ -35,6 +35,10 @@ impl Nvrtc {
             // Rust never fuses a multiply and an add unasked.
             "--fmad=false".into(),
             "-std=c++17".into(),
+            // Without it, NVRTC takes a generic lambda for host code.
+            "-default-device".into(),
+            // Generated code is full of unused names, which would bury an error.
+            "-w".into(),
         ];
         if self.version >= (12, 4) {
             // Leaves out the declarations of textures and the runtime API, which are slow to parse.
