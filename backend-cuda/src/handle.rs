@@ -4,8 +4,8 @@ use std::alloc::Layout;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use einkorn_core::Result;
 use einkorn_core::backend::{Backend, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Status, Storage};
+use einkorn_core::{Error, ErrorKind, Result};
 
 use crate::driver::{Address, DriverError, DriverResult, Stream};
 use crate::patterns;
@@ -64,7 +64,7 @@ unsafe impl Backend for Handle {
         if layout.align() > MOST_ALIGN {
             let message: String =
                 format!("the elements of view `{}` are aligned to over {MOST_ALIGN} bytes", status.label);
-            return Err(einkorn_core::Error::new(einkorn_core::ErrorKind::InvalidInput, message));
+            return Err(Error::new(ErrorKind::InvalidInput, message));
         }
         let (driver, bytes) = (&self.device.driver, layout.size().next_multiple_of(ALLOCATION_GRAIN));
         let allocate = |stream: Stream| {
@@ -114,6 +114,10 @@ unsafe impl Backend for Handle {
 
     fn fence(&self) -> Result<()> {
         self.finish(None)
+    }
+
+    fn poison(&self, status: &Status, error: &Error) {
+        self.device.when_idle(|| status.set_poison(Some(error.clone())));
     }
 
     unsafe fn parallel_for(&self, launch: &Launch<'_>, _: &dyn NativeFor) -> Result<()> {

@@ -9,6 +9,8 @@ pub(crate) const RESIDENT_THREADS: u64 = 2048;
 
 /// A loop is unrolled if it has fewer operations than this.
 pub(crate) const LIGHT_WEIGHT: usize = 96;
+/// A loop of a known length is unrolled whole only up to this length.
+pub(crate) const LONGEST_UNROLLED: usize = 64;
 pub(crate) const FOR_UNROLL: usize = 4;
 pub(crate) const REDUCE_UNROLL: usize = 8;
 pub(crate) const NESTED_UNROLL: usize = 4;

@@ -68,6 +68,11 @@ pub unsafe trait Backend: Send + Sync {
 
     fn fence(&self) -> Result<()>;
 
+    /// Poisons a view, in call order, whose new contents were to come from other memory.
+    fn poison(&self, status: &Status, error: &Error) {
+        status.set_poison(Some(error.clone()));
+    }
+
     unsafe fn parallel_for(&self, launch: &Launch<'_>, native: &dyn NativeFor) -> Result<()>;
 
     /// If the program has a result for the host, this waits, and delivers it to `native`.
@@ -93,7 +98,7 @@ impl Region<'_> {
     /// Poisons it, if `error` is a fault that kept its new contents from being computed.
     pub fn inherit(&self, error: &Error) {
         if error.kind() == ErrorKind::Fault {
-            self.storage.status.set_poison(Some(error.clone()));
+            self.storage.space.backend().poison(&self.storage.status, error);
         }
     }
 

@@ -2,12 +2,11 @@
 
 use std::cell::Cell;
 use std::fmt;
-use std::ops::Range;
 
-use crate::ir::{Level, Query};
-use crate::policy::{Domain, NestedPolicy, Point, TeamShape, runs};
+use crate::ir::Query;
+use crate::policy::{Domain, NestedPolicy, TeamShape};
 use crate::support::{Folding, Intrinsic};
-use crate::{Prefix, Reducer, function, order};
+use crate::{Prefix, Reducer, function};
 
 /// What a kernel over a [`Team`](crate::Team) is given.
 ///
@@ -34,7 +33,7 @@ pub struct TeamHandle {
     pub(crate) shape: TeamShape,
     /// The thread whose item is running, or `NO_THREAD`.
     pub(crate) thread: Cell<usize>,
-    in_vector_item: Cell<bool>,
+    pub(crate) in_vector_item: Cell<bool>,
     /// The memory of all the kernel's scratch.
     pub(crate) scratch: *mut u8,
     scratch_bytes: usize,
@@ -67,110 +66,6 @@ impl TeamHandle {
             // SAFETY: the promise made to `new`.
             unsafe { self.scratch.write_bytes(0, self.scratch_bytes) };
         }
-    }
-
-    /// How many lanes share a loop at `level`, or `None` if the level is in use.
-    #[inline(always)]
-    pub(crate) fn lanes(&self, level: Level) -> Option<usize> {
-        match level {
-            _ if self.in_vector_item.get() => None,
-            Level::Vector => Some(self.shape.vector_length),
-            _ if self.thread.get() != Self::NO_THREAD => None,
-            Level::Thread => Some(self.shape.team_size),
-            Level::TeamVector => Some(self.shape.threads()),
-        }
-    }
-
-    /// Calls `visit` for each of `items` in order, with its lane. They start at a first lane.
-    #[inline(always)]
-    pub(crate) fn share<P: NestedPolicy>(
-        &self,
-        domain: &Domain,
-        items: Range<u64>,
-        mut visit: impl FnMut(usize, P::Index),
-    ) {
-        let lanes: Option<usize> = self.lanes(P::LEVEL);
-        let (takes_threads, outer_thread): (bool, usize) =
-            (lanes.is_some() && P::LEVEL == Level::Thread, self.thread.get());
-        let outer_vector: bool = self.in_vector_item.get();
-        self.in_vector_item.set(outer_vector || (lanes.is_some() && P::LEVEL != Level::Thread));
-        let (lanes, mut lane): (usize, usize) = (lanes.unwrap_or(1), 0);
-        runs::<P::Index>(
-            domain,
-            false,
-            items,
-            #[inline(always)]
-            |run| {
-                let mut done: usize = 0;
-                while done < run.len {
-                    let len: usize = (lanes - lane).min(run.len - done);
-                    for step in 0..len {
-                        if takes_threads {
-                            // SAFETY: there are at most 1,024 lanes.
-                            unsafe { std::hint::assert_unchecked(lane + step != Self::NO_THREAD) };
-                            self.thread.set(lane + step);
-                        }
-                        // SAFETY: the offset is within the run, and the point is no team.
-                        visit(lane + step, unsafe { P::Index::at(run, done + step, self) });
-                    }
-                    done += len;
-                    lane = if lane + len == lanes { 0 } else { lane + len };
-                }
-            },
-        );
-        self.thread.set(outer_thread);
-        self.in_vector_item.set(outer_vector);
-    }
-
-    #[inline(always)]
-    fn scan<P: NestedPolicy, T, R: Reducer<T>>(
-        &self,
-        domain: &Domain,
-        reducer: R,
-        item: impl Fn(P::Index) -> T,
-        mut emit: impl FnMut(P::Index, Prefix<R::Output>),
-    ) -> R::Output {
-        let lanes: usize = domain.count.clamp(1, self.lanes(P::LEVEL).unwrap_or(1) as u64) as usize;
-        let mut carry: R::State = reducer.identity();
-        order::with_lanes(
-            lanes,
-            carry,
-            #[inline(always)]
-            |items| {
-                order::with_lanes(
-                    lanes,
-                    carry,
-                    #[inline(always)]
-                    |spread| {
-                        for start in (0..domain.count).step_by(lanes) {
-                            let len: usize = (domain.count - start).min(lanes as u64) as usize;
-                            let round: Range<u64> = start..start + len as u64;
-                            self.share::<P>(
-                                domain,
-                                round.clone(),
-                                #[inline(always)]
-                                |lane, index| items[lane] = reducer.lift(item(index)),
-                            );
-                            spread[..len].copy_from_slice(&items[..len]);
-                            order::spread(&reducer, &mut spread[..len]);
-                            self.share::<P>(
-                                domain,
-                                round,
-                                #[inline(always)]
-                                |lane, index| {
-                                    let before: R::State =
-                                        if lane == 0 { carry } else { reducer.join(carry, spread[lane - 1]) };
-                                    let inclusive: R::Output = reducer.finish(reducer.join(before, items[lane]));
-                                    emit(index, Prefix { exclusive: reducer.finish(before), inclusive });
-                                },
-                            );
-                            carry = reducer.join(carry, spread[len - 1]);
-                        }
-                    },
-                );
-            },
-        );
-        reducer.finish(carry)
     }
 }
 
@@ -210,14 +105,8 @@ impl TeamHandle {
 
     /// Runs `body` once for each index. It may write views and scratch, and no variable outside it.
     #[intrinsic(Intrinsic::NestedFor(P::LEVEL))]
-    pub fn parallel_for<P: NestedPolicy>(&self, policy: P, mut body: impl FnMut(P::Index)) {
-        let domain: Domain = nested_domain(policy, site);
-        self.share::<P>(
-            &domain,
-            0..domain.count,
-            #[inline(always)]
-            |_, index| body(index),
-        );
+    pub fn parallel_for<P: NestedPolicy>(&self, policy: P, body: impl FnMut(P::Index)) {
+        self.nested_for::<P>(&nested_domain(policy, site), body);
     }
 
     /// Runs `body` once for each index, and gives what `reducer` makes of the results.
@@ -226,29 +115,9 @@ impl TeamHandle {
         &self,
         policy: P,
         reducer: R,
-        mut body: impl FnMut(P::Index) -> T,
+        body: impl FnMut(P::Index) -> T,
     ) -> R::Output {
-        let domain: Domain = nested_domain(policy, site);
-        let used: usize = domain.count.clamp(1, self.lanes(P::LEVEL).unwrap_or(1) as u64) as usize;
-        reducer.finish(order::with_lanes(
-            used,
-            reducer.identity(),
-            #[inline(always)]
-            |lanes| {
-                self.share::<P>(
-                    &domain,
-                    0..domain.count,
-                    #[inline(always)]
-                    |lane, index| {
-                        let item: R::State = reducer.lift(body(index));
-                        // SAFETY: an item's lane is below both the number of lanes and the number of items.
-                        let lane: &mut R::State = unsafe { lanes.get_unchecked_mut(lane) };
-                        *lane = reducer.join(*lane, item);
-                    },
-                );
-                order::join_lanes(&reducer, lanes)
-            },
-        ))
+        self.nested_reduce::<P, T, R>(&nested_domain(policy, site), reducer, body)
     }
 
     /// Gives `emit` each index with the reduction of the `item`s before it, and returns that of all.
@@ -260,7 +129,7 @@ impl TeamHandle {
         item: impl Fn(P::Index) -> T,
         emit: impl FnMut(P::Index, Prefix<R::Output>),
     ) -> R::Output {
-        self.scan::<P, T, R>(&nested_domain(policy, site), reducer, item, emit)
+        self.nested_scan::<P, T, R>(&nested_domain(policy, site), reducer, item, emit)
     }
 }
 

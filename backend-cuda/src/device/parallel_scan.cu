@@ -12,20 +12,18 @@ template <class State> struct Notice {
     volatile u64 words[WORDS];
 
     EK_INLINE void post(const State& state) {
-        u32 halves[WORDS];
-        memcpy(halves, &state, sizeof state);
-        for (u32 k = 0; k < WORDS; ++k) words[k] = 1ull << 32 | halves[k];
+#pragma unroll UNROLLED<WORDS>
+        for (u32 k = 0; k < WORDS; ++k) words[k] = 1ull << 32 | word(state, k);
     }
 
     EK_INLINE bool read(State& state) const {
-        u32 halves[WORDS];
         u64 all = ~0ull;
+#pragma unroll UNROLLED<WORDS>
         for (u32 k = 0; k < WORDS; ++k) {
-            const u64 word = words[k];
-            halves[k] = u32(word);
-            all &= word;
+            const u64 posted = words[k];
+            set_word(state, k, u32(posted));
+            all &= posted;
         }
-        memcpy(&state, halves, sizeof state);
         return all >> 32;
     }
 };

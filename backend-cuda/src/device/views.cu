@@ -13,9 +13,13 @@ template <int RANK> struct Point { u64 index[RANK]; };
 // What the body of a loop that reduces nothing returns.
 struct Nothing {};
 
+// Unrolling a long loop over an array puts it in registers, which takes minutes to compile.
+template <u64 N> constexpr int UNROLLED = N <= LONGEST_UNROLLED ? N : 1;
+
 template <class T> EK_INLINE void copy(T& to, const T& from) { to = from; }
 
 template <class T, u64 N> EK_INLINE void copy(T (&to)[N], const T (&from)[N]) {
+#pragma unroll UNROLLED<N>
     for (u64 k = 0; k < N; ++k) to[k] = from[k];
 }
 

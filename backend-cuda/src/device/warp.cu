@@ -10,6 +10,17 @@ template <bool FAULTS> EK_INLINE void sync_block(u32 threads) {
     else if (__syncthreads_count(1) != threads) ek_exit();
 }
 
+// The 32-bit words of a state, or the one that holds a narrow number.
+template <class T> EK_INLINE u32 word(const T& value, u32 k) {
+    u32 word = 0;
+    memcpy(&word, (const unsigned char*)&value + 4 * k, sizeof(T) < 4 ? sizeof(T) : 4);
+    return word;
+}
+
+template <class T> EK_INLINE void set_word(T& value, u32 k, u32 word) {
+    memcpy((unsigned char*)&value + 4 * k, &word, sizeof(T) < 4 ? sizeof(T) : 4);
+}
+
 // SIZE threads, from a multiple of the next power of two.
 template <u32 SIZE, bool FAULTS> struct Warp {
     static constexpr u32 WIDTH = SIZE > 16 ? 32 : SIZE > 8 ? 16 : SIZE > 4 ? 8 : SIZE > 2 ? 4 : SIZE;
@@ -32,14 +43,10 @@ template <u32 SIZE, bool FAULTS> struct Warp {
     template <class T> static EK_INLINE T fetch(T value, u32 source) {
         if constexpr (SIZE > 1) {
             roll_call();
-            constexpr u32 WORDS = (sizeof(T) + 3) / 4;
-            u32 words[WORDS] = {};
-            memcpy(words, &value, sizeof value);
-#pragma unroll WORDS <= 32 ? WORDS : 1
-            for (u32 k = 0; k < WORDS; ++k) {
-                words[k] = __shfl_sync(mask(), words[k], SIZE == WIDTH || source < SIZE ? source : 0, WIDTH);
+#pragma unroll UNROLLED<(sizeof(T) + 3) / 4>
+            for (u32 k = 0; k < (sizeof(T) + 3) / 4; ++k) {
+                set_word(value, k, __shfl_sync(mask(), word(value, k), SIZE == WIDTH || source < SIZE ? source : 0, WIDTH));
             }
-            memcpy(&value, words, sizeof value);
         }
         return value;
     }

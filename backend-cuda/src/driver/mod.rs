@@ -35,6 +35,7 @@ pub(crate) enum DriverError {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Properties {
+    #[cfg_attr(not(test), allow(dead_code))]
     pub(crate) model: String,
     pub(crate) multiprocessors: u32,
     /// The most dynamic shared memory that one block can be given.

@@ -54,7 +54,15 @@ impl Emitter<'_> {
             let len: String = variable.len.map(|len| format!("[{}]", len.max(1))).unwrap_or_default();
             format!("{} f{number}{len}; ", type_name(variable.ty))
         };
-        let fields: String = fold.identity.iter().enumerate().map(field).collect();
+        let mut fields: String = fold.identity.iter().enumerate().map(field).collect();
+        if fold.identity.iter().any(|var| self.program.variables[var.0].len > Some(tuning::LONGEST_UNROLLED)) {
+            // The compiler's own copy of a struct is always unrolled.
+            let copies: String = (0..fold.identity.len()).map(|f| format!("ek::copy(f{f}, other.f{f}); ")).collect();
+            fields += &format!(
+                "\n    {name}() = default;\n    EK_INLINE {name}(const {name}& other) {{ *this = other; }}\n    \
+                 EK_INLINE {name}& operator=(const {name}& other) {{ {copies}return *this; }}\n"
+            );
+        }
         let align: usize = fold.identity.iter().map(|var| self.program.variables[var.0].ty.bytes()).fold(4, usize::max);
         self.types += &format!("struct __align__({align}) {name} {{ {fields}}};\n");
         self.types += &format!("static_assert(sizeof({name}) == {}, \"\");\n", state_bytes(self.program, fold));

@@ -164,10 +164,11 @@ impl Emitter<'_> {
         let mut has_atomics: bool = false;
         self.program.walk(&mut |statement| has_atomics |= matches!(statement, Statement::Atomic(..)));
         let constants: String = format!(
-            "constexpr unsigned THREADS = {}, STATE_BYTES = {}, PRINT_WORDS = {};\n",
+            "constexpr unsigned THREADS = {}, STATE_BYTES = {}, PRINT_WORDS = {}, LONGEST_UNROLLED = {};\n",
             self.variant.threads,
             largest_nested_state(self.program),
-            tuning::PRINT_WORDS
+            tuning::PRINT_WORDS,
+            tuning::LONGEST_UNROLLED
         );
         let files: [(bool, &str); 10] = [
             (true, &constants),

@@ -6,6 +6,7 @@ use einkorn_core::backend::ir::{Operands, Statement, Var, Variable};
 
 use super::Emitter;
 use super::expr::type_name;
+use crate::tuning::LONGEST_UNROLLED;
 
 impl Emitter<'_> {
     pub(super) fn statements(&mut self, statements: &[Statement]) {
@@ -74,6 +75,10 @@ impl Emitter<'_> {
                 self.close("}");
             }
             Statement::For(index, start, end, body) => {
+                if start.integer().zip(end.integer()).is_some_and(|(start, end)| end - start > LONGEST_UNROLLED as i128)
+                {
+                    self.line("#pragma unroll 4");
+                }
                 let (first, name): (String, &str) = (self.target(*index), &self.names[index.0]);
                 self.open(&format!("for ({first} = {}; {name} < {}; ++{name}) {{", self.expr(start), self.expr(end)));
                 self.repeated(body);

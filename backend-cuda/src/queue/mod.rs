@@ -109,6 +109,14 @@ impl Device {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Runs `action` after all pending work has been replayed.
+    pub(crate) fn when_idle(&self, action: impl FnOnce()) {
+        let mut state: MutexGuard<'_, State> = self.lock();
+        // Only a broken context refuses, and the next wait reports that.
+        state.drain(&*self.driver).ok();
+        action();
+    }
+
     /// A queue other than the first, for a new handle. Handles share one when there are many.
     pub(crate) fn take_queue(&self) -> Result<usize> {
         let queues: &mut Vec<Queue> = &mut self.lock().queues;

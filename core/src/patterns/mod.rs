@@ -3,6 +3,7 @@
 
 mod launch;
 mod native;
+mod nested;
 mod parallel_for;
 mod parallel_map;
 mod parallel_reduce;

@@ -11,7 +11,7 @@ pub use domain::{Domain, MAX_RANK, TeamShape};
 pub use md_range::MdRange;
 pub use nested::{NestedPolicy, TeamThreadRange, TeamVectorRange, ThreadVectorRange};
 pub use point::Index;
-pub(crate) use point::{Point, runs};
+pub(crate) use point::{Point, Run, runs};
 pub use range::Range;
 pub use team::Team;
 

@@ -43,8 +43,16 @@ pub struct Run {
     pub(crate) len: usize,
 }
 
-/// Short enough that an offset fits every index type.
-const LONGEST_RUN: u64 = 1 << 30;
+impl Run {
+    /// Short enough that an offset fits every index type.
+    pub(crate) const LONGEST: u64 = 1 << 30;
+
+    /// All of a domain of rank 1 that is no longer than that.
+    #[inline(always)]
+    pub(crate) fn whole(domain: &Domain) -> Self {
+        Self { first: domain.first, along_first: false, len: domain.count as usize }
+    }
+}
 
 pub trait Point: Copy + 'static {
     const RANK: usize;
@@ -114,7 +122,7 @@ pub(crate) fn runs<P: Point>(domain: &Domain, reversed: bool, items: Range<u64>,
             if place + 1 < P::RANK && rest != 0 { (rest % extents[place], rest / extents[place]) } else { (rest, 0) };
     }
     while left != 0 {
-        let len: u64 = if P::RANK == 1 { left } else { left.min(extents[0] - position[0]) }.min(LONGEST_RUN);
+        let len: u64 = if P::RANK == 1 { left } else { left.min(extents[0] - position[0]) }.min(Run::LONGEST);
         let mut run: Run = Run { first: domain.first, along_first: reversed, len: len as usize };
         for dimension in 0..P::RANK {
             let moved: u64 = if reversed { position[dimension] } else { position[P::RANK - 1 - dimension] };

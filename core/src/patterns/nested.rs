@@ -1,0 +1,257 @@
+//! The native code of the loops nested in a team. One thread runs them, in the team's order of joins.
+
+use std::ops::Range;
+
+use crate::ir::Level;
+use crate::policy::{Domain, NestedPolicy, Point, Run, runs};
+use crate::{Prefix, Reducer, TeamHandle, order};
+
+/// A vector of this many lanes is folded in registers.
+const HELD_LANES: usize = 8;
+
+impl TeamHandle {
+    /// How many lanes share a loop at `level`, or `None` if the level is in use.
+    #[inline(always)]
+    fn lanes(&self, level: Level) -> Option<usize> {
+        match level {
+            _ if self.in_vector_item.get() => None,
+            Level::Vector => Some(self.shape.vector_length),
+            _ if self.thread.get() != Self::NO_THREAD => None,
+            Level::Thread => Some(self.shape.team_size),
+            Level::TeamVector => Some(self.shape.threads()),
+        }
+    }
+
+    /// Runs `work` with `level` in use. It calls `Turn::begin` before each item.
+    #[inline(always)]
+    fn at_level<R>(&self, level: Level, work: impl FnOnce(Turn<'_>) -> R) -> R {
+        let lanes: Option<usize> = self.lanes(level);
+        let (thread, in_vector_item): (usize, bool) = (self.thread.get(), self.in_vector_item.get());
+        self.in_vector_item.set(in_vector_item || (lanes.is_some() && level != Level::Thread));
+        let takes_threads: bool = lanes.is_some() && level == Level::Thread;
+        let result: R = work(Turn { team: self, lanes: lanes.unwrap_or(1), is_serial: lanes.is_none(), takes_threads });
+        self.thread.set(thread);
+        self.in_vector_item.set(in_vector_item);
+        result
+    }
+
+    #[inline(always)]
+    pub(crate) fn nested_for<P: NestedPolicy>(&self, domain: &Domain, mut body: impl FnMut(P::Index)) {
+        self.at_level(
+            P::LEVEL,
+            #[inline(always)]
+            |turn| {
+                turn.each(
+                    domain,
+                    0..domain.count,
+                    #[inline(always)]
+                    |_, index| body(index),
+                )
+            },
+        );
+    }
+
+    #[inline(always)]
+    pub(crate) fn nested_reduce<P: NestedPolicy, T, R: Reducer<T>>(
+        &self,
+        domain: &Domain,
+        reducer: R,
+        mut body: impl FnMut(P::Index) -> T,
+    ) -> R::Output {
+        let is_vector: bool = P::LEVEL == Level::Vector;
+        reducer.finish(self.at_level(
+            P::LEVEL,
+            #[inline(always)]
+            |turn| {
+                if turn.is_serial || (is_vector && turn.lanes == 1) {
+                    let mut total: R::State = reducer.identity();
+                    turn.each(
+                        domain,
+                        0..domain.count,
+                        #[inline(always)]
+                        |_, index| total = reducer.join(total, reducer.lift(body(index))),
+                    );
+                    total
+                } else if is_vector
+                    && P::Index::RANK == 1
+                    && size_of::<R::State>() <= 16
+                    && turn.lanes == HELD_LANES
+                    && domain.count <= Run::LONGEST
+                {
+                    turn.fold_in_registers(domain, reducer, body)
+                } else {
+                    turn.fold_in_memory(domain, reducer, body)
+                }
+            },
+        ))
+    }
+
+    #[inline(always)]
+    pub(crate) fn nested_scan<P: NestedPolicy, T, R: Reducer<T>>(
+        &self,
+        domain: &Domain,
+        reducer: R,
+        item: impl Fn(P::Index) -> T,
+        mut emit: impl FnMut(P::Index, Prefix<R::Output>),
+    ) -> R::Output {
+        let mut carry: R::State = reducer.identity();
+        self.at_level(
+            P::LEVEL,
+            #[inline(always)]
+            |turn| {
+                let lanes: usize = turn.used(domain);
+                order::with_lanes(
+                    lanes,
+                    carry,
+                    #[inline(always)]
+                    |items| {
+                        order::with_lanes(
+                            lanes,
+                            carry,
+                            #[inline(always)]
+                            |spread| {
+                                for start in (0..domain.count).step_by(lanes) {
+                                    let len: usize = (domain.count - start).min(lanes as u64) as usize;
+                                    let round: Range<u64> = start..start + len as u64;
+                                    turn.each(
+                                        domain,
+                                        round.clone(),
+                                        #[inline(always)]
+                                        |lane, index| items[lane] = reducer.lift(item(index)),
+                                    );
+                                    spread[..len].copy_from_slice(&items[..len]);
+                                    order::spread(&reducer, &mut spread[..len]);
+                                    turn.each(
+                                        domain,
+                                        round,
+                                        #[inline(always)]
+                                        |lane, index| {
+                                            let before: R::State =
+                                                if lane == 0 { carry } else { reducer.join(carry, spread[lane - 1]) };
+                                            let inclusive: R::Output =
+                                                reducer.finish(reducer.join(before, items[lane]));
+                                            emit(index, Prefix { exclusive: reducer.finish(before), inclusive });
+                                        },
+                                    );
+                                    carry = reducer.join(carry, spread[len - 1]);
+                                }
+                            },
+                        );
+                    },
+                );
+            },
+        );
+        reducer.finish(carry)
+    }
+}
+
+/// One nested loop's hold on its level.
+#[derive(Clone, Copy)]
+struct Turn<'a> {
+    team: &'a TeamHandle,
+    lanes: usize,
+    is_serial: bool,
+    takes_threads: bool,
+}
+
+impl Turn<'_> {
+    /// The lanes that get an item, or one if none does.
+    #[inline(always)]
+    fn used(self, domain: &Domain) -> usize {
+        domain.count.clamp(1, self.lanes as u64) as usize
+    }
+
+    /// The index of the item at `offset` in `run`, which belongs to `lane`.
+    #[inline(always)]
+    fn begin<I: Point>(self, run: &Run, offset: usize, lane: usize) -> I {
+        assert!(offset < run.len);
+        if self.takes_threads {
+            // SAFETY: there are at most 1,024 lanes.
+            unsafe { std::hint::assert_unchecked(lane != TeamHandle::NO_THREAD) };
+            self.team.thread.set(lane);
+        }
+        // SAFETY: the offset is within the run, and a nested loop's point is no team.
+        unsafe { I::at(run, offset, self.team) }
+    }
+
+    /// Visits `items`, which start at a first lane, in order, each with its lane.
+    #[inline(always)]
+    fn each<I: Point>(self, domain: &Domain, items: Range<u64>, mut visit: impl FnMut(usize, I)) {
+        let mut lane: usize = 0;
+        runs::<I>(
+            domain,
+            false,
+            items,
+            #[inline(always)]
+            |run| {
+                for offset in 0..run.len {
+                    visit(lane, self.begin(run, offset, lane));
+                    lane = if lane + 1 == self.lanes { 0 } else { lane + 1 };
+                }
+            },
+        );
+    }
+
+    /// Takes a row of lanes at a time, which vectorises.
+    #[inline(always)]
+    fn fold_in_memory<I: Point, T, R: Reducer<T>>(
+        self,
+        domain: &Domain,
+        reducer: R,
+        mut body: impl FnMut(I) -> T,
+    ) -> R::State {
+        order::with_lanes(
+            self.used(domain),
+            reducer.identity(),
+            #[inline(always)]
+            |lanes| {
+                let mut first: usize = 0;
+                runs::<I>(
+                    domain,
+                    false,
+                    0..domain.count,
+                    #[inline(always)]
+                    |run| {
+                        let mut done: usize = 0;
+                        while done < run.len {
+                            let len: usize = (lanes.len() - first).min(run.len - done);
+                            for (step, state) in lanes[first..first + len].iter_mut().enumerate() {
+                                let item: R::State = reducer.lift(body(self.begin(run, done + step, first + step)));
+                                *state = reducer.join(*state, item);
+                            }
+                            done += len;
+                            first = if first + len == lanes.len() { 0 } else { first + len };
+                        }
+                    },
+                );
+                order::join_lanes(&reducer, lanes)
+            },
+        )
+    }
+
+    /// For short loops, such as the rows of a sparse matrix. The domain is one run.
+    #[inline(always)]
+    fn fold_in_registers<I: Point, T, R: Reducer<T>>(
+        self,
+        domain: &Domain,
+        reducer: R,
+        mut body: impl FnMut(I) -> T,
+    ) -> R::State {
+        let mut lanes: [R::State; HELD_LANES] = [reducer.identity(); HELD_LANES];
+        let (run, mut done): (Run, usize) = (Run::whole(domain), 0);
+        'items: loop {
+            for (lane, state) in lanes.iter_mut().enumerate() {
+                if done == run.len {
+                    break 'items;
+                }
+                *state = reducer.join(*state, reducer.lift(body(self.begin(&run, done, lane))));
+                done += 1;
+            }
+        }
+        if run.len >= HELD_LANES {
+            return order::halve(&reducer, &mut lanes, HELD_LANES);
+        }
+        // A copy, so that only this path indexes the lanes at run time.
+        order::halve(&reducer, &mut { lanes }, run.len)
+    }
+}
