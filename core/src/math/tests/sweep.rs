@@ -1,8 +1,10 @@
 //! The `f32` functions of one argument against the platform's `f64` ones, over all bit patterns.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use super::catalogue::{Function, Width};
+use super::catalogue::Function;
+use crate::math::single;
 
 // std's `erf` and `erfc` are unstable, but it links the C library that has them.
 unsafe extern "C" {
@@ -10,32 +12,70 @@ unsafe extern "C" {
     safe fn erfc(x: f64) -> f64;
 }
 
-type Reference = fn(f64) -> f64;
+/// The arguments of one sign that a thread takes at a time.
+const BLOCK: usize = 4096;
 
-const REFERENCES: [(&str, Reference); 22] = [
-    ("exp", f64::exp),
-    ("exp2", f64::exp2),
-    ("exp_m1", f64::exp_m1),
-    ("ln", f64::ln),
-    ("log2", f64::log2),
-    ("log10", f64::log10),
-    ("ln_1p", f64::ln_1p),
-    ("cbrt", f64::cbrt),
-    ("sin", f64::sin),
-    ("cos", f64::cos),
-    ("tan", f64::tan),
-    ("asin", f64::asin),
-    ("acos", f64::acos),
-    ("atan", f64::atan),
-    ("sinh", f64::sinh),
-    ("cosh", f64::cosh),
-    ("tanh", f64::tanh),
-    ("asinh", f64::asinh),
-    ("acosh", f64::acosh),
-    ("atanh", f64::atanh),
-    ("erf", |x| erf(x)),
-    ("erfc", |x| erfc(x)),
-];
+/// It halves the calls of the reference, which take most of the time. Ours is called for both signs.
+#[derive(Clone, Copy)]
+enum Symmetry {
+    Odd,
+    Even,
+    Neither,
+}
+
+struct Subject {
+    name: &'static str,
+    /// Replaces each argument by its result.
+    ours: fn(&mut [f32]),
+    reference: fn(f64) -> f64,
+    symmetry: Symmetry,
+}
+
+macro_rules! subjects {
+    ($($name:ident $symmetry:ident $reference:expr;)*) => {
+        [$(Subject {
+            name: stringify!($name),
+            ours: |values| vectorised(#[inline(always)] || for x in values { *x = single::$name(*x) }),
+            reference: $reference,
+            symmetry: Symmetry::$symmetry,
+        }),*]
+    };
+}
+
+static SUBJECTS: [Subject; 22] = subjects! {
+    exp Neither f64::exp;
+    exp2 Neither f64::exp2;
+    exp_m1 Neither f64::exp_m1;
+    ln Neither f64::ln;
+    log2 Neither f64::log2;
+    log10 Neither f64::log10;
+    ln_1p Neither f64::ln_1p;
+    cbrt Odd f64::cbrt;
+    sin Odd f64::sin;
+    cos Even f64::cos;
+    tan Odd f64::tan;
+    asin Odd f64::asin;
+    acos Neither f64::acos;
+    atan Odd f64::atan;
+    sinh Odd f64::sinh;
+    cosh Even f64::cosh;
+    tanh Odd f64::tanh;
+    asinh Odd f64::asinh;
+    acosh Neither f64::acosh;
+    atanh Odd f64::atanh;
+    erf Odd |x| erf(x);
+    erfc Neither |x| erfc(x);
+};
+
+/// Compiles `work` with the instructions that a kernel gets.
+#[inline(always)]
+fn vectorised(work: impl FnOnce()) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(instructions) = pulp::x86::V3::try_new() {
+        return instructions.vectorize(work);
+    }
+    work();
+}
 
 /// The error in units in the last place of an `f32`. Infinity counts as the number after the largest.
 fn error(result: f64, exact: f64) -> f64 {
@@ -52,30 +92,50 @@ fn error(result: f64, exact: f64) -> f64 {
     (result - exact).abs() / last_place
 }
 
-/// The worst error, and its argument, among every `step`th bit pattern from `first` on.
-fn worst_error(function: &Function, reference: Reference, first: usize, step: usize) -> (f64, f64) {
-    let arguments = (first as u64..1 << 32).step_by(step).map(|bits| Width::Single.value(bits));
-    let errors = arguments.map(|x| (error(function.call(Width::Single, x, 0.0), reference(x)), x));
-    errors.fold((0.0, 0.0), worse)
+/// The worst error, and its argument, among `magnitudes` and their negatives.
+fn worst_error(subject: &Subject, magnitudes: &[f32]) -> (f64, f32) {
+    let reference = |x: f32| (subject.reference)(x.into());
+    let mut exact: Vec<f64> = magnitudes.iter().map(|&x| reference(x)).collect();
+    exact.extend_from_within(..);
+    for (mirrored, &x) in exact[magnitudes.len()..].iter_mut().zip(magnitudes) {
+        match subject.symmetry {
+            Symmetry::Odd => *mirrored = -*mirrored,
+            Symmetry::Even => {}
+            Symmetry::Neither => *mirrored = reference(-x),
+        }
+    }
+    let arguments: Vec<f32> = magnitudes.iter().copied().chain(magnitudes.iter().map(|&x| -x)).collect();
+    let mut results = arguments.clone();
+    (subject.ours)(&mut results);
+    let errors = results.iter().zip(exact).map(|(&result, exact)| error(result.into(), exact));
+    errors.zip(arguments).fold((0.0, 0.0), worse)
 }
 
-fn worse(a: (f64, f64), b: (f64, f64)) -> (f64, f64) {
+fn worse(a: (f64, f32), b: (f64, f32)) -> (f64, f32) {
     if b.0 > a.0 { b } else { a }
 }
 
-fn sweep(stride: usize) {
+/// Tries every `stride`th magnitude, on all cores.
+fn sweep(stride: usize, is_wanted: impl Fn(&str) -> bool) {
     let threads = thread::available_parallelism().map_or(1, usize::from);
     let mut failures = Vec::new();
-    for (name, reference) in REFERENCES {
-        let function = Function::named(name);
+    for subject in SUBJECTS.iter().filter(|subject| is_wanted(subject.name)) {
+        let (next, tried) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let take_block = || {
+            let first = next.fetch_add(BLOCK * stride, Ordering::Relaxed);
+            let bits = (first..1 << 31).step_by(stride).take(BLOCK);
+            let magnitudes: Vec<f32> = bits.map(|bits| f32::from_bits(bits as u32)).collect();
+            tried.fetch_add(2 * magnitudes.len(), Ordering::Relaxed);
+            (!magnitudes.is_empty()).then(|| worst_error(subject, &magnitudes))
+        };
         let (error, x) = thread::scope(|scope| {
-            let share = |k| move || worst_error(function, reference, k * stride, threads * stride);
-            let workers: Vec<_> = (0..threads).map(|k| scope.spawn(share(k))).collect();
+            let work = || std::iter::from_fn(take_block).fold((0.0, 0.0), worse);
+            let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
             workers.into_iter().map(|worker| worker.join().unwrap()).fold((0.0, 0.0), worse)
         });
-        let report = format!("f32 {name}: {error:.3} ULP at {:e}", x as f32);
+        let report = format!("f32 {}: {error:.3} ULP at {x:e}, of {} arguments", subject.name, tried.into_inner());
         println!("{report}");
-        if error >= function.bound {
+        if error >= Function::named(subject.name).bound {
             failures.push(report);
         }
     }
@@ -84,12 +144,13 @@ fn sweep(stride: usize) {
 
 #[test]
 fn sample_of_f32_is_within_bounds() {
-    sweep(400_009);
+    sweep(400_009, |_| true);
 }
 
 #[test]
-#[ignore = "takes long even in a release build; EINKORN_MATH_STRIDE=n tries every nth input"]
+#[ignore = "takes long; EINKORN_MATH_STRIDE=n tries every nth input, and EINKORN_MATH_ONLY=exp,ln those functions"]
 fn every_f32_is_within_bounds() {
     let stride = std::env::var("EINKORN_MATH_STRIDE").map_or(1, |text| text.parse().unwrap());
-    sweep(stride);
+    let only = std::env::var("EINKORN_MATH_ONLY").ok();
+    sweep(stride, |name| only.as_ref().is_none_or(|names| names.split(',').any(|wanted| wanted == name)));
 }
