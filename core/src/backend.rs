@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use crate::analysis::Analysis;
-pub use crate::capture::{Arguments, Backing, Scalar, ViewArgument};
+pub use crate::capture::{Arguments, Backing, Scalar, Type, ViewArgument};
 pub use crate::plan::Plan;
 pub use crate::policy::{Domain, MAX_RANK, TeamShape};
 pub use crate::view::{Status, Storage};
@@ -124,6 +124,8 @@ pub struct Launch<'a> {
     pub proved: bool,
     /// It sets every element of the memory that it writes, and reads none of it.
     pub overwrites: bool,
+    /// The backend may fuse multiplies and adds, and call its vendor's functions.
+    pub fast_math: bool,
 }
 
 impl<'a> Launch<'a> {
@@ -228,6 +230,9 @@ pub trait NativeReduce: Sync {
 
     /// Ends the reduction with the words of its result instead. Call it once.
     unsafe fn deliver(&self, words: &[u64]);
+
+    /// The result for the host, if there is one, as a constant. Call it once the reduction has ended.
+    unsafe fn outcome(&self) -> Option<Type>;
 }
 
 /// A `parallel_scan`, as native code for this machine. Its methods need what [`NativeReduce`]'s do.
@@ -250,6 +255,9 @@ pub trait NativeScan: Sync {
 
     /// Ends the scan with the words of its total instead.
     unsafe fn deliver(&self, words: &[u64]);
+
+    /// The total, as a constant. Call it once the scan has ended.
+    unsafe fn outcome(&self) -> Option<Type>;
 }
 
 /// Prints a kernel's text. It goes through the macros, so that a test harness captures it.

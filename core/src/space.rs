@@ -11,21 +11,25 @@ use crate::{Layout, Result, Team};
 /// It is a handle, and its clones are the same space. All CPU spaces share memory, as do all handles
 /// to one GPU. Work takes effect as if in call order, though on a GPU a launch returns before it has run.
 #[derive(Clone)]
-pub struct Space(Arc<dyn Backend>);
+pub struct Space {
+    backend: Arc<dyn Backend>,
+    fast_math: bool,
+}
 
 impl Space {
     #[doc(hidden)]
     pub fn from_backend(backend: Arc<dyn Backend>) -> Self {
-        Self(backend)
+        Self { backend, fast_math: false }
     }
 
-    pub(crate) fn backend(&self) -> &dyn Backend {
-        &*self.0
+    #[doc(hidden)]
+    pub fn backend(&self) -> &dyn Backend {
+        &*self.backend
     }
 
     /// Its name, as `EINKORN_SPACE` spells it: `cpu`, `cuda`, `cuda:1` or `cuda-emulator`.
     pub fn name(&self) -> &str {
-        self.0.name()
+        self.backend.name()
     }
 
     /// Waits until all work queued on this space is done.
@@ -34,7 +38,7 @@ impl Space {
     ///
     /// If a launch has faulted, and no call has returned its error yet.
     pub fn fence(&self) -> Result<()> {
-        self.0.fence()
+        self.backend.fence()
     }
 
     /// A space with the same memory and a queue of its own, so that its work can overlap this one's.
@@ -44,12 +48,39 @@ impl Space {
     ///
     /// If the driver cannot make a stream.
     pub fn new_stream(&self) -> Result<Self> {
-        self.0.clone().new_stream().map(Self)
+        Ok(Self { backend: self.backend.clone().new_stream()?, fast_math: self.fast_math })
+    }
+
+    /// This space, with its memory and its queue, but without the promise of the same bits.
+    ///
+    /// On a GPU its launches fuse multiplies and adds, and call CUDA's own `exp`, `sin` and their kin.
+    /// On the CPU nothing changes. Streams made from it have fast math too.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let fast = einkorn::default_space()?.with_fast_math();
+    /// let e: f64 = fast.parallel_reduce("e", 1..2, Sum, kernel!(|i| (i as f64).exp()))?;
+    /// assert!((e - std::f64::consts::E).abs() < 1e-15);
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_fast_math(&self) -> Self {
+        Self { fast_math: true, ..self.clone() }
+    }
+
+    /// Whether it came from [`with_fast_math`](Self::with_fast_math).
+    ///
+    /// ```
+    /// assert!(einkorn::cpu().with_fast_math().has_fast_math() && !einkorn::cpu().has_fast_math());
+    /// ```
+    pub fn has_fast_math(&self) -> bool {
+        self.fast_math
     }
 
     /// The layout that is fastest here for a view whose *first* index is the parallel one.
     pub fn preferred_layout(&self) -> Layout {
-        if self.0.memory() == Memory::Host { Layout::Right } else { Layout::Left }
+        if self.backend.memory() == Memory::Host { Layout::Right } else { Layout::Left }
     }
 
     /// The largest team size that `policy`'s vector length allows. It is the same on every space.

@@ -15,6 +15,9 @@ use std::ptr::NonNull;
 
 pub use nvrtc::nvrtc_check;
 
+/// A source that starts with this line lets the compiler fuse multiplies and adds.
+pub(crate) const FUSED: &str = "// Fast math: multiplies and adds may be fused.\n";
+
 /// An address in a device's memory.
 pub(crate) type Address = u64;
 

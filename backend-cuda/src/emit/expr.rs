@@ -60,6 +60,12 @@ impl Emitter<'_> {
             Kind::MulAdd(a, b, c) => {
                 format!("{}({}, {}, {})", float_function("fma", a.ty), self.expr(a), self.expr(b), self.expr(c))
             }
+            // Nothing then reads our own result, and the compiler drops the code for it.
+            Kind::Vendor(name, _, arguments) if self.variant.fast_math => {
+                let arguments: Vec<String> = arguments.iter().map(|argument| self.expr(argument)).collect();
+                format!("{}({})", float_function(name, expr.ty), arguments.join(", "))
+            }
+            Kind::Vendor(_, ours, _) => self.expr(ours),
             Kind::Select(condition, then, otherwise) => {
                 format!("({} ? {} : {})", self.expr(condition), self.expr(then), self.expr(otherwise))
             }

@@ -32,6 +32,7 @@ pub(crate) struct Variant {
     pub(crate) unroll: usize,
     pub(crate) team: TeamShape,
     pub(crate) first_is_fastest: bool,
+    pub(crate) fast_math: bool,
     /// Where a team's threads exchange values.
     pub(crate) exchange: Home,
     pub(crate) views: SmallVec<[ViewVariant; 8]>,

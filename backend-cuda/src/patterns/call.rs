@@ -50,6 +50,7 @@ impl<'a, 'b> Call<'a, 'b> {
             unroll,
             team: launch.domain.team,
             first_is_fastest: launch.domain.reversed,
+            fast_math: launch.fast_math,
             exchange: Home::Shared,
             views: views.iter().map(view_variant).collect(),
         };

@@ -35,6 +35,8 @@ pub enum Kind {
     Cast(Expr),
     /// Between a float and an unsigned integer. A wider integer holds the float in its low bits.
     Bitcast(Expr),
+    /// The first expression. With fast math, the function of C with this name, of the others.
+    Vendor(&'static str, Expr, Vec<Expr>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -146,6 +148,7 @@ impl Kind {
             }
             Self::Binary(_, a, b) => vec![a, b],
             Self::MulAdd(a, b, c) | Self::Select(a, b, c) => vec![a, b, c],
+            Self::Vendor(_, ours, arguments) => std::iter::once(ours).chain(arguments).collect(),
         }
     }
 }

@@ -6,7 +6,7 @@ mod expr;
 
 pub use expr::{BinaryOp, Expr, Kind, Query, UnaryOp};
 
-use crate::capture::Scalar;
+use crate::capture::{Scalar, Type};
 use crate::support::Format;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -29,6 +29,7 @@ pub struct Variable {
 pub struct ViewParameter {
     pub name: &'static str,
     pub rank: usize,
+    pub element: Type,
     pub element_bytes: usize,
     pub scratch: bool,
     pub written: bool,

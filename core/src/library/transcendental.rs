@@ -3,26 +3,50 @@
 use crate::function;
 use crate::math::{double, single};
 
+/// Each method comes with its name in C, which a space with fast math calls instead.
 macro_rules! transcendental {
-    ($($name:ident($($argument:ident: $ty:ty)?) -> $result:ty;)*) => {
+    ($($name:ident($($argument:ident)?) $vendor:literal;)*) => {
         #[function(builtin)]
         pub trait Transcendental: Sized {
-            $(fn $name(self $(, $argument: $ty)?) -> $result;)*
+            $(fn $name(self $(, $argument: Self)?) -> Self;)*
+
+            fn powi(self, exponent: i32) -> Self;
+
+            fn sin_cos(self) -> (Self, Self);
 
             fn log(self, base: Self) -> Self;
         }
 
-        transcendental!(@for f32 single $($name($($argument: $ty)?) -> $result;)*);
-        transcendental!(@for f64 double $($name($($argument: $ty)?) -> $result;)*);
+        /// Each gives back `ours`, marked as the result of its namesake.
+        #[allow(unused_variables)]
+        mod marked {$(
+            #[crate::function(builtin)]
+            #[intrinsic(crate::support::Intrinsic::Vendor($vendor))]
+            pub(super) fn $name<T: Copy>(ours: T, x: T $(, $argument: T)?) -> T {
+                ours
+            }
+        )*}
+
+        transcendental!(@for f32 single $($name($($argument)?))*);
+        transcendental!(@for f64 double $($name($($argument)?))*);
     };
-    (@for $float:ident $module:ident $($name:ident($($argument:ident: $ty:ty)?) -> $result:ty;)*) => {
+    (@for $float:ident $module:ident $($name:ident($($argument:ident)?))*) => {
         #[function(builtin)]
         impl Transcendental for $float {
             $(
-                fn $name(self $(, $argument: $ty)?) -> $result {
-                    $module::$name(self $(, $argument)?)
+                fn $name(self $(, $argument: Self)?) -> Self {
+                    marked::$name($module::$name(self $(, $argument)?), self $(, $argument)?)
                 }
             )*
+
+            fn powi(self, exponent: i32) -> Self {
+                $module::powi(self, exponent)
+            }
+
+            fn sin_cos(self) -> (Self, Self) {
+                let (sine, cosine): (Self, Self) = $module::sin_cos(self);
+                (marked::sin(sine, self), marked::cos(cosine, self))
+            }
 
             fn log(self, base: Self) -> Self {
                 self.ln() / base.ln()
@@ -32,31 +56,29 @@ macro_rules! transcendental {
 }
 
 transcendental! {
-    exp() -> Self;
-    exp2() -> Self;
-    exp_m1() -> Self;
-    ln() -> Self;
-    log2() -> Self;
-    log10() -> Self;
-    ln_1p() -> Self;
-    powf(exponent: Self) -> Self;
-    powi(exponent: i32) -> Self;
-    cbrt() -> Self;
-    hypot(other: Self) -> Self;
-    sin() -> Self;
-    cos() -> Self;
-    sin_cos() -> (Self, Self);
-    tan() -> Self;
-    asin() -> Self;
-    acos() -> Self;
-    atan() -> Self;
-    atan2(other: Self) -> Self;
-    sinh() -> Self;
-    cosh() -> Self;
-    tanh() -> Self;
-    asinh() -> Self;
-    acosh() -> Self;
-    atanh() -> Self;
-    erf() -> Self;
-    erfc() -> Self;
+    exp() "exp";
+    exp2() "exp2";
+    exp_m1() "expm1";
+    ln() "log";
+    log2() "log2";
+    log10() "log10";
+    ln_1p() "log1p";
+    cbrt() "cbrt";
+    sin() "sin";
+    cos() "cos";
+    tan() "tan";
+    asin() "asin";
+    acos() "acos";
+    atan() "atan";
+    sinh() "sinh";
+    cosh() "cosh";
+    tanh() "tanh";
+    asinh() "asinh";
+    acosh() "acosh";
+    atanh() "atanh";
+    erf() "erf";
+    erfc() "erfc";
+    powf(exponent) "pow";
+    hypot(other) "hypot";
+    atan2(other) "atan2";
 }

@@ -63,6 +63,9 @@ impl Lowering {
             }
             (Intrinsic::Binary(op), [a, b]) => a.clone().binary(*op, b.clone()),
             (Intrinsic::MulAdd, [a, b, c]) => Expr::new(a.ty, Kind::MulAdd(a.clone(), b.clone(), c.clone())),
+            (Intrinsic::Vendor(name), [ours, arguments @ ..]) => {
+                Expr::new(ours.ty, Kind::Vendor(name, ours.clone(), arguments.to_vec()))
+            }
             (Intrinsic::Cast(ty), [a]) => a.clone().cast(*ty),
             (Intrinsic::Bitcast(ty), [a]) => match *a.kind {
                 Kind::Constant(word) => Expr::word(*ty, word),

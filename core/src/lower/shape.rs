@@ -41,6 +41,7 @@ impl Lowering {
                 self.views.push(ViewParameter {
                     name: "",
                     rank: *rank,
+                    element: (**element).clone(),
                     element_bytes: *element_bytes,
                     scratch: *scratch,
                     written: false,

@@ -60,7 +60,7 @@ impl Space {
             return Err(refuse(ErrorKind::InvalidInput, "its scratch is too large"));
         }
         let proved: bool = plan.analysis.proves(&domain, &arguments);
-        Ok(Launch { label, plan, domain, arguments, proved, overwrites: false })
+        Ok(Launch { label, plan, domain, arguments, proved, overwrites: false, fast_math: self.has_fast_math() })
     }
 }
 

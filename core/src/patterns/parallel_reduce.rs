@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::native::{Native, Task, Variant};
 use super::pending::Pending;
-use crate::backend::{Domain, Launch, NativeReduce};
+use crate::backend::{Domain, Launch, NativeReduce, Type};
 use crate::capture::Capture;
 use crate::lower::{Argument, Pattern};
 use crate::order::{self, LANES};
@@ -132,6 +132,11 @@ impl<P: Point, T, B: Body, R: Reducer<T>, S: Sink<R::Output>> NativeReduce
     unsafe fn deliver(&self, words: &[u64]) {
         // SAFETY: the caller's promise.
         unsafe { Pending::deliver(self, words) };
+    }
+
+    unsafe fn outcome(&self) -> Option<Type> {
+        // SAFETY: the caller's promise, so nothing is writing the result.
+        unsafe { (*self.result()).as_ref().map(Type::constant) }
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::native::{Native, Task, Variant};
 use super::pending::Pending;
-use crate::backend::{Domain, Launch, NativeScan};
+use crate::backend::{Domain, Launch, NativeScan, Type};
 use crate::lower::Pattern;
 use crate::order::{self, LANES, RUNS};
 use crate::policy::Index;
@@ -128,6 +128,11 @@ where
     unsafe fn deliver(&self, words: &[u64]) {
         // SAFETY: the caller's promise.
         unsafe { Pending::deliver(self, words) };
+    }
+
+    unsafe fn outcome(&self) -> Option<Type> {
+        // SAFETY: the caller's promise, so nothing is writing the result.
+        unsafe { (*self.result()).as_ref().map(Type::constant) }
     }
 }
 

@@ -55,6 +55,8 @@ pub enum Intrinsic {
     MulAdd,
     Cast(Scalar),
     Bitcast(Scalar),
+    /// Marks its first operand as what the function of C with this name makes of the others.
+    Vendor(&'static str),
     Equality(Vec<Vec<bool>>),
     Query(Query),
     /// The extents of a view.

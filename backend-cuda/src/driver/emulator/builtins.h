@@ -163,6 +163,18 @@ inline double fma(double x, double y, double z) { return __builtin_fma(x, y, z);
 inline float fma(float x, float y, float z) { return __builtin_fmaf(x, y, z); }
 inline float fmaf(float x, float y, float z) { return __builtin_fmaf(x, y, z); }
 
+// ---- Fast math. The host's functions stand in for CUDA's, and do not have their bits.
+
+EINKORN_EMULATOR_UNARY(exp) EINKORN_EMULATOR_UNARY(exp2) EINKORN_EMULATOR_UNARY(expm1)
+EINKORN_EMULATOR_UNARY(log) EINKORN_EMULATOR_UNARY(log2) EINKORN_EMULATOR_UNARY(log10)
+EINKORN_EMULATOR_UNARY(log1p) EINKORN_EMULATOR_UNARY(cbrt) EINKORN_EMULATOR_UNARY(sin)
+EINKORN_EMULATOR_UNARY(cos) EINKORN_EMULATOR_UNARY(tan) EINKORN_EMULATOR_UNARY(asin)
+EINKORN_EMULATOR_UNARY(acos) EINKORN_EMULATOR_UNARY(atan) EINKORN_EMULATOR_UNARY(sinh)
+EINKORN_EMULATOR_UNARY(cosh) EINKORN_EMULATOR_UNARY(tanh) EINKORN_EMULATOR_UNARY(asinh)
+EINKORN_EMULATOR_UNARY(acosh) EINKORN_EMULATOR_UNARY(atanh) EINKORN_EMULATOR_UNARY(erf)
+EINKORN_EMULATOR_UNARY(erfc)
+EINKORN_EMULATOR_BINARY(pow) EINKORN_EMULATOR_BINARY(hypot) EINKORN_EMULATOR_BINARY(atan2)
+
 // ---- Bits
 
 inline unsigned __float_as_uint(float x) { return bit_cast<unsigned>(x); }

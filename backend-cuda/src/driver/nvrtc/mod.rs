@@ -32,8 +32,6 @@ impl Nvrtc {
                 Output::Cubin => format!("-arch=sm_{}", target.arch),
                 Output::Ptx => format!("-arch=compute_{}", target.arch),
             },
-            // Rust never fuses a multiply and an add unasked.
-            "--fmad=false".into(),
             "-std=c++17".into(),
             // Without it, NVRTC takes a generic lambda for host code.
             "-default-device".into(),
@@ -53,7 +51,9 @@ impl Nvrtc {
 
     /// The image that `source` compiles to, or the compiler's log.
     pub(super) fn compile(&self, source: &str, target: Target) -> Result<Vec<u8>, String> {
-        let options: Vec<String> = self.options(target);
+        let mut options: Vec<String> = self.options(target);
+        // Rust never fuses a multiply and an add unasked.
+        options.push(format!("--fmad={}", source.starts_with(super::FUSED)));
         thread::scope(|scope| {
             thread::Builder::new()
                 .name("einkorn-nvrtc".into())
@@ -111,6 +111,14 @@ mod tests {
         assert!(compile(Output::Cubin).starts_with(b"\x7fELF"));
         let ptx = String::from_utf8(compile(Output::Ptx)).unwrap();
         assert!(ptx.contains("mul.rn.f64") && !ptx.contains("fma.") && ptx.ends_with('\0'));
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn a_source_can_ask_to_be_fused() {
+        let (source, target) = (crate::driver::FUSED.to_owned() + KERNEL, Target { arch: 80, output: Output::Ptx });
+        let ptx = find(&|_| Ok(())).unwrap().compile(&source, target).unwrap();
+        assert!(String::from_utf8(ptx).unwrap().contains("fma.rn.f64"));
     }
 
     #[test]

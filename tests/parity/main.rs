@@ -1,0 +1,7 @@
+//! Random numbers, fast math, the parity tools and the race checker.
+
+#[macro_use]
+#[path = "../support/mod.rs"]
+mod support;
+
+mod fast_math;
