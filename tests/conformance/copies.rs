@@ -39,7 +39,7 @@ on_every_space! {
     }
 
     fn layouts_change_across_many_tiles(space) {
-        for shape in [[130, 67], [3, 5000], [5000, 3], [64, 64]] {
+        for shape in [[515, 259], [3, 40_000], [40_000, 3], [64, 64]] {
             let left = numbered(space, shape, Layout::Left)?;
             assert_same(&left.to_vec()?, 1..=left.len() as u32, shape);
             assert_eq!(left.to_space(&einkorn::cpu())?.layout(), Layout::Left);

@@ -129,10 +129,11 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         let (space, whole): (Space, bool) = (self.space().clone(), self.region().is_whole());
         if space.backend().memory() == source.space().backend().memory() {
             let mut policy: MdRange<usize, N> = MdRange::new(self.indices());
-            if let Some(tile) = tile_for_copy(self.shape(), [self.raw.strides, source.raw.strides]) {
+            if let Some(tile) = tile_for_copy(&space, self.shape(), [self.raw.strides, source.raw.strides]) {
                 policy = policy.tiles(tile);
             }
-            return space.overwrite("copy", policy, whole, kernel!(|index| self[index] = source[index]));
+            // With `*source` the kernel holds the view, and not a reference to it, which is slower.
+            return space.overwrite("copy", policy, whole, kernel!(|index| self[index] = (*source)[index]));
         }
         let staged: Result<View<T, N>> = match source.dense_layout() {
             Some(layout) => source.staged(&space, layout),
@@ -179,9 +180,9 @@ pub(super) fn room_on_host<T>(label: &str, count: usize) -> Result<Vec<T>> {
 
 /// A box in which both sides of a copy use whole cache lines. It is `None` if they have the same
 /// fastest dimension, and need none.
-fn tile_for_copy<const N: usize>(shape: [usize; N], strides: [[usize; N]; 2]) -> Option<[usize; N]> {
-    /// Each step doubles the box, so it has up to 4,096 elements.
-    const STEPS: usize = 12;
+fn tile_for_copy<const N: usize>(space: &Space, shape: [usize; N], strides: [[usize; N]; 2]) -> Option<[usize; N]> {
+    // Each step doubles the box. A CPU's prefetcher needs longer rows than a GPU's block can hold.
+    let steps: usize = if space.backend().memory() == Memory::Host { 16 } else { 12 };
     let mut tile: [usize; N] = [1; N];
     let fastest_left = |side: usize, tile: &[usize; N]| {
         (0..N).filter(|&dimension| tile[dimension] < shape[dimension]).min_by_key(|&dimension| strides[side][dimension])
@@ -189,7 +190,7 @@ fn tile_for_copy<const N: usize>(shape: [usize; N], strides: [[usize; N]; 2]) ->
     if fastest_left(0, &tile) == fastest_left(1, &tile) {
         return None;
     }
-    for step in 0..STEPS {
+    for step in 0..steps {
         if let Some(dimension) = fastest_left(step % 2, &tile) {
             tile[dimension] = shape[dimension].min(2 * tile[dimension]);
         }
