@@ -131,8 +131,8 @@ on_every_space! {
 
     fn it_heals_before_its_fault_is_collected(space) {
         let (mut x, mut early, mut late) = (healthy(space)?, healthy(space)?, healthy(space)?);
-        let outcome = fault_at(space, "origin", &mut x, 9);
-        let _ = add(space, &mut early, &x);
+        // If another thread's wait has found the fault by then, the second call returns it.
+        let outcome = fault_at(space, "origin", &mut x, 9).and(add(space, &mut early, &x));
         x.fill(10)?;
         add(space, &mut late, &x)?;
         assert_faults(space, outcome, &["`origin`"]);

@@ -4,10 +4,9 @@
 
 use std::array::from_fn;
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::owned::require_count;
-use super::{Element, Layout, Storage, View, ViewRef};
+use super::{Element, Layout, View, ViewRef};
 use crate::backend::{Memory, Region};
 use crate::{Error, ErrorKind, MdRange, Result, Space, kernel};
 
@@ -139,7 +138,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
             Some(layout) => source.staged(&space, layout),
             None => source.staged(source.space(), self.dense_layout().unwrap_or_default()),
         };
-        let staged: View<T, N> = staged.inspect_err(|error| inherit(self.region(), error))?;
+        let staged: View<T, N> = staged.inspect_err(|error| self.region().inherit(error))?;
         self.copy_from(&staged)
     }
 
@@ -198,24 +197,6 @@ fn tile_for_copy<const N: usize>(space: &Space, shape: [usize; N], strides: [[us
     Some(tile)
 }
 
-/// Poisons `to`, if `error` is a fault in other memory that kept it from being overwritten.
-///
-/// Work on `to` may still be queued, and the poison must come after that. So this copies no bytes
-/// from an empty, poisoned view, which the backend orders as it does any copy.
-fn inherit(to: Region<'_>, error: &Error) {
-    if error.kind() != ErrorKind::Fault {
-        return;
-    }
-    let space: &Space = &to.storage.space;
-    let carrier: Arc<Storage> = Storage::allocate(space, "", &[0], std::alloc::Layout::new::<u8>(), false)
-        .expect("an empty view needs no room");
-    carrier.status.set_poison(Some(error.clone()));
-    let from: Region<'_> = Region { storage: &carrier, data: carrier.data, bytes: 0 };
-    // SAFETY: both regions are empty, and in this space's memory.
-    let refused: Result<()> = unsafe { space.backend().copy(Region { bytes: 0, ..to }, from) };
-    debug_assert!(refused.is_err());
-}
-
 /// # Safety
 ///
 /// The regions have one size and do not overlap, and the caller may write `to` and read `from`.
@@ -227,14 +208,14 @@ unsafe fn copy_bytes(to: Region<'_>, from: Region<'_>) -> Result<()> {
             return target.copy(to, from);
         }
         if source.memory() == Memory::Host {
-            from.storage.status.poison().map_or(Ok(()), Err).inspect_err(|error| inherit(to, error))?;
+            from.storage.status.poison().map_or(Ok(()), Err).inspect_err(|error| to.inherit(error))?;
             return target.upload(to, from.data);
         }
         if target.memory() == Memory::Host {
             return to.overwritten_by(None, || source.download(to.data, from));
         }
         let mut bytes: Vec<u8> = room_on_host(&from.storage.status.label, from.bytes)?;
-        source.download(bytes.as_mut_ptr(), from).inspect_err(|error| inherit(to, error))?;
+        source.download(bytes.as_mut_ptr(), from).inspect_err(|error| to.inherit(error))?;
         target.upload(to, bytes.as_ptr())
     }
 }
