@@ -13,6 +13,20 @@ use crate::fault::Site;
 use crate::library::Primitive;
 
 /// An index into a view of rank `N`: `[usize; N]`, or `usize` for rank 1.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// #[einkorn::function]
+/// fn twice<const N: usize>(u: &ViewRef<u32, N>, at: impl einkorn::ViewIndex<N>) -> u32 {
+///     2 * u[at]
+/// }
+///
+/// let space = einkorn::cpu();
+/// let x = View::from_slice(&space, "x", [2], &[3, 4])?;
+/// assert_eq!(space.parallel_reduce("sum", 0..2, Sum, kernel!(|i| twice(&x, i)))?, 14);
+/// # Ok::<(), einkorn::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "a view of rank {N} cannot be indexed by `{Self}`",
     note = "write `x[i]` for rank 1, and `u[[i, j]]` with one index a dimension otherwise; each index is a `usize`, so add `as usize` to any other"

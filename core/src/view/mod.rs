@@ -47,6 +47,17 @@ pub use view_ref::ViewRef;
 
 /// What a view can hold: a [`Value`](crate::Value) for which any bits are valid. For a struct of
 /// your own, derive both `Value` and `bytemuck::AnyBitPattern`.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// fn last<T: einkorn::Element>(x: &ViewRef<T, 1>) -> einkorn::Result<T> {
+///     x.slice(x.len() - 1)?.with_host(|host| host[[]])
+/// }
+///
+/// assert_eq!(last(&View::from_slice(&einkorn::cpu(), "x", [2], &[[1, 2], [3, 4]])?)?, [3, 4]);
+/// # Ok::<(), einkorn::Error>(())
+/// ```
 pub trait Element: crate::Value + bytemuck::AnyBitPattern {}
 
 impl<T: crate::Value + bytemuck::AnyBitPattern> Element for T {}

@@ -65,6 +65,13 @@ impl<T: Element, const N: usize> View<T, N> {
 
     /// A row-major view of zeros.
     ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// assert_eq!(View::<u8, 2>::zeros(&einkorn::cpu(), "a", [2, 3])?.to_vec()?, [0; 6]);
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// If its size overflows, or the space has no room for it.
@@ -74,6 +81,15 @@ impl<T: Element, const N: usize> View<T, N> {
 
     /// A view of zeros, in either layout.
     ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let space = einkorn::cpu();
+    /// let a = View::<f32, 2>::zeros_with_layout(&space, "a", [100, 3], space.preferred_layout())?;
+    /// assert_eq!(a.layout(), Layout::Right);
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// As for [`zeros`](Self::zeros).
@@ -82,6 +98,14 @@ impl<T: Element, const N: usize> View<T, N> {
     }
 
     /// A row-major view with a copy of `data`.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let a = View::from_slice(&einkorn::cpu(), "a", [2, 2], &[1, 2, 3, 4])?;
+    /// assert_eq!(a.slice((.., 0))?.to_vec()?, [1, 3]);
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

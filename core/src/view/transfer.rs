@@ -39,6 +39,13 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
 
     /// Its elements, in row-major order whatever its layout. This waits for queued work.
     ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// assert_eq!(View::from_slice(&einkorn::cpu(), "x", [3], &[1, 2, 3])?.to_vec()?, [1, 2, 3]);
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// If the view is poisoned, if a queued launch has faulted, or if the host has no room.
@@ -57,6 +64,14 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     }
 
     /// A copy in `space`, with the same label. It is column-major if this view is.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let x = View::from_slice(&einkorn::cpu(), "x", [3], &[1, 2, 3])?;
+    /// assert_eq!(x.slice(1..)?.to_space(&einkorn::default_space()?)?.to_vec()?, [2, 3]);
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -87,6 +102,15 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
 
     /// Sets every element. If that is all of the view's memory, it is no longer poisoned.
     ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let mut x = View::from_slice(&einkorn::cpu(), "x", [3], &[1, 2, 3])?;
+    /// x.fill(7)?;
+    /// assert_eq!(x.to_vec()?, [7; 3]);
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// If this is a part of a poisoned view.
@@ -103,6 +127,16 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
 
     /// Copies `source`, from any space, layout and strides. If that overwrites all of this view's
     /// memory, it is no longer poisoned.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let x = View::from_slice(&einkorn::cpu(), "x", [3], &[1, 2, 3])?;
+    /// let mut a = View::<i32, 2>::zeros(&einkorn::default_space()?, "a", [3, 2])?;
+    /// a.slice_mut((.., 1))?.copy_from(&x)?;
+    /// assert_eq!(a.to_vec()?, [0, 1, 0, 2, 0, 3]);
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -92,6 +92,15 @@ impl<T, const N: usize> ViewRef<T, N> {
     }
 }
 
+/// These work on the host and in kernels.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let a = View::<f64, 2>::zeros(&einkorn::cpu(), "a", [3, 4])?;
+/// assert_eq!((a.shape(), a.extent(1), a.len(), a.is_empty()), ([3, 4], 4, 12, false));
+/// # Ok::<(), einkorn::Error>(())
+/// ```
 #[function]
 impl<T, const N: usize> ViewRef<T, N> {
     /// The extent of each dimension.
