@@ -277,6 +277,28 @@ on_every_space! {
         v.to_vec()?
     }
 
+    fn references_to_views_in_every_form(space) {
+        let (u, mut w) = (View::from_slice(space, "u", [3], &[1.0, 0.0, 7.0])?, View::zeros(space, "w", [3])?);
+        let (u, v): (&ViewRef<f32, 1>, &mut ViewRef<f32, 1>) = (&u, &mut w);
+        space.parallel_for("forms", 1..2, kernel!(|i| {
+            smooth(&mut *v, &*u, i);
+            v[0] = (*v)[i];
+            smooth(v, u, i);
+            v[2] = mean(v, i) + mean(&v, i) + v.len() as f32;
+        }))?;
+        assert_eq!(w.to_vec()?, [14.0, 14.0, 17.0]);
+        w.to_vec()?
+    }
+
+    fn rows_of_a_matrix(space) {
+        let a = View::from_slice(space, "a", [2, 2], &[1, 2, 30, 40])?;
+        let total = space.parallel_reduce("rows", 0..2, Sum, kernel!(|r| a.row(r)[0] * a.row(1 - r)[1]))?;
+        assert_eq!(total, 100);
+        let error = space.parallel_reduce("rows", 0..3, Sum, kernel!(|j| a.row(1)[j])).unwrap_err().to_string();
+        assert!(error.ends_with("index [1, 2] is out of bounds for view `a` of extents [2, 2]"), "{error}");
+        total
+    }
+
     fn a_team_as_an_argument(space) {
         let a = View::from_slice(space, "a", [2, 3], &[1, 2, 3, 40, 50, 60])?;
         let sums: View<i32, 1> = space.parallel_map("rows", Team::new(2), kernel!(|team| row_sum(team, &a)))?;

@@ -32,6 +32,14 @@ on_every_space! {
         total
     }
 
+    fn a_capture_whose_type_is_still_open(space) {
+        let count = space.parallel_reduce("count", 0..4, Sum, kernel!(|_| 1.0))?;
+        let (mut y, scale) = (View::zeros(space, "y", [2])?, 2.0 * count);
+        space.parallel_for("fill", 0..2, kernel!(|i| y[i] = count / scale))?;
+        assert_eq!(y.to_vec()?, [0.5f32; 2]);
+        count
+    }
+
     fn conversions(space) {
         each_like_rust!(space, SMALL, f64, |x| [
             f64::from(x as f32 / 3.0), i64::from(x as u8), u32::from(x > 0), f32::from(x as i16), usize::from(x as u16),

@@ -3,6 +3,7 @@
 
 use std::marker::PhantomData;
 
+use super::admission::{ReadAs, WrittenAs};
 use super::{Arguments, Capture, Locality, Referent, Type};
 
 /// The body of a kernel that borrows no view mutably, as a scan's first kernel must be.
@@ -14,11 +15,6 @@ use super::{Arguments, Capture, Locality, Referent, Type};
 pub trait ReadOnly {}
 
 /// What a kernel can write through.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot change a captured `{Self}`",
-    label = "only views can be written, and only through `mut` or `&mut`",
-    note = "to combine values from all iterations, return them and use `parallel_reduce`; to keep them, store them in a `View`"
-)]
 pub trait Writable {}
 
 /// The value of a type that has no bytes, such as a closure that captures nothing.
@@ -48,8 +44,8 @@ macro_rules! transparent {
 pub struct Shared<'a, T: ?Sized>(&'a T);
 
 #[inline(always)]
-pub fn capture<T: Referent + ?Sized>(value: &T) -> Shared<'_, T> {
-    Shared(value)
+pub fn capture<T: ReadAs<Same> + ?Sized, Same: ?Sized>(value: &T) -> Shared<'_, Same> {
+    Shared(value.admit())
 }
 
 impl<'a, T: ?Sized> Shared<'a, T> {
@@ -82,11 +78,11 @@ pub struct Written<'a, T: ?Sized>(*mut T, PhantomData<&'a mut T>);
 pub trait CaptureWritten {
     /// A method, so that it reborrows a `&mut` variable, and so that `Scratch` can have its own.
     #[inline(always)]
-    fn __capture_written(&mut self) -> Written<'_, Self>
+    fn __capture_written<Same: ?Sized>(&mut self) -> Written<'_, Same>
     where
-        Self: Writable,
+        Self: WrittenAs<Same>,
     {
-        Written(self, PhantomData)
+        Written(self.admit_mut(), PhantomData)
     }
 }
 
@@ -161,8 +157,8 @@ by_value!(Lent mut);
 pub struct Moved<'a, T: ?Sized>(&'a T);
 
 #[inline(always)]
-pub fn capture_moved<T: Referent + ?Sized>(value: &T) -> Moved<'_, T> {
-    Moved(value)
+pub fn capture_moved<T: ReadAs<Same> + ?Sized, Same: ?Sized>(value: &T) -> Moved<'_, Same> {
+    Moved(value.admit())
 }
 
 impl<T: Copy> Moved<'_, T> {

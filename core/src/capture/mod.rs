@@ -4,6 +4,7 @@
 //! for each number in it, in the order that its [`Type`] states. So the host and the device have
 //! no layout to disagree on.
 
+mod admission;
 mod arguments;
 mod compound;
 mod holders;
@@ -12,6 +13,7 @@ mod primitive;
 mod references;
 mod types;
 
+pub use admission::{iterate, printed};
 pub use arguments::{Arguments, Backing, ViewArgument, Words};
 pub use holders::{CaptureWritten, ReadOnly, TakeByReference, Writable, capture, capture_moved, capture_named};
 pub(crate) use holders::{Lent, conjure};

@@ -7,10 +7,6 @@ use super::{Integer, Number, cast, mirrors};
 use crate::support::{Intrinsic, ItemsOp};
 use crate::{Capture, Value, function};
 
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot loop over `{Self}`",
-    note = "loop over a range or an array; for a view, write `for i in 0..view.len()`"
-)]
 pub trait Iterable: IntoIterator {}
 
 /// An iterable that holds no closure. Passing over its items has no effects, so it does not matter
@@ -20,11 +16,6 @@ pub trait Iterable: IntoIterator {}
     note = "do that to a range or an array, and call `.map(..)` afterwards"
 )]
 pub trait Plain: Iterable {}
-
-#[inline(always)]
-pub fn iterate<I: Iterable>(items: I) -> I {
-    items
-}
 
 macro_rules! plain {
     ($([$($generics:tt)*] $ty:ty;)*) => {$(
@@ -45,17 +36,17 @@ plain! {
     [T] std::slice::Iter<'_, T>;
     [T] std::slice::IterMut<'_, T>;
     [T, const N: usize] std::array::IntoIter<T, N>;
-    [I: Plain] StepBy<I>;
-    [I: Plain] Skip<I>;
-    [I: Plain] Take<I>;
-    [I: Plain] Copied<I>;
-    [A: Plain, B: Plain] Zip<A, B>;
 }
 
-impl<I: Iterable> Iterable for Rev<I> where Self: IntoIterator {}
-impl<I: Plain> Plain for Rev<I> where Self: IntoIterator {}
-impl<I: Iterable> Iterable for Enumerate<I> where Self: IntoIterator {}
-impl<I: Plain> Plain for Enumerate<I> where Self: IntoIterator {}
+macro_rules! adaptors {
+    ($($adaptor:ident<$($inner:ident),*>)*) => {$(
+        impl<$($inner: Iterable),*> Iterable for $adaptor<$($inner),*> where Self: IntoIterator {}
+        impl<$($inner: Plain),*> Plain for $adaptor<$($inner),*> where Self: IntoIterator {}
+    )*};
+}
+
+adaptors!(Copied<I> Enumerate<I> Rev<I> Skip<I> StepBy<I> Take<I> Zip<A, B>);
+
 impl<I: Iterable, F> Iterable for Mapped<I, F> where Self: IntoIterator {}
 
 /// std's `Map`, but always inlined, so that the closure stays in the kernel's loop.

@@ -4,6 +4,7 @@
 //! A few operations are *intrinsics*, with native code here and a translation in the lowering. All
 //! the rest is written once, in the kernel language, so the backends cannot differ on it.
 
+pub mod applied;
 mod arrays;
 mod complex;
 mod conversions;
@@ -18,7 +19,7 @@ pub mod standard;
 mod transcendental;
 
 pub(crate) use conversions::cast;
-pub use iterators::iterate;
+pub(crate) use iterators::Iterable;
 pub(crate) use numbers::NumberMethods;
 pub use numbers::{Integer, Number, Primitive, Real};
 

@@ -50,7 +50,7 @@ impl Lowering {
             array => {
                 let len: Val = self.intrinsic(
                     &crate::support::Intrinsic::ArrayLen,
-                    &[array.clone()],
+                    std::slice::from_ref(&array),
                     crate::fault::Site::NOWHERE,
                 )?;
                 let len: Expr = self.number(&len)?;
@@ -64,8 +64,9 @@ impl Lowering {
     pub(super) fn adapt(&mut self, op: ItemsOp, arguments: &[Val]) -> Flow<Val> {
         let first: Val = arguments[0].clone();
         if matches!(first, Val::Choice(..)) && !first.is_reference() {
-            return self
-                .resolve(&first, &mut |this, option| this.adapt(op, &[&[option.clone()], &arguments[1..]].concat()));
+            return self.resolve(&first, &mut |this, option| {
+                this.adapt(op, &[std::slice::from_ref(option), &arguments[1..]].concat())
+            });
         }
         let inner: Rc<Items> = self.items(&first)?;
         let (any, last): (Expr, Expr) = (inner.any.clone(), inner.last.clone());

@@ -43,6 +43,11 @@ impl Lowering {
         let reference: Val = self.resolve(&base.innermost()?, &mut |this, base| {
             let element: Val = match base {
                 Val::View(view) => this.locate(*view, index, site, always_checked)?,
+                // A `Row` is the only struct that can be indexed.
+                Val::Record(_) => {
+                    let index: Val = Val::List(vec![base.field("row")?, index.clone()]);
+                    this.index(&base.field("matrix")?, &index, site, always_checked)?
+                }
                 array => {
                     let (index, len): (Expr, Expr) = (this.number(index)?, Expr::index(array.len()?));
                     let index: Expr = this.share("", index);

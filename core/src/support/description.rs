@@ -150,11 +150,13 @@ pub trait Describe {
     fn describe() -> Description;
 }
 
-pub struct Marker<F, A, R>(PhantomData<(fn(F, A, R) -> F, fn() -> (A, R))>);
+pub struct Marker<F, A, R>(PhantomData<Invariant<(F, A, R)>>);
+
+type Invariant<T> = fn(T) -> T;
 
 /// The types of a twin's parameters. They are taken through `&mut`, so their lifetimes are exactly
 /// those of the signature, which are the only ones that the marker's opaque type can hold.
-pub struct Parameters<A>(PhantomData<fn(A) -> A>);
+pub struct Parameters<A>(PhantomData<Invariant<A>>);
 
 impl Parameters<()> {
     pub const NONE: Self = Self(PhantomData);

@@ -13,16 +13,16 @@ pub use description::{
     Callee, Describe, Description, Fact, Folding, Format, Intrinsic, ItemsOp, Parameters, Reply, describe,
 };
 pub use indexing::At;
-pub use slot::{Slot, assigned, called};
+pub use slot::{Slot, assert_value, assigned, called};
 
 pub use crate::capture::{
     Arguments, Capture, Field, Locality, ScalarVisitor, Type, Value, Variant, Words, Writable, capture, capture_moved,
-    capture_named,
+    capture_named, iterate, printed,
 };
 pub use crate::fault::Site;
 pub use crate::for_editors;
 pub use crate::kernel::{Faithful, kernel};
-pub use crate::library::{iterate, mirrors, standard};
+pub use crate::library::{applied, mirrors, standard};
 pub use crate::syntax;
 
 /// The traits that a kernel's captures are taken with.
@@ -33,19 +33,22 @@ pub mod capturing {
 /// The traits whose methods a translated body can call.
 pub mod methods {
     pub use super::indexing::IndexArray as _;
-    pub use super::slot::Printed as _;
     pub use crate::library::methods::*;
+    pub use crate::view::IndexRow as _;
 }
 
 /// Nothing for rustc. An editor sees the closure that `kernel!` could not translate.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! for_editors {
+    (@parsed $($tokens:tt)*) => {
+        let _ = $($tokens)*;
+    };
     ($($tokens:tt)*) => {
         #[allow(unexpected_cfgs)]
         {
             #[cfg(rust_analyzer)]
-            let _ = $($tokens)*;
+            $crate::for_editors!(@parsed $($tokens)*);
         }
     };
 }

@@ -95,16 +95,5 @@ pub fn assigned<T: Value>(value: T) -> T {
     value
 }
 
-/// A copy of a message's argument, from behind any references.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot print a `{Self}`",
-    note = "print numbers, `bool`s and other values; a string must be a literal"
-)]
-pub trait Printed: Copy {
-    #[inline(always)]
-    fn __printed(&self) -> Self {
-        *self
-    }
-}
-
-impl<T: Value> Printed for T {}
+/// Names a type that must be a value, where that is to be reported.
+pub const fn assert_value<T: Value>() {}

@@ -5,26 +5,27 @@ use super::Site;
 
 #[diagnostic::on_unimplemented(
     message = "a kernel can only call functions that are marked for it",
-    label = "this function is not marked",
-    note = "put `#[einkorn::function]` on the function; if it is not yours, call it before the launch and capture the result"
+    label = "this is not a marked function",
+    note = "put `#[einkorn::function]` on the function; if it is not yours, call it before the launch and capture the result",
+    note = "for a closure from outside the kernel, make it with `kernel!` and write `.call(..)`"
 )]
 pub trait Marked {}
 
 pub enum Unmarked {}
 
-/// Has a twin that takes any arguments, and that cannot be called.
+/// Has a twin that takes any arguments, and that cannot be called. The `for` puts the error at the call.
 macro_rules! stand_in {
     ($($module:ident($($first:ident $($rest:ident)*)?))*) => {$(
         pub mod $module {
-            pub struct __Callee<F = super::Unmarked>(F);
+            pub struct __Callee;
 
-            impl<F: super::IsUnmarked> __Callee<F> {
+            impl __Callee {
                 #[allow(clippy::too_many_arguments)]
                 pub fn call_with_einkorn_function_attribute<R, $($first, $($rest),*)?>(
                     $(_: $first,)? _: super::Site, $($(_: $rest),*)?
-                ) -> (R, F)
+                ) -> (R, super::Unmarked)
                 where
-                    F: super::Marked,
+                    for<'a> super::Unmarked: super::Marked,
                 {
                     unreachable!("nothing implements `Marked`")
                 }
@@ -32,11 +33,6 @@ macro_rules! stand_in {
         }
     )*};
 }
-
-/// Makes rustc infer `Unmarked`, its only implementor.
-pub trait IsUnmarked {}
-
-impl IsUnmarked for Unmarked {}
 
 impl super::Describe for Unmarked {
     fn describe() -> super::Description {

@@ -38,7 +38,7 @@ pub use layout::Layout;
 pub use owned::View;
 pub(crate) use raw::Access;
 pub use relaxed::Relaxed;
-pub use row::Row;
+pub use row::{IndexRow, Row};
 pub use scratch::{Scratch, scratch_layout};
 pub use selection::{Selection, Strided};
 pub use storage::{Status, Storage};

@@ -1,6 +1,8 @@
 //! Rows of a matrix, inside kernels.
 
+use super::element::Loaded;
 use super::{Element, ViewRef};
+use crate::fault::Site;
 use crate::function;
 
 /// One row of a view of rank 2, which a kernel can read and pass to functions.
@@ -10,7 +12,7 @@ use crate::function;
 ///
 /// #[einkorn::function]
 /// fn dot(a: Row<'_, f64>, b: Row<'_, f64>) -> f64 {
-///     (0..a.len()).map(|j| a.at(j) * b.at(j)).sum()
+///     (0..a.len()).map(|j| a[j] * b[j]).sum()
 /// }
 ///
 /// let space = einkorn::cpu();
@@ -49,5 +51,17 @@ impl<'a, T: Element> Row<'a, T> {
     /// Whether there are no columns.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+}
+
+/// What `row[column]` becomes in a kernel.
+pub trait IndexRow<'a, T> {
+    fn __at(&self, site: Site, checked: bool, column: usize) -> Loaded<'a, T>;
+}
+
+impl<'a, T: Element> IndexRow<'a, T> for Row<'a, T> {
+    #[inline(always)]
+    fn __at(&self, site: Site, checked: bool, column: usize) -> Loaded<'a, T> {
+        self.matrix.__at(site, checked, [self.row, column])
     }
 }

@@ -34,8 +34,8 @@ impl Translator {
         Pair::new(quote_spanned!(span=> { #hoisted #native; }), quote!(E::Assign(&#tree, &#value_tree)))
     }
 
-    /// `left op= right`, where `operator` is the path of the operator's twin.
-    pub(super) fn compound(&mut self, binary: &ExprBinary, operator: &TokenStream) -> Pair {
+    /// `left op= right`, where `method` is the operator's.
+    pub(super) fn compound(&mut self, binary: &ExprBinary, method: &str) -> Pair {
         if let Some(refused) = self.refuse_target(&binary.left) {
             return refused;
         }
@@ -44,8 +44,8 @@ impl Translator {
         let temporary: Ident = self.temporary(binary.right.span());
         let mut hoisted: TokenStream = quote_spanned!(span=> let #temporary = #value;);
         let Pair { native: place, tree } = self.place(&binary.left, Use::Update, &mut hoisted);
-        let Pair { native, tree: callee } = self
-            .through_twin(binary.op.span(), |site| quote_spanned!(span=> #operator(&mut #place, #site, #temporary)));
+        let Pair { native, tree: callee } =
+            self.operation(method, &[quote_spanned!(span=> &mut #place), quote!(#temporary)], binary.op.span());
         Pair::new(quote_spanned!(span=> { #hoisted #native; }), quote!(E::Compound(#callee, &#tree, &#value_tree)))
     }
 

@@ -73,7 +73,7 @@ impl Translator {
             return self.desugared(method_call);
         }
         let (natives, trees) = self.arguments(&call.args, &last.ident.to_string());
-        let twin: TokenStream = twin_path(path, last, call.args.len());
+        let twin: TokenStream = twin_path(path, last, call.args.len(), self.captures.is_some());
         // The site comes second, where a method has it.
         let (first, rest): (&[TokenStream], &[TokenStream]) = natives.split_at(natives.len().min(1));
         let Pair { native, tree } =
@@ -221,7 +221,7 @@ fn function_as_closure(argument: &Expr, callee: &str) -> Option<Expr> {
 }
 
 /// The path of the twin of the function at `path`, whose last segment is `last`.
-fn twin_path(path: &ExprPath, last: &PathSegment, arity: usize) -> TokenStream {
+fn twin_path(path: &ExprPath, last: &PathSegment, arity: usize, in_kernel: bool) -> TokenStream {
     let span: Span = names::generated(last.ident.span());
     let (twin, generics): (Ident, &PathArguments) = (names::twin(&last.ident), &last.arguments);
     let owner: Option<&Ident> = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
@@ -241,6 +241,12 @@ fn twin_path(path: &ExprPath, last: &PathSegment, arity: usize) -> TokenStream {
         if let Some(last) = path.path.segments.last_mut() {
             last.ident = twin;
         }
+        // With one span for the whole path, rustc sees its two reports of a missing impl as one.
+        if let Some(owner) =
+            path.path.segments.first_mut().filter(|first| PRIMITIVES.iter().any(|name| first.ident == name))
+        {
+            owner.ident.set_span(span);
+        }
         return quote!(#path);
     }
 
@@ -255,12 +261,17 @@ fn twin_path(path: &ExprPath, last: &PathSegment, arity: usize) -> TokenStream {
     let mut path: syn::Path = path.path.clone();
     path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
     // If there is no such type, the glob supplies one: std's function, or one that explains.
-    let stand_in: Ident = if owner.is_none() && (name == "swap" || name == "from_fn") {
-        format_ident!("{name}")
-    } else {
-        format_ident!("arity{}", arity.min(STAND_IN_ARITY))
-    };
+    let is_standard: bool = owner.is_none() && (name == "swap" || name == "from_fn");
+    let stand_in: Ident =
+        if is_standard { format_ident!("{name}") } else { format_ident!("arity{}", arity.min(STAND_IN_ARITY)) };
+    // In a kernel the name may be a variable's, which `use` refuses. Hygiene hides that, and the
+    // decoy gives `use` something to find. It hides no type.
+    let decoy: Option<TokenStream> = (in_kernel && owner.is_none() && !is_standard).then(|| {
+        path.segments[0].ident.set_span(span);
+        quote_spanned!(span=> #[allow(dead_code, non_snake_case)] fn #path() {})
+    });
     quote_spanned! {span=> ({
+        #decoy
         #[allow(unused_imports)]
         use {#path as __Callee, __ek::stand_ins::#stand_in::*};
         __Callee::#twin #generics

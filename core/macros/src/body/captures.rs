@@ -32,11 +32,24 @@ pub(super) struct Path {
     root: Ident,
     steps: Vec<Step>,
     written: bool,
+    /// It is passed by value or dereferenced. If it is written too, it must be a `&mut`.
+    as_reference: bool,
 }
 
 impl Path {
     fn covers(&self, other: &Self) -> bool {
         other.steps.starts_with(&self.steps) && scope::key(&self.root) == scope::key(&other.root)
+    }
+
+    /// Whether the two may share memory, as `*a` and `a.b` do, since a field dereferences unasked.
+    fn overlaps(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|path| path.steps.iter().filter(|step| **step != Step::Deref));
+        ours.zip(theirs).all(|(a, b)| a == b) && scope::key(&self.root) == scope::key(&other.root)
+    }
+
+    /// The holder of a `&mut` holds its target, so the body must borrow that anew.
+    fn is_reborrowed(&self) -> bool {
+        self.written && self.as_reference
     }
 
     /// A capitalised name is likely a constant, but only rustc can tell.
@@ -57,6 +70,11 @@ impl Path {
     }
 }
 
+/// rustc prints this name when a method needs `&mut` of a capture that is borrowed shared.
+fn holder(number: usize) -> Ident {
+    names::hidden("capture_not_put_under_ampersand_mut", number)
+}
+
 fn follow(base: Pair, steps: &[Step], span: Span) -> Pair {
     steps.iter().fold(base, |Pair { native, tree }, step| match step {
         Step::Field(member) => {
@@ -74,20 +92,36 @@ pub(crate) struct Captures {
 }
 
 impl Captures {
-    fn add(&mut self, path: &Path) -> usize {
-        if let Some(number) = self.paths.iter().position(|known| known.covers(path)) {
-            self.paths[number].written |= path.written;
-            return number;
+    /// The fewest paths that hold all of `uses`, and that rustc can borrow together.
+    pub(super) fn covering(uses: &[Path]) -> Self {
+        let mut paths: Vec<Path> = Vec::new();
+        for used in uses {
+            let mut path: Path = used.clone();
+            for other in uses.iter().filter(|other| (used.written || other.written) && used.overlaps(other)) {
+                let common: usize = path.steps.iter().zip(&other.steps).take_while(|(a, b)| a == b).count();
+                path.steps.truncate(common);
+            }
+            if !paths.iter().any(|known| known.covers(&path)) {
+                paths.retain(|known| !path.covers(known));
+                paths.push(path);
+            }
         }
-        let mut path: Path = path.clone();
-        path.written |= self.paths.iter().any(|known| known.written && path.covers(known));
-        self.paths.retain(|known| !path.covers(known));
-        self.paths.push(path);
-        self.paths.len() - 1
+        for path in &mut paths {
+            let covered: Vec<&Path> = uses.iter().filter(|used| path.covers(used)).collect();
+            path.written = covered.iter().any(|used| used.written);
+            path.as_reference = covered.iter().any(|used| match used.steps.get(path.steps.len()) {
+                Some(step) => *step == Step::Deref,
+                None => used.as_reference,
+            });
+        }
+        Self { paths }
     }
 
     /// The expression that captures everything, from outside the kernel.
     pub(crate) fn taken(&self, by_move: bool) -> TokenStream {
+        if self.paths.is_empty() {
+            return TokenStream::new();
+        }
         let taken = self.paths.iter().map(|path| {
             let (root, span): (&Ident, Span) = (&path.root, path.span());
             let place: TokenStream = follow(Pair::new(quote!(#root), quote!()), &path.steps, span).native;
@@ -106,7 +140,7 @@ impl Captures {
 
     /// The pattern that names each capture, inside the kernel.
     pub(crate) fn pattern(&self) -> TokenStream {
-        let holders = (0..self.paths.len()).map(|number| names::hidden("capture", number));
+        let holders = (0..self.paths.len()).map(holder);
         names::nest(&holders.map(|holder| quote!(#holder)).collect::<Vec<TokenStream>>())
     }
 }
@@ -117,8 +151,9 @@ impl Translator {
         let paths: &[Path] = self.captures.as_ref().map_or(&[], |captures| &captures.paths);
         let declare = |(number, path): (usize, &Path)| {
             self.scope.reserve(path.name());
-            let holder: Ident = names::hidden("capture", number);
-            quote_spanned!(path.span()=> let #holder = #holder.open();)
+            let holder: Ident = holder(number);
+            let borrow: Option<TokenStream> = path.is_reborrowed().then(|| quote_spanned!(path.span()=> &mut));
+            quote_spanned!(path.span()=> let #holder = #borrow #holder.open();)
         };
         paths.iter().enumerate().map(declare).collect()
     }
@@ -135,7 +170,12 @@ impl Translator {
                     || root == "Self"
                     || self.items.iter().any(|item| root == item || (item == "*" && names::is_capitalised(root)));
                 let is_free: bool = !is_item && self.scope.find(root).is_none();
-                return is_free.then(|| Path { root: root.clone(), steps: Vec::new(), written: false });
+                return is_free.then(|| Path {
+                    root: root.clone(),
+                    steps: Vec::new(),
+                    written: false,
+                    as_reference: false,
+                });
             }
             _ => return None,
         };
@@ -144,15 +184,24 @@ impl Translator {
         Some(path)
     }
 
-    pub(super) fn capture(&mut self, mut path: Path, written: bool) -> Pair {
-        path.written = written;
-        let captures: &mut Captures = self.captures.get_or_insert_default();
-        let number: usize = captures.add(&path);
-        let held: &Path = &captures.paths[number];
-        let (mut holder, span): (Ident, Span) = (names::hidden("capture", number), path.span());
+    pub(super) fn capture_by_value(&mut self, path: Path) -> Pair {
+        self.capture(Path { as_reference: true, ..path }, false)
+    }
+
+    pub(super) fn capture(&mut self, path: Path, written: bool) -> Pair {
+        let paths: &[Path] = self.captures.as_ref().map_or(&[], |captures| &captures.paths);
+        let Some((number, held)) = paths.iter().enumerate().find(|(_, held)| held.covers(&path)) else {
+            // This is the first walk, whose code is thrown away.
+            self.uses.push(Path { written, ..path });
+            return Pair::default();
+        };
+        let (mut holder, span): (Ident, Span) = (holder(number), path.span());
         holder.set_span(span);
-        let native: TokenStream = quote_spanned!(span=> (*#holder));
         let number: u32 = number as u32;
-        follow(Pair::new(native, quote!(E::Variable(#number))), &path.steps[held.steps.len()..], span)
+        let mut tree: TokenStream = quote!(E::Variable(#number));
+        if held.is_reborrowed() {
+            tree = quote!(E::Borrow(&#tree, true));
+        }
+        follow(Pair::new(quote_spanned!(span=> (*#holder)), tree), &path.steps[held.steps.len()..], span)
     }
 }

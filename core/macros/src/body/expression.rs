@@ -25,12 +25,14 @@ impl Translator {
         if let Some(number) = Number::signed(expr) {
             return self.number(expr, number);
         }
+        if let Some(path) = self.captured_path(expr) {
+            return self.capture_by_value(path);
+        }
         match expr {
             Expr::Paren(inner) => self.expr(&inner.expr),
             Expr::Group(inner) => self.expr(&inner.expr),
             Expr::Path(path)
                 if self.local(path).is_none()
-                    && self.captured_path(expr).is_none()
                     && path.path.segments.last().is_some_and(|last| last.ident != "None") =>
             {
                 self.constant(expr)
@@ -165,22 +167,20 @@ impl Translator {
     }
 
     fn unary(&mut self, whole: &Expr, unary: &ExprUnary) -> Pair {
-        let (operator, method): (&str, &str) = match unary.op {
-            UnOp::Neg(_) => ("Neg", "neg"),
-            UnOp::Not(_) => ("Not", "not"),
+        let method: &str = match unary.op {
+            UnOp::Neg(_) => "neg",
+            UnOp::Not(_) => "not",
             _ => return self.read_place(whole),
         };
         let at: Span = unary.op.span();
-        let twin: TokenStream = operator_twin(operator, method, at);
         let Pair { native: operand, tree } = self.expr(&unary.expr);
-        let Pair { native, tree: callee } =
-            self.through_twin(at, |site| quote_spanned!(names::generated(at)=> #twin(#operand, #site)));
+        let Pair { native, tree: callee } = self.operation(method, &[operand], at);
         Pair::new(native, quote!(E::Call(#callee, &[#tree])))
     }
 
     fn binary(&mut self, binary: &ExprBinary) -> Pair {
         let (at, span): (Span, Span) = (binary.op.span(), names::generated(binary.op.span()));
-        let Some((operator, method)) = operator_names(binary.op) else {
+        let Some(method) = operator_method(binary.op) else {
             let Pair { native: left, tree: left_tree } = self.expr(&binary.left);
             let Pair { native: right, tree: right_tree } = self.expr(&binary.right);
             return if matches!(binary.op, BinOp::And(_)) {
@@ -189,61 +189,63 @@ impl Translator {
                 Pair::new(quote_spanned!(span=> ((#left) || (#right))), quote!(E::Or(&#left_tree, &#right_tree)))
             };
         };
-        let twin: TokenStream = operator_twin(operator, method, at);
-        if operator.ends_with("Assign") {
-            return self.compound(binary, &twin);
+        if method.ends_with("_assign") {
+            return self.compound(binary, method);
         }
         let mut operand = |expr: &Expr| -> Pair {
             let Pair { native, tree } = self.expr(expr);
-            if operator.starts_with("Partial") {
-                Pair::new(quote_spanned!(names::generated(expr.span())=> &{ #native }), tree)
+            if matches!(method, "eq" | "ne" | "lt" | "le" | "gt" | "ge") {
+                Pair::new(quote_spanned!(span=> &{ #native }), tree)
             } else {
                 Pair::new(native, tree)
             }
         };
         let Pair { native: left, tree: left_tree } = operand(&binary.left);
         let Pair { native: right, tree: right_tree } = operand(&binary.right);
-        let Pair { native, tree: callee } =
-            self.through_twin(at, |site| quote_spanned!(span=> #twin(#left, #site, #right)));
+        let Pair { native, tree: callee } = self.operation(method, &[left, right], at);
         Pair::new(native, quote!(E::Call(#callee, &[#left_tree, #right_tree])))
+    }
+
+    /// Applies the operator whose method is `method`. The operands get a name with the operator's
+    /// span, so that rustc reports a missing impl there.
+    pub(super) fn operation(&mut self, method: &str, operands: &[TokenStream], at: Span) -> Pair {
+        let span: Span = names::generated(at);
+        let (method, name): (Ident, Ident) = (Ident::new(method, span), self.temporary(at));
+        let Pair { native, tree } =
+            self.through_twin(at, |site| quote_spanned!(span=> __ek::applied::#method(#name, #site)));
+        Pair::new(quote_spanned!(span=> (match (#(#operands,)*) { #name => #native })), tree)
     }
 }
 
-fn operator_twin(operator: &str, method: &str, at: Span) -> TokenStream {
-    let span: Span = names::generated(at);
-    let (operator, twin): (Ident, Ident) = (Ident::new(operator, span), names::twin(&Ident::new(method, at)));
-    quote_spanned!(span=> __ek::mirrors::#operator::#twin)
-}
-
-/// The trait and the method behind an operator. `&&` and `||` have none.
-fn operator_names(operator: BinOp) -> Option<(&'static str, &'static str)> {
+/// The method behind an operator. `&&` and `||` have none.
+fn operator_method(operator: BinOp) -> Option<&'static str> {
     Some(match operator {
-        BinOp::Add(_) => ("Add", "add"),
-        BinOp::Sub(_) => ("Sub", "sub"),
-        BinOp::Mul(_) => ("Mul", "mul"),
-        BinOp::Div(_) => ("Div", "div"),
-        BinOp::Rem(_) => ("Rem", "rem"),
-        BinOp::BitXor(_) => ("BitXor", "bitxor"),
-        BinOp::BitAnd(_) => ("BitAnd", "bitand"),
-        BinOp::BitOr(_) => ("BitOr", "bitor"),
-        BinOp::Shl(_) => ("Shl", "shl"),
-        BinOp::Shr(_) => ("Shr", "shr"),
-        BinOp::Eq(_) => ("PartialEq", "eq"),
-        BinOp::Ne(_) => ("PartialEq", "ne"),
-        BinOp::Lt(_) => ("PartialOrd", "lt"),
-        BinOp::Le(_) => ("PartialOrd", "le"),
-        BinOp::Ge(_) => ("PartialOrd", "ge"),
-        BinOp::Gt(_) => ("PartialOrd", "gt"),
-        BinOp::AddAssign(_) => ("AddAssign", "add_assign"),
-        BinOp::SubAssign(_) => ("SubAssign", "sub_assign"),
-        BinOp::MulAssign(_) => ("MulAssign", "mul_assign"),
-        BinOp::DivAssign(_) => ("DivAssign", "div_assign"),
-        BinOp::RemAssign(_) => ("RemAssign", "rem_assign"),
-        BinOp::BitXorAssign(_) => ("BitXorAssign", "bitxor_assign"),
-        BinOp::BitAndAssign(_) => ("BitAndAssign", "bitand_assign"),
-        BinOp::BitOrAssign(_) => ("BitOrAssign", "bitor_assign"),
-        BinOp::ShlAssign(_) => ("ShlAssign", "shl_assign"),
-        BinOp::ShrAssign(_) => ("ShrAssign", "shr_assign"),
+        BinOp::Add(_) => "add",
+        BinOp::Sub(_) => "sub",
+        BinOp::Mul(_) => "mul",
+        BinOp::Div(_) => "div",
+        BinOp::Rem(_) => "rem",
+        BinOp::BitXor(_) => "bitxor",
+        BinOp::BitAnd(_) => "bitand",
+        BinOp::BitOr(_) => "bitor",
+        BinOp::Shl(_) => "shl",
+        BinOp::Shr(_) => "shr",
+        BinOp::Eq(_) => "eq",
+        BinOp::Ne(_) => "ne",
+        BinOp::Lt(_) => "lt",
+        BinOp::Le(_) => "le",
+        BinOp::Ge(_) => "ge",
+        BinOp::Gt(_) => "gt",
+        BinOp::AddAssign(_) => "add_assign",
+        BinOp::SubAssign(_) => "sub_assign",
+        BinOp::MulAssign(_) => "mul_assign",
+        BinOp::DivAssign(_) => "div_assign",
+        BinOp::RemAssign(_) => "rem_assign",
+        BinOp::BitXorAssign(_) => "bitxor_assign",
+        BinOp::BitAndAssign(_) => "bitand_assign",
+        BinOp::BitOrAssign(_) => "bitor_assign",
+        BinOp::ShlAssign(_) => "shl_assign",
+        BinOp::ShrAssign(_) => "shr_assign",
         _ => return None,
     })
 }

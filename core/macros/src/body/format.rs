@@ -110,7 +110,7 @@ impl Translator {
                 continue;
             }
             let (Pair { native, tree }, parameter) = (self.read_place(expr), self.temporary(expr.span()));
-            values.push(quote_spanned!(names::generated(expr.span())=> (&#native).__printed()));
+            values.push(quote_spanned!(names::generated(expr.span())=> __ek::printed(&#native)));
             arguments.push(quote!(#name #parameter));
             parameters.push(quote!(#parameter));
             trees.push(tree);

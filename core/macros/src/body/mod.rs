@@ -52,6 +52,20 @@ enum Fact {
     Format,
 }
 
+impl Fact {
+    /// Both have the span of the slot's use, so that rustc sees any errors in them as one.
+    fn declare_and_read(self, slot: &Ident) -> (TokenStream, TokenStream) {
+        let reader: &str = match self {
+            Self::Type => "ty",
+            Self::Callee => "callee",
+            Self::Constant => "value",
+            Self::Format => "format",
+        };
+        let (reader, span): (Ident, Span) = (Ident::new(reader, slot.span()), slot.span());
+        (quote_spanned!(span=> let #slot = __ek::Slot::NEW;), quote_spanned!(span=> #slot.#reader()))
+    }
+}
+
 struct Slot {
     name: Ident,
     number: u32,
@@ -79,9 +93,11 @@ pub(crate) struct Translator {
     scope: Scope,
     /// `None` in a function, where every free name is an item.
     captures: Option<Captures>,
+    /// What the first walk of a kernel finds, for the second to capture.
+    uses: Vec<captures::Path>,
     /// The constants that are declared or imported inside the body, and so are not captures.
     items: Vec<String>,
-    slots: Vec<(Fact, Span)>,
+    slots: Vec<(Fact, Ident)>,
     /// Statements that fill the slots of constants in patterns, to go before the current one.
     preludes: Vec<TokenStream>,
     /// Counts the uses of data-dependent values, so that an index can tell if it holds one.
@@ -97,7 +113,7 @@ impl Translator {
     }
 
     pub(crate) fn into_captures(self) -> Captures {
-        self.captures.unwrap_or_default()
+        Captures::covering(&self.uses)
     }
 
     /// A block that runs the source if `request` holds arguments, and describes it if not.
@@ -131,27 +147,17 @@ impl Translator {
         let pattern: TokenStream = unpack(&arguments);
         let result_type: Option<TokenStream> = source.result.filter(|_| source.annotate).map(|ty| quote!(: #ty));
         let result_depth: TokenStream = pattern::reference_depth(source.result);
-        let slots: Vec<Ident> = (0..self.slots.len()).map(|slot| names::hidden("slot", slot)).collect();
-        let facts = self.slots.iter().zip(&slots).map(|(&(fact, span), slot)| {
-            let (mut slot, span): (Ident, Span) = (slot.clone(), names::generated(span));
-            slot.set_span(span);
-            let reader: &str = match fact {
-                Fact::Type => "ty",
-                Fact::Callee => "callee",
-                Fact::Constant => "value",
-                Fact::Format => "format",
-            };
-            let reader: Ident = Ident::new(reader, span);
-            quote_spanned!(span=> #slot.#reader())
-        });
+        let (declarations, facts): (Vec<TokenStream>, Vec<TokenStream>) =
+            self.slots.iter().map(|(fact, slot)| fact.declare_and_read(slot)).unzip();
         let variables: Vec<String> = self.scope.names();
         let Source { name, tracks_caller, .. } = source;
         Ok(quote_spanned! {Span::mixed_site()=> {
             #[allow(unused_imports)]
             use #support::{self as __ek, methods::*};
             const __CHECKED: bool = ::core::cfg!(debug_assertions);
-            #(let #slots = __ek::Slot::NEW;)*
-            #[allow(unreachable_code)]
+            #(#declarations)*
+            #[allow(unreachable_code, clippy::diverging_sub_expression, clippy::redundant_pattern, clippy::unused_unit)]
+            #[allow(clippy::no_effect_underscore_binding, clippy::redundant_field_names)]
             match #request {
                 __ek::Some(#pattern) => {
                     #(#opened)*
@@ -187,9 +193,9 @@ impl Translator {
 
     fn slot(&mut self, fact: Fact, span: Span) -> Slot {
         let number: usize = self.slots.len();
-        self.slots.push((fact, span));
         let mut name: Ident = names::hidden("slot", number);
         name.set_span(names::generated(span));
+        self.slots.push((fact, name.clone()));
         Slot { name, number: number as u32 }
     }
 

@@ -6,7 +6,7 @@ mod structs;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Field, Generics, Type, parse_quote};
+use syn::{Data, DeriveInput, Field, Generics, Type, WherePredicate, parse_quote};
 
 use crate::names;
 
@@ -58,10 +58,18 @@ fn try_expand(input: &DeriveInput, derived: Derived) -> syn::Result<TokenStream>
 
     // A bound on each field's type reports a bad field once, at the field.
     let mut generics: Generics = input.generics.clone();
+    let mut assertions: TokenStream = TokenStream::new();
     for Field { ty, .. } in fields {
         let span: Span = names::generated(ty.span());
         let ty: &Type = ty;
-        generics.make_where_clause().predicates.push(syn::parse_quote_spanned!(span=> #ty: __ek::#bound));
+        let predicate: WherePredicate = if derived == Derived::Value && input.generics.params.is_empty() {
+            // rustc would report each supertrait of a false bound too, but it passes over one with `for`.
+            assertions.extend(quote_spanned!(span=> __ek::assert_value::<#ty>();));
+            syn::parse_quote_spanned!(span=> for<'__a> #ty: __ek::Value)
+        } else {
+            syn::parse_quote_spanned!(span=> #ty: __ek::#bound)
+        };
+        generics.make_where_clause().predicates.push(predicate);
     }
     if derived == Derived::Value && !input.generics.params.is_empty() {
         let plain: TokenStream = quote!(::core::marker::Copy + ::core::marker::Send + ::core::marker::Sync + 'static);
@@ -85,6 +93,7 @@ fn try_expand(input: &DeriveInput, derived: Derived) -> syn::Result<TokenStream>
             #[automatically_derived]
             #own
             #others
+            #assertions
         };
     })
 }

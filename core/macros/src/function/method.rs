@@ -153,7 +153,7 @@ impl Method<'_> {
             body: &Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: block.clone() }),
             tracks_caller: self.builtin || self.attribute("track_caller").is_some(),
         };
-        Translator::default().translate(&source, request, |arguments| names::chain(arguments))
+        Translator::default().translate(&source, request, names::chain)
     }
 
     fn parameters(&self) -> Vec<Parameter> {
