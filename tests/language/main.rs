@@ -22,6 +22,7 @@ mod inference;
 mod integers;
 mod loops;
 mod order;
+mod other_crate;
 mod patterns;
 mod printing;
 mod refusals;

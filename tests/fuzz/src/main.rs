@@ -1,0 +1,66 @@
+//! Differential testing: random programs must do on each space what they do in plain Rust.
+//!
+//! The programs are made at build time, one for each seed. The arguments name the spaces.
+//!
+//! ```sh
+//! EINKORN_FUZZ_SEEDS=1000..1500 cargo run -p einkorn-fuzz --features cuda -- cpu cuda
+//! ```
+
+mod compare;
+mod input;
+mod programs;
+
+use std::process::ExitCode;
+
+use einkorn::Space;
+
+fn main() -> einkorn::Result<ExitCode> {
+    let named: Vec<Space> = std::env::args().skip(1).map(|name| einkorn::space(&name)).collect::<Result<_, _>>()?;
+    silence_programs();
+    let mut status = ExitCode::SUCCESS;
+    for space in if named.is_empty() { einkorn::spaces() } else { named } {
+        let tally = compare::compare(&space);
+        println!("{}: {tally}", space.name());
+        if !tally.differences.is_empty() {
+            println!("The programs are in {}/plain.rs", env!("OUT_DIR"));
+            status = ExitCode::FAILURE;
+        }
+    }
+    Ok(status)
+}
+
+/// Many programs panic on purpose, and a backtrace for each would take most of the time.
+fn silence_programs() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|at| at.file().ends_with("plain.rs") || at.file().ends_with("programs.rs")) {
+            report(panic);
+        }
+    }));
+}
+
+#[cfg(test)]
+mod tests {
+    fn agrees_with_rust(space: &str) {
+        super::silence_programs();
+        let tally = crate::compare::compare(&einkorn::space(space).unwrap());
+        assert!(tally.differences.is_empty() && tally.results > 0, "{tally}");
+    }
+
+    #[test]
+    fn cpu() {
+        agrees_with_rust("cpu");
+    }
+
+    #[test]
+    #[cfg_attr(not(feature = "cuda-emulator"), ignore = "needs the `cuda-emulator` feature")]
+    fn emulator() {
+        agrees_with_rust("cuda-emulator");
+    }
+
+    #[test]
+    #[ignore = "needs a GPU"]
+    fn gpu() {
+        agrees_with_rust("cuda");
+    }
+}
