@@ -4,7 +4,9 @@ use std::alloc::Layout;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use einkorn_core::backend::{Backend, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Status, Storage};
+use einkorn_core::backend::{
+    Backend, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Sort, Status, Storage,
+};
 use einkorn_core::{Error, ErrorKind, Result};
 
 use crate::driver::{Address, DriverError, DriverResult, Stream};
@@ -133,6 +135,11 @@ unsafe impl Backend for Handle {
     unsafe fn parallel_scan(&self, launch: &Launch<'_>, native: &dyn NativeScan) -> Result<()> {
         // SAFETY: as above.
         unsafe { patterns::parallel_scan(self, launch, native.run_len(), |words| native.deliver(words)) }
+    }
+
+    unsafe fn sort(&self, sort: &Sort<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { patterns::sort(self, sort) }
     }
 }
 

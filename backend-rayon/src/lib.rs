@@ -9,6 +9,7 @@ mod parallel_reduce;
 mod parallel_scan;
 mod pool;
 mod scatter;
+mod sort;
 mod states;
 
 use std::alloc::Layout;
@@ -16,7 +17,7 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use einkorn_core::backend::{
-    Backend, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Status, Storage, fault,
+    Backend, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Sort, Status, Storage, fault,
 };
 use einkorn_core::{Error, ErrorKind, Result, Space};
 use pool::{Pace, Pool};
@@ -121,5 +122,10 @@ unsafe impl Backend for Cpu {
     unsafe fn parallel_scan(&self, launch: &Launch<'_>, native: &dyn NativeScan) -> Result<()> {
         // SAFETY: the caller's promise.
         guarded(launch, || unsafe { parallel_scan::run(self, launch, native) })
+    }
+
+    unsafe fn sort(&self, sort: &Sort<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { sort::run(self, sort) }
     }
 }

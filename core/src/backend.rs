@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 pub use crate::analysis::Analysis;
 pub use crate::capture::{Arguments, Backing, Scalar, Type, ViewArgument};
+pub use crate::patterns::Sort;
 pub use crate::plan::Plan;
 pub use crate::policy::{Domain, MAX_RANK, TeamShape};
 pub use crate::view::{Status, Storage};
@@ -80,6 +81,9 @@ pub unsafe trait Backend: Send + Sync {
 
     /// The launch has items. This waits, and delivers the total to `native`.
     unsafe fn parallel_scan(&self, launch: &Launch<'_>, native: &dyn NativeScan) -> Result<()>;
+
+    /// A stable sort, which puts -0 before +0, and every NaN last.
+    unsafe fn sort(&self, sort: &Sort<'_>) -> Result<()>;
 }
 
 /// Contiguous bytes of a view.

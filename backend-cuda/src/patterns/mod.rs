@@ -5,11 +5,13 @@ mod call;
 mod parallel_for;
 mod parallel_reduce;
 mod parallel_scan;
+mod sort;
 mod team;
 
 pub(crate) use parallel_for::parallel_for;
 pub(crate) use parallel_reduce::parallel_reduce;
 pub(crate) use parallel_scan::parallel_scan;
+pub(crate) use sort::sort;
 
 /// The most blocks in a grid. Kernels stride over the rest.
 const MOST_BLOCKS: u64 = i32::MAX as u64;

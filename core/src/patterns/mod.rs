@@ -9,5 +9,7 @@ mod parallel_map;
 mod parallel_reduce;
 mod parallel_scan;
 mod pending;
+mod sort;
 
 pub use parallel_scan::Prefix;
+pub use sort::Sort;

@@ -1,0 +1,208 @@
+//! The radix sort.
+
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use einkorn_core::Result;
+use einkorn_core::backend::{Region, Scalar, Sort};
+
+use crate::driver::{Address, Driver, DriverError, DriverResult, Function, Grid, Stream};
+use crate::handle::Handle;
+use crate::queue::{Device, Turn, Work};
+
+const DIGITS: usize = 256;
+const THREADS: usize = 256;
+/// A row of starts, and a tile's row of notices.
+const STARTS_BYTES: usize = DIGITS * size_of::<u64>();
+const NOTICES_BYTES: usize = DIGITS * size_of::<u32>();
+/// A pass goes in portions, so that its notices take no more than this part of the input's size.
+const INPUT_PER_NOTICE_BYTE: usize = 25;
+const FEWEST_PORTION_TILES: usize = 2;
+/// A notice has 30 bits for its count.
+const MOST_PORTION_ITEMS: usize = 1 << 29;
+/// The counting kernel has this many blocks for each multiprocessor, and this many keys or more for each.
+const COUNTING_BLOCKS: usize = 8;
+const COUNTED_KEYS: usize = 8 * DIGITS;
+
+/// What the kernels are compiled for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Shape {
+    key: Scalar,
+    /// Values move in words of this size. It is zero if there are none.
+    word_bytes: usize,
+}
+
+/// The entry points that count, find the starts, and make a pass.
+type Kernels = [Function; 3];
+
+impl Shape {
+    fn of(sort: &Sort<'_>) -> Self {
+        let word_bytes = |values: Region<'_>| 1 << (sort.value_bytes() | values.data.addr() | 8).trailing_zeros();
+        Self { key: sort.key, word_bytes: sort.values.map_or(0, word_bytes) }
+    }
+
+    fn widest(self) -> usize {
+        self.key.bytes().max(self.word_bytes)
+    }
+
+    /// The items of each thread, and the blocks that a multiprocessor should hold. These fill its registers.
+    fn items_and_blocks(self) -> (usize, usize) {
+        match (self.widest(), self.word_bytes) {
+            (..8, 0) => (32, 4),
+            (_, 0) => (16, 4),
+            _ => (16, 3),
+        }
+    }
+
+    fn tile(self) -> usize {
+        THREADS * self.items_and_blocks().0
+    }
+
+    /// The size of `ek::Shared`.
+    fn shared_bytes(self) -> usize {
+        STARTS_BYTES + THREADS / 32 * NOTICES_BYTES + (DIGITS / 32 + 2) * size_of::<u32>() + self.tile() * self.widest()
+    }
+
+    fn source(self) -> String {
+        let unsigned = |bytes: usize| ["char", "short", "int", "long long"][bytes.max(1).ilog2() as usize];
+        let (items, blocks): (usize, usize) = self.items_and_blocks();
+        format!(
+            "typedef unsigned {} Key;\ntypedef unsigned {} Word;\n\
+             constexpr bool IS_SIGNED = {}, IS_FLOAT = {}, HAS_VALUES = {};\n\
+             constexpr unsigned THREADS = {THREADS}, ITEMS = {items}, BLOCKS = {blocks}, SHARED_BYTES = {};\n{}",
+            unsigned(self.key.bytes()),
+            unsigned(self.word_bytes),
+            self.key.is_signed(),
+            self.key.is_float(),
+            self.word_bytes != 0,
+            self.shared_bytes(),
+            include_str!("../device/sort.cu"),
+        )
+    }
+
+    fn kernels(self, device: &Device) -> DriverResult<Kernels> {
+        static LOADED: LazyLock<Mutex<HashMap<(usize, Shape), Kernels>>> = LazyLock::new(Mutex::default);
+        let loaded = || LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&kernels) = loaded().get(&(device.number, self)) {
+            return Ok(kernels);
+        }
+        let functions: Vec<Function> =
+            device.driver.load(&self.source(), &["sort_count", "sort_starts", "sort_pass"])?;
+        Ok(*loaded().entry((device.number, self)).or_insert(std::array::from_fn(|entry| functions[entry])))
+    }
+}
+
+/// # Safety
+///
+/// The sort's views are in the handle's memory.
+pub(crate) unsafe fn sort(handle: &Handle, sort: &Sort<'_>) -> Result<()> {
+    let (shape, work): (Shape, Work<'_>) = (Shape::of(sort), Work::on(sort.statuses(), false));
+    if sort.len < 2 {
+        return handle.submit(work, |_| Ok(())).map(drop);
+    }
+    let kernels: Kernels = shape.kernels(handle.device)?;
+    let mut has_room: bool = true;
+    let start = |&mut Turn { driver, stream, .. }: &mut Turn<'_>| {
+        let job: Job<'_> = Job { driver, stream, sort, shape, kernels };
+        // The queue's workspace is rounded up, which would break the limit on extra memory.
+        let memory: DriverResult<Address> = driver.allocate(stream, job.parts().iter().sum());
+        has_room = !matches!(memory, Err(DriverError::OutOfMemory));
+        let memory: Address = memory?;
+        // SAFETY: the caller's promise, and the memory is freed after the work that uses it.
+        unsafe { job.queue(memory).and(driver.free(stream, memory)) }
+    };
+    handle.submit(work, start).map(drop).map_err(|error| if has_room { error } else { sort.out_of_memory() })
+}
+
+struct Job<'a> {
+    driver: &'a dyn Driver,
+    stream: Stream,
+    sort: &'a Sort<'a>,
+    shape: Shape,
+    kernels: Kernels,
+}
+
+impl Job<'_> {
+    fn value_region_bytes(&self) -> usize {
+        self.sort.values.map_or(0, |values| values.bytes)
+    }
+
+    fn portion_tiles(&self) -> usize {
+        let allowed: usize = (self.sort.keys.bytes + self.value_region_bytes()) / INPUT_PER_NOTICE_BYTE / NOTICES_BYTES;
+        let tile: usize = self.shape.tile();
+        allowed.clamp(FEWEST_PORTION_TILES, MOST_PORTION_ITEMS / tile).min(self.sort.len.div_ceil(tile))
+    }
+
+    /// The sizes of the spare keys, the spare values, the starts and the board. The starts have a row
+    /// for each pass, and two that portions take turns to write.
+    fn parts(&self) -> [usize; 4] {
+        let starts: usize = (self.shape.key.bytes() + 2) * STARTS_BYTES;
+        let board: usize = self.portion_tiles() * NOTICES_BYTES + size_of::<u32>();
+        [self.sort.keys.bytes, self.value_region_bytes(), starts, board].map(|bytes| bytes.next_multiple_of(256))
+    }
+
+    /// # Safety
+    ///
+    /// The sort's views are in the driver's memory, and `memory` has room for the parts.
+    unsafe fn queue(&self, memory: Address) -> DriverResult<()> {
+        let &Self { driver, stream, sort, shape, kernels: [count, find_starts, pass] } = self;
+        let parts: [usize; 4] = self.parts();
+        let [spare_keys, spare_values, starts, board]: [Address; 4] =
+            std::array::from_fn(|part| memory + parts[..part].iter().sum::<usize>() as Address);
+        let row = |row: usize| starts + (row * STARTS_BYTES) as Address;
+        let grid = |blocks: usize, threads: usize, shared_bytes: usize| Grid {
+            blocks: [blocks as u32, 1, 1],
+            threads: threads as u32,
+            shared_bytes: shared_bytes as u32,
+        };
+        let address = |region: Region<'_>| region.data.addr() as Address;
+        let (key_bytes, value_bytes): (usize, usize) = (shape.key.bytes(), sort.value_bytes());
+        let mut from: [Address; 2] = [address(sort.keys), sort.values.map_or(0, address)];
+        let mut to: [Address; 2] = [spare_keys, spare_values];
+
+        let resident: usize = driver.properties().multiprocessors as usize * COUNTING_BLOCKS;
+        let blocks: usize = sort.len.div_ceil(COUNTED_KEYS).min(resident).max(sort.len.div_ceil(1 << 31));
+        let census: [u64; 3] = [from[0], sort.len as u64, starts];
+        // SAFETY: the caller's promise, and these are the grids that the kernels expect.
+        unsafe {
+            driver.zero(stream, starts, key_bytes * STARTS_BYTES)?;
+            driver.launch(stream, count, grid(blocks, DIGITS, key_bytes * NOTICES_BYTES), &census)?;
+            driver.launch(stream, find_starts, grid(key_bytes, DIGITS, DIGITS / 32 * size_of::<u64>()), &census)?;
+        }
+
+        let portion_len: usize = self.portion_tiles() * shape.tile();
+        for byte in 0..key_bytes {
+            let mut starts: Address = row(byte);
+            for (portion, first) in (0..sort.len).step_by(portion_len).enumerate() {
+                let len: usize = portion_len.min(sort.len - first);
+                let (tiles, next_starts): (usize, Address) = (len.div_ceil(shape.tile()), row(key_bytes + portion % 2));
+                let words: [u64; 10] = [
+                    from[0] + (first * key_bytes) as Address,
+                    to[0],
+                    from[1] + (first * value_bytes) as Address,
+                    to[1],
+                    (value_bytes / shape.word_bytes.max(1)) as u64,
+                    len as u64,
+                    8 * byte as u64,
+                    starts,
+                    next_starts,
+                    board,
+                ];
+                // SAFETY: as above.
+                unsafe {
+                    driver.zero(stream, board, tiles * NOTICES_BYTES + size_of::<u32>())?;
+                    driver.launch(stream, pass, grid(tiles, THREADS, shape.shared_bytes()), &words)?;
+                }
+                starts = next_starts;
+            }
+            (from, to) = (to, from);
+        }
+
+        // One pass leaves the result in the spare memory.
+        for (region, spare) in std::iter::once(sort.keys).chain(sort.values).zip(from).filter(|_| key_bytes == 1) {
+            // SAFETY: the caller's promise.
+            unsafe { driver.copy(stream, address(region), spare, region.bytes)? };
+        }
+        Ok(())
+    }
+}
