@@ -2,6 +2,9 @@
 
 extern crate self as einkorn;
 
+pub mod algorithms;
+pub mod flow;
+pub mod iter;
 mod spaces;
 
 pub use einkorn_core::{
@@ -90,6 +93,8 @@ pub use einkorn_core::support as __private;
 
 /// What most programs need: spaces, views, `kernel!`, the derives, policies and reducers.
 pub mod prelude {
+    pub use crate::flow::Spawn as _;
+    pub use crate::iter::{RangeParIter as _, ViewParIter as _};
     pub use crate::{
         All, Any, BitAnd, BitOr, BitXor, Body, Capture, Join, Kernel, Layout, Max, MaxLoc, MdRange, Min, MinLoc,
         MinMax, Product, Range, Real, Scratch, Space, Sum, Team, TeamHandle, TeamThreadRange, TeamVectorRange,

@@ -63,6 +63,19 @@ impl Shape {
         STARTS_BYTES + THREADS / 32 * NOTICES_BYTES + (DIGITS / 32 + 2) * size_of::<u32>() + self.tile() * self.widest()
     }
 
+    fn portion_tiles(self, len: usize, value_bytes: usize) -> usize {
+        let allowed: usize = len * (self.key.bytes() + value_bytes) / INPUT_PER_NOTICE_BYTE / NOTICES_BYTES;
+        allowed.clamp(FEWEST_PORTION_TILES, MOST_PORTION_ITEMS / self.tile()).min(len.div_ceil(self.tile()))
+    }
+
+    /// The sizes of the spare keys, the spare values, the starts and the board. The starts have a row
+    /// for each pass, and two that portions take turns to write.
+    fn parts(self, len: usize, value_bytes: usize) -> [usize; 4] {
+        let starts: usize = (self.key.bytes() + 2) * STARTS_BYTES;
+        let board: usize = self.portion_tiles(len, value_bytes) * NOTICES_BYTES + size_of::<u32>();
+        [len * self.key.bytes(), len * value_bytes, starts, board].map(|bytes| bytes.next_multiple_of(256))
+    }
+
     fn source(self) -> String {
         let unsigned = |bytes: usize| ["char", "short", "int", "long long"][bytes.max(1).ilog2() as usize];
         let (items, blocks): (usize, usize) = self.items_and_blocks();
@@ -105,7 +118,8 @@ pub(crate) unsafe fn sort(handle: &Handle, sort: &Sort<'_>) -> Result<()> {
     let start = |&mut Turn { driver, stream, .. }: &mut Turn<'_>| {
         let job: Job<'_> = Job { driver, stream, sort, shape, kernels };
         // The queue's workspace is rounded up, which would break the limit on extra memory.
-        let memory: DriverResult<Address> = driver.allocate(stream, job.parts().iter().sum());
+        let memory: DriverResult<Address> =
+            driver.allocate(stream, shape.parts(sort.len, sort.value_bytes()).iter().sum());
         has_room = !matches!(memory, Err(DriverError::OutOfMemory));
         let memory: Address = memory?;
         // SAFETY: the caller's promise, and the memory is freed after the work that uses it.
@@ -123,30 +137,12 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn value_region_bytes(&self) -> usize {
-        self.sort.values.map_or(0, |values| values.bytes)
-    }
-
-    fn portion_tiles(&self) -> usize {
-        let allowed: usize = (self.sort.keys.bytes + self.value_region_bytes()) / INPUT_PER_NOTICE_BYTE / NOTICES_BYTES;
-        let tile: usize = self.shape.tile();
-        allowed.clamp(FEWEST_PORTION_TILES, MOST_PORTION_ITEMS / tile).min(self.sort.len.div_ceil(tile))
-    }
-
-    /// The sizes of the spare keys, the spare values, the starts and the board. The starts have a row
-    /// for each pass, and two that portions take turns to write.
-    fn parts(&self) -> [usize; 4] {
-        let starts: usize = (self.shape.key.bytes() + 2) * STARTS_BYTES;
-        let board: usize = self.portion_tiles() * NOTICES_BYTES + size_of::<u32>();
-        [self.sort.keys.bytes, self.value_region_bytes(), starts, board].map(|bytes| bytes.next_multiple_of(256))
-    }
-
     /// # Safety
     ///
     /// The sort's views are in the driver's memory, and `memory` has room for the parts.
     unsafe fn queue(&self, memory: Address) -> DriverResult<()> {
         let &Self { driver, stream, sort, shape, kernels: [count, find_starts, pass] } = self;
-        let parts: [usize; 4] = self.parts();
+        let parts: [usize; 4] = shape.parts(sort.len, sort.value_bytes());
         let [spare_keys, spare_values, starts, board]: [Address; 4] =
             std::array::from_fn(|part| memory + parts[..part].iter().sum::<usize>() as Address);
         let row = |row: usize| starts + (row * STARTS_BYTES) as Address;
@@ -170,7 +166,7 @@ impl Job<'_> {
             driver.launch(stream, find_starts, grid(key_bytes, DIGITS, DIGITS / 32 * size_of::<u64>()), &census)?;
         }
 
-        let portion_len: usize = self.portion_tiles() * shape.tile();
+        let portion_len: usize = shape.portion_tiles(sort.len, value_bytes) * shape.tile();
         for byte in 0..key_bytes {
             let mut starts: Address = row(byte);
             for (portion, first) in (0..sort.len).step_by(portion_len).enumerate() {
@@ -204,5 +200,22 @@ impl Job<'_> {
             unsafe { driver.copy(stream, address(region), spare, region.bytes)? };
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn extra_memory_is_one_copy_and_five_percent() {
+        for key in [Scalar::U8, Scalar::I16, Scalar::U32, Scalar::F64] {
+            for (word_bytes, value_bytes) in [(0, 0), (1, 1), (1, 3), (4, 4), (8, 24)] {
+                for len in [1 << 21, 1 << 27, 5 << 32] {
+                    let extra: usize = Shape { key, word_bytes }.parts(len, value_bytes).iter().sum();
+                    assert!(extra * 100 <= len * (key.bytes() + value_bytes) * 105, "{key:?} {value_bytes} {len}");
+                }
+            }
+        }
     }
 }

@@ -1,0 +1,124 @@
+//! A stable merge sort, for any comparator.
+//!
+//! Short runs are sorted in place, and each pass then merges pairs of runs into the other of two views.
+//! One iteration writes one *piece* of a merge, and finds by bisection which elements of each run are its
+//! own. If the comparator is not an order, two pieces may claim one element. That shows as a piece
+//! whose bounds cross, and the sort stops with what the last pass left.
+
+use super::Comparison;
+use crate::iter::Stage;
+use crate::{All, Element, Error, ErrorKind, Kernel, Result, Space, View, ViewRef, function, kernel};
+
+/// The same on every space, so that a comparator that is not an order has the same outcome too.
+const PIECE: usize = 32;
+const FIRST_RUN: usize = PIECE / 2;
+
+/// Sorts by `compare`, which returns a [`Comparison`]. Elements that rank alike keep their order.
+///
+/// It takes extra memory for one copy. For numbers, [`sort`](super::sort) is much faster.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let mut x = View::from_slice(&einkorn::cpu(), "x", [4], &[2i32, -3, -2, 1])?;
+/// einkorn::algorithms::sort_by(&mut x, kernel!(|a, b| a.abs() < b.abs()))?;
+/// assert_eq!(x.to_vec()?, [1, 2, -2, -3]);
+/// # Ok::<(), einkorn::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If `view` is poisoned, its space has no room, or `compare` faults. Also if `compare` is found not to
+/// be an order; whether or not it is found out, `view` then holds its elements in some order.
+pub fn sort_by<T: Element, C: Comparison>(
+    view: &mut ViewRef<T, 1>,
+    compare: Kernel<(T, T), C, impl Stage>,
+) -> Result<()> {
+    let (space, len): (Space, usize) = (view.space().clone(), view.len());
+    let before = kernel!(move |a: T, b: T| compare.call(a, b).means_before());
+    let mut spare: View<T, 1> = View::zeros(&space, view.label(), [if len > FIRST_RUN { len } else { 0 }])?;
+    space.parallel_for(
+        "sort_by",
+        0..len.div_ceil(FIRST_RUN),
+        kernel!(|run: usize| insert(&mut *view, run, &before)),
+    )?;
+
+    let (mut width, mut is_in_spare): (usize, bool) = (FIRST_RUN, false);
+    let mut outcome: Result<bool> = Ok(true);
+    while width < len {
+        let (from, to): (&ViewRef<T, 1>, &mut ViewRef<T, 1>) =
+            if is_in_spare { (&spare, view) } else { (view, &mut spare) };
+        let merge = kernel!(|piece: usize| merge_piece(from, &mut *to, piece, width, &before));
+        outcome = space.parallel_reduce("sort_by", 0..len.div_ceil(PIECE), All, merge);
+        if !matches!(outcome, Ok(true)) {
+            break;
+        }
+        (width, is_in_spare) = (2 * width, !is_in_spare);
+    }
+    let copied: Result<()> = if is_in_spare { view.copy_from(&spare) } else { Ok(()) };
+    if !outcome? {
+        let message: String = format!("cannot sort view `{}`: the comparator is not an order", view.label());
+        return copied.and(Err(Error::new(ErrorKind::InvalidInput, message)));
+    }
+    copied.and_then(|()| space.fence())
+}
+
+/// An insertion sort of one of the first runs.
+#[function]
+fn insert<T: Element>(view: &mut ViewRef<T, 1>, run: usize, before: &Kernel<(T, T), bool, impl Stage>) {
+    let first: usize = run * FIRST_RUN;
+    for next in first + 1..view.len().min(first + FIRST_RUN) {
+        let (item, mut place): (T, usize) = (view[next], next);
+        while place > first && before.call(item, view[place - 1]) {
+            view[place] = view[place - 1];
+            place -= 1;
+        }
+        view[place] = item;
+    }
+}
+
+/// Where the left of the runs `first..middle` and `middle..last` has got to when their merge is at `place`.
+#[function]
+fn left_at<T: Element>(
+    from: &ViewRef<T, 1>,
+    [first, middle, last]: [usize; 3],
+    place: usize,
+    before: &Kernel<(T, T), bool, impl Stage>,
+) -> usize {
+    let (mut low, mut high): (usize, usize) = (first.max((place + middle).saturating_sub(last)), middle.min(place));
+    while low < high {
+        let left: usize = low + (high - low) / 2;
+        if before.call(from[middle + place - left - 1], from[left]) {
+            high = left;
+        } else {
+            low = left + 1;
+        }
+    }
+    low
+}
+
+/// It is false, and writes nothing, if the piece's bounds cross.
+#[function]
+fn merge_piece<T: Element>(
+    from: &ViewRef<T, 1>,
+    to: &mut ViewRef<T, 1>,
+    piece: usize,
+    width: usize,
+    before: &Kernel<(T, T), bool, impl Stage>,
+) -> bool {
+    let (start, end): (usize, usize) = (piece * PIECE, from.len().min((piece + 1) * PIECE));
+    let first: usize = start & !(2 * width - 1);
+    let runs: [usize; 3] = [first, from.len().min(first + width), from.len().min(first + 2 * width)];
+    let (mut left, left_end): (usize, usize) = (left_at(from, runs, start, before), left_at(from, runs, end, before));
+    let (mut right, right_end): (usize, usize) = (runs[1] + start - left, runs[1] + end - left_end);
+    if left > left_end || right > right_end {
+        return false;
+    }
+    for place in start..end {
+        let takes_right: bool = left == left_end || right < right_end && before.call(from[right], from[left]);
+        to[place] = from[if takes_right { right } else { left }];
+        right += takes_right as usize;
+        left += !takes_right as usize;
+    }
+    true
+}

@@ -1,0 +1,40 @@
+#![doc = include_str!("../../docs/algorithms.md")]
+#![forbid(unsafe_code)]
+
+mod bounds;
+mod histogram;
+mod key;
+mod merge_sort;
+mod permute;
+mod query;
+mod runs;
+mod scan;
+mod select;
+mod sort;
+
+pub use bounds::{lower_bound, lower_bound_by, upper_bound, upper_bound_by};
+pub use histogram::histogram;
+pub use key::{Comparison, Key};
+pub use merge_sort::sort_by;
+pub use permute::{gather, reverse, scatter};
+pub use query::{all, any, count_if, find_if, is_sorted, is_sorted_by};
+pub use runs::{reduce_by_key, unique, unique_by};
+pub use scan::{exclusive_scan, inclusive_scan};
+pub use select::{copy_if, partition};
+pub use sort::{sort, sort_by_key};
+
+use crate::{Error, ErrorKind, Result, ViewRef};
+
+/// Checks that two views which go together have one length and one memory.
+fn require_pair<T, U>(algorithm: &str, first: &ViewRef<T, 1>, second: &ViewRef<U, 1>) -> Result<()> {
+    let (ours, theirs): (&str, &str) = (first.space().name(), second.space().name());
+    let (one, other): (&str, &str) = (first.label(), second.label());
+    let reason: String = if first.len() != second.len() {
+        format!("view `{one}` has {} elements, and view `{other}` has {}", first.len(), second.len())
+    } else if ours != theirs {
+        format!("view `{one}` is on `{ours}`, and view `{other}` is on `{theirs}`; copy it with `to_space`")
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(ErrorKind::InvalidInput, format!("cannot run `{algorithm}`: {reason}")))
+}

@@ -1,0 +1,17 @@
+//! What is built on the patterns: the algorithms, the lazy iterators and the flow.
+
+#[macro_use]
+#[path = "../support/mod.rs"]
+mod support;
+
+mod flow;
+mod flow_graphs;
+mod huge;
+mod inputs;
+mod iterators;
+mod memory;
+mod merge_sort;
+mod pending;
+mod radix_sort;
+mod searches;
+mod selections;
