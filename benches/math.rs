@@ -20,6 +20,13 @@ const GPU_LEN: usize = 1 << 21;
 const GPU_CALLS: u32 = 128;
 const SAMPLES: usize = 200;
 
+/// It takes an argument, and an exponent that only `powf` uses.
+type Function<T, B> = Kernel<(T, T), T, B>;
+
+fn power<T: Real>() -> T {
+    black_box(T::from(1.7).expect("a float holds it"))
+}
+
 /// Nanoseconds for a call, and what the calls gave.
 struct Timing<T> {
     nanoseconds: f64,
@@ -37,23 +44,19 @@ fn nanoseconds_each(calls: usize, mut run: impl FnMut() -> Result<()>) -> Result
     Ok(shortest * 1e9 / calls as f64)
 }
 
-fn in_kernel<T: Real + Element>(
-    space: &Space,
-    arguments: &[T],
-    function: Kernel<T, T, impl Body>,
-) -> Result<Timing<T>> {
-    let len: usize = arguments.len();
+fn in_kernel<T: Real + Element>(space: &Space, arguments: &[T], function: Function<T, impl Body>) -> Result<Timing<T>> {
+    let (len, power): (usize, T) = (arguments.len(), power());
     let x: View<T, 1> = View::from_slice(space, "x", [len], arguments)?;
     let mut y: View<T, 1> = View::zeros(space, "y", [len])?;
     let nanoseconds: f64 = if is_cpu(space) {
-        nanoseconds_each(len, || space.parallel_for("once", 0..len, kernel!(|i| y[i] = function.call(x[i]))))?
+        nanoseconds_each(len, || space.parallel_for("once", 0..len, kernel!(|i| y[i] = function.call((x[i], power)))))?
     } else {
         let step: T = T::from(1.0 / 1024.0).expect("a float holds it");
         nanoseconds_each(len * GPU_CALLS as usize, || {
             let calls = kernel!(|i: usize| {
                 let (mut argument, mut sum): (T, T) = (x[i], T::zero());
                 for _ in 0..GPU_CALLS {
-                    (argument, sum) = (argument + step, sum + function.call(argument));
+                    (argument, sum) = (argument + step, sum + function.call((argument, power)));
                 }
                 y[i] = sum;
             });
@@ -64,10 +67,10 @@ fn in_kernel<T: Real + Element>(
     Ok(Timing { nanoseconds, results: y.to_vec()? })
 }
 
-fn in_plain_loop<T: Real>(arguments: &[T], function: impl Fn(T) -> T) -> Result<Timing<T>> {
-    let mut results: Vec<T> = arguments.to_vec();
+fn in_plain_loop<T: Real>(arguments: &[T], function: impl Fn(T, T) -> T) -> Result<Timing<T>> {
+    let (mut results, power): (Vec<T>, T) = (arguments.to_vec(), power());
     let nanoseconds: f64 = nanoseconds_each(arguments.len(), || {
-        black_box(&mut results).iter_mut().zip(black_box(arguments)).for_each(|(y, &x)| *y = function(x));
+        black_box(&mut results).iter_mut().zip(black_box(arguments)).for_each(|(y, &x)| *y = function(x, power));
         Ok(())
     })?;
     Ok(Timing { nanoseconds, results })
@@ -81,8 +84,8 @@ fn is_cpu(space: &Space) -> bool {
 fn compare<T: Real + Element>(
     space: &Space,
     name: &str,
-    ours: Kernel<T, T, impl Body>,
-    std: impl Fn(T) -> T,
+    ours: Function<T, impl Body>,
+    std: impl Fn(T, T) -> T,
 ) -> Result<()> {
     let len: usize = if is_cpu(space) { CPU_LEN } else { GPU_LEN };
     // Multiples of the golden ratio spread evenly from 0.1 to 20.1, and neighbours are far apart.
@@ -103,12 +106,10 @@ fn compare<T: Real + Element>(
 }
 
 fn compare_all<T: Real + Element>(space: &Space) -> Result<()> {
-    // The kernel captures it, so no compiler sees its value.
-    let power: T = black_box(T::from(1.7).expect("a float holds it"));
-    compare(space, "exp", kernel!(|x: T| x.exp()), |x: T| x.exp())?;
-    compare(space, "ln", kernel!(|x: T| x.ln()), |x: T| x.ln())?;
-    compare(space, "powf", kernel!(|x: T| x.powf(power)), |x: T| x.powf(power))?;
-    compare(space, "sin", kernel!(|x: T| x.sin()), |x: T| x.sin())
+    compare(space, "exp", kernel!(|x: T, _: T| x.exp()), |x: T, _| x.exp())?;
+    compare(space, "ln", kernel!(|x: T, _: T| x.ln()), |x: T, _| x.ln())?;
+    compare(space, "powf", kernel!(|x: T, power: T| x.powf(power)), T::powf)?;
+    compare(space, "sin", kernel!(|x: T, _: T| x.sin()), |x: T, _| x.sin())
 }
 
 fn main() -> Result<()> {

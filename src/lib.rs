@@ -3,9 +3,14 @@
 extern crate self as einkorn;
 
 pub mod algorithms;
+mod checked;
 pub mod flow;
 pub mod iter;
+pub mod parity;
+pub mod random;
 mod spaces;
+mod watched;
+mod words;
 
 pub use einkorn_core::{
     All, Any, BitAnd, BitOr, BitXor, Body, Capture, Element, Error, ErrorKind, Index, Join, Kernel, Layout, Max,

@@ -1,6 +1,6 @@
 //! Choosing a space.
 
-use crate::{Error, ErrorKind, Result, Space};
+use crate::{Error, ErrorKind, Result, Space, checked};
 
 const VARIABLE: &str = "EINKORN_SPACE";
 
@@ -55,7 +55,9 @@ fn lacks_feature(space: &str, feature: &str) -> Error {
     Error::new(ErrorKind::Unavailable, message)
 }
 
-/// The space with this name: `cpu`, `cuda`, `cuda:1` and so on, or `cuda-emulator`.
+/// The space with this name: `cpu`, `cuda`, `cuda:1` and so on, `cuda-emulator` or `cpu-checked`.
+///
+/// `cpu-checked` is a slow CPU space on which a data race is a fault.
 ///
 /// ```
 /// assert_eq!(einkorn::space("cpu")?.name(), "cpu");
@@ -69,12 +71,15 @@ fn lacks_feature(space: &str, feature: &str) -> Error {
 pub fn space(name: &str) -> Result<Space> {
     match (name, name.strip_prefix("cuda:").and_then(|ordinal| ordinal.parse::<usize>().ok())) {
         ("cpu", _) => Ok(cpu()),
+        (checked::NAME, _) => Ok(checked::space()),
         ("cuda", _) => cuda(0),
         ("cuda-emulator", _) => emulator(),
         (_, Some(ordinal)) => cuda(ordinal),
         _ => Err(Error::new(
             ErrorKind::InvalidInput,
-            format!("no space is called `{name}`; write `cpu`, `cuda`, `cuda:1` and so on, or `cuda-emulator`"),
+            format!(
+                "no space is called `{name}`; write `cpu`, `cuda`, `cuda:1` and so on, `cuda-emulator` or `cpu-checked`"
+            ),
         )),
     }
 }

@@ -31,6 +31,8 @@ pub enum ErrorKind {
     Fault,
     /// The GPU's driver or compiler failed.
     Device,
+    /// Two spaces gave different results, in a comparison by `einkorn::parity`.
+    Mismatch,
 }
 
 impl Error {

@@ -5,3 +5,6 @@
 mod support;
 
 mod fast_math;
+mod races;
+mod random;
+mod tools;

@@ -1,0 +1,86 @@
+//! The numbers that make up a value, and reading those of a view in any space.
+
+use einkorn_core::backend::{Memory, Region, Scalar, Storage, ViewArgument};
+use einkorn_core::support::{Field, Type};
+
+use crate::Result;
+
+/// One number in a value.
+pub(super) struct Part {
+    /// As Rust would reach it, such as `.velocity[2]`.
+    pub(super) path: String,
+    pub(super) ty: Scalar,
+    /// In bytes. It means nothing inside an enum, which no view holds.
+    offset: usize,
+}
+
+/// The numbers of a type that holds no views, in the order of its words.
+pub(super) fn parts(ty: &Type) -> Vec<Part> {
+    let mut parts: Vec<Part> = Vec::new();
+    add_parts(ty, String::new(), 0, &mut parts);
+    parts
+}
+
+fn add_parts(ty: &Type, path: String, offset: usize, parts: &mut Vec<Part>) {
+    let add_fields = |fields: &[Field], path: &str, parts: &mut Vec<Part>| {
+        for field in fields {
+            add_parts(&field.ty, format!("{path}.{}", field.name), offset + field.offset, parts);
+        }
+    };
+    match ty {
+        Type::Scalar(ty) => parts.push(Part { path, ty: *ty, offset }),
+        Type::Record(fields) => add_fields(fields, &path, parts),
+        Type::Array { element, len, stride } => {
+            (0..*len).for_each(|index| add_parts(element, format!("{path}[{index}]"), offset + index * stride, parts));
+        }
+        Type::Enum(variants) => {
+            parts.push(Part { path: format!("{path}.variant"), ty: Scalar::U32, offset });
+            variants.iter().for_each(|variant| add_fields(&variant.fields, &format!("{path}.{}", variant.name), parts));
+        }
+        Type::Reference(target) | Type::Kernel { captures: target, .. } => add_parts(target, path, offset, parts),
+        Type::View { .. } | Type::Constant(..) => {}
+    }
+}
+
+/// The word, with every NaN made the same, since a NaN's sign and payload are not promised.
+pub(super) fn canonical(ty: Scalar, word: u64) -> u64 {
+    match ty {
+        Scalar::F32 if f32::from_bits(word as u32).is_nan() => 0x7fc0_0000,
+        Scalar::F64 if f64::from_bits(word).is_nan() => 0x7ff8 << 48,
+        Scalar::F32 | Scalar::F64 => word,
+        _ => ty.integer(word) as u64,
+    }
+}
+
+/// Visits the canonical word of each part of each element, in row-major order. This waits for queued work.
+///
+/// # Safety
+///
+/// `view` is a live view of `storage`, which the caller may read, and `parts` are those of its elements.
+pub(super) unsafe fn each_word(
+    view: &ViewArgument<'_>,
+    storage: &Storage,
+    (parts, element_bytes): (&[Part], usize),
+    mut visit: impl FnMut(u64),
+) -> Result<()> {
+    let axes = || view.shape.iter().zip(view.strides);
+    // In host memory the gaps are not copied, since another thread may be writing a subview that fills them.
+    let is_copied: bool = storage.space.backend().memory() != Memory::Host && view.count() != 0;
+    let span: usize =
+        if is_copied { axes().map(|(extent, stride)| (extent - 1) * stride).sum::<usize>() + 1 } else { 0 };
+    let mut copy: Vec<u8> = vec![0; span * element_bytes];
+    // SAFETY: the span ends with the view's last element, and the copy has its size.
+    unsafe {
+        storage.space.backend().download(copy.as_mut_ptr(), Region { storage, data: view.data, bytes: copy.len() })?
+    };
+    let data: *const u8 = if is_copied { copy.as_ptr() } else { view.data };
+    for position in 0..view.count() {
+        let step = |(rest, offset): (usize, usize), (extent, stride)| (rest / extent, offset + rest % extent * stride);
+        let element: usize = axes().rev().fold((position, 0), step).1 * element_bytes;
+        for part in parts {
+            // SAFETY: the index is in the view's shape, and the part is in its element.
+            visit(canonical(part.ty, unsafe { crate::words::read(part.ty, data.add(element + part.offset)) }));
+        }
+    }
+    Ok(())
+}

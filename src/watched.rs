@@ -1,0 +1,109 @@
+//! A space that passes its work on to another, and shows each launch to a watcher.
+
+use std::alloc::Layout;
+use std::sync::Arc;
+
+use einkorn_core::backend::{
+    Backend, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Sort, Status, Storage,
+};
+use einkorn_core::support::Type;
+
+use crate::{Error, Result, Space};
+
+/// The callers of its methods hold the launch's borrows, and an error of either is the launch's.
+pub(crate) trait Watcher: Send + Sync {
+    /// `run_len` is that of a scan, and otherwise 1.
+    unsafe fn before(&self, _launch: &Launch<'_>, _run_len: u64) -> Result<()> {
+        Ok(())
+    }
+
+    /// `result` is what the launch returns, as a constant.
+    unsafe fn after(&self, _launch: &Launch<'_>, _result: Option<Type>) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// It has the memory of `inner`, and its fast math.
+pub(crate) fn space(name: &str, inner: &Space, watcher: Arc<dyn Watcher>) -> Space {
+    let space: Space = Space::from_backend(Arc::new(Watched { name: name.to_owned(), inner: inner.clone(), watcher }));
+    if inner.has_fast_math() { space.with_fast_math() } else { space }
+}
+
+struct Watched {
+    name: String,
+    inner: Space,
+    watcher: Arc<dyn Watcher>,
+}
+
+// SAFETY: it has the inner space's memory, and each block passes a call on with its caller's promise.
+#[allow(clippy::undocumented_unsafe_blocks)]
+unsafe impl Backend for Watched {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn memory(&self) -> Memory {
+        self.inner.backend().memory()
+    }
+
+    fn new_stream(self: Arc<Self>) -> Result<Arc<dyn Backend>> {
+        Ok(Arc::new(Self { name: self.name.clone(), inner: self.inner.new_stream()?, watcher: self.watcher.clone() }))
+    }
+
+    /// Always zeroed, since a watcher may read a view before all of it has been written.
+    fn allocate(&self, layout: Layout, _: bool, status: &Status) -> Result<Option<*mut u8>> {
+        self.inner.backend().allocate(layout, true, status)
+    }
+
+    unsafe fn free(&self, storage: &Storage) {
+        unsafe { self.inner.backend().free(storage) }
+    }
+
+    unsafe fn upload(&self, to: Region<'_>, host: *const u8) -> Result<()> {
+        unsafe { self.inner.backend().upload(to, host) }
+    }
+
+    unsafe fn download(&self, host: *mut u8, from: Region<'_>) -> Result<()> {
+        unsafe { self.inner.backend().download(host, from) }
+    }
+
+    unsafe fn copy(&self, to: Region<'_>, from: Region<'_>) -> Result<()> {
+        unsafe { self.inner.backend().copy(to, from) }
+    }
+
+    fn fence(&self) -> Result<()> {
+        self.inner.fence()
+    }
+
+    fn poison(&self, status: &Status, error: &Error) {
+        self.inner.backend().poison(status, error);
+    }
+
+    unsafe fn parallel_for(&self, launch: &Launch<'_>, native: &dyn NativeFor) -> Result<()> {
+        unsafe {
+            self.watcher.before(launch, 1)?;
+            self.inner.backend().parallel_for(launch, native)?;
+            self.watcher.after(launch, None)
+        }
+    }
+
+    unsafe fn parallel_reduce(&self, launch: &Launch<'_>, native: &dyn NativeReduce) -> Result<()> {
+        unsafe {
+            self.watcher.before(launch, 1)?;
+            self.inner.backend().parallel_reduce(launch, native)?;
+            self.watcher.after(launch, native.outcome())
+        }
+    }
+
+    unsafe fn parallel_scan(&self, launch: &Launch<'_>, native: &dyn NativeScan) -> Result<()> {
+        unsafe {
+            self.watcher.before(launch, native.run_len())?;
+            self.inner.backend().parallel_scan(launch, native)?;
+            self.watcher.after(launch, native.outcome())
+        }
+    }
+
+    unsafe fn sort(&self, sort: &Sort<'_>) -> Result<()> {
+        unsafe { self.inner.backend().sort(sort) }
+    }
+}
