@@ -18,6 +18,7 @@ mod floats;
 mod functions;
 mod generics;
 mod hygiene;
+mod idioms;
 mod inference;
 mod integers;
 mod loops;

@@ -10,7 +10,7 @@ const LIMIT: usize = 3; // error
 struct NothingDerived; // error
 
 #[einkorn::function]
-const fn qualified() {} // error
+async fn qualified() {} // error
 
 #[einkorn::function]
 fn opaque() -> impl Copy {} // error

@@ -18,6 +18,7 @@ fn expressions() {
     kernel!(|i: usize| async || i); // error
     kernel!(|i: usize| &raw const i); // error
     kernel!(|i: usize| ..i); // error
+    kernel!(|a: [u8; 4]| a[1..3].len()); // error
     kernel!(|_: usize| continue); // error
 }
 

@@ -119,7 +119,7 @@ impl Program {
             }
         }
         found.retain(|(_, ty)| test(ty));
-        let (template, ty) = (!found.is_empty()).then(|| self.random.pick(&found))?;
+        let (template, ty) = (!found.is_empty()).then(|| self.random.pick_cloned(&found))?;
         let pieces = template.split('#').enumerate().map(|(position, piece)| match position % 2 {
             0 => piece.to_owned(),
             _ => self.index(piece.parse().unwrap()),

@@ -1,24 +1,17 @@
-//! SplitMix64, so that a seed means the same program for good.
+//! Seeded choices.
 
-pub struct Random(pub u64);
+#[allow(dead_code)]
+#[path = "../../support/random.rs"]
+mod numbers;
+
+pub use numbers::Random;
 
 impl Random {
-    pub fn word(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
-    }
-
-    pub fn below(&mut self, end: usize) -> usize {
-        (self.word() % end as u64) as usize
-    }
-
     pub fn one_in(&mut self, n: usize) -> bool {
         self.below(n) == 0
     }
 
-    pub fn pick<T: Clone>(&mut self, options: &[T]) -> T {
-        options[self.below(options.len())].clone()
+    pub fn pick_cloned<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())].clone()
     }
 }

@@ -84,7 +84,7 @@ impl Program {
 
     fn jump(&mut self, depth: usize) -> Option<String> {
         let jump = if !self.scope.loops.is_empty() {
-            format!("{} {}", self.random.pick(&["break", "continue"]), self.random.pick(&self.scope.loops))
+            format!("{} {}", self.random.pick(&["break", "continue"]), self.random.pick_cloned(&self.scope.loops))
         } else if let Some(result) = self.scope.result.clone() {
             format!("return {}", self.expression(&result, depth))
         } else if self.risky && self.random.one_in(4) {

@@ -37,7 +37,7 @@ const INTEGERS: [Type; 10] = [
 
 impl Type {
     pub fn integer(random: &mut Random) -> Self {
-        random.pick(&INTEGERS)
+        random.pick_cloned(&INTEGERS)
     }
 
     pub fn number(random: &mut Random) -> Self {

@@ -79,7 +79,7 @@ pub enum Either<A, B> {
 /// One copy of the programs, with the trait that mixes a value into the trace.
 macro_rules! programs {
     ($module:ident, $memory:ty, #[$mark:meta]) => {
-        #[allow(warnings, arithmetic_overflow, unconditional_panic, clippy::all)]
+        #[allow(warnings, arithmetic_overflow, overflowing_literals, unconditional_panic, clippy::all)]
         mod $module {
             use super::*;
 

@@ -76,7 +76,10 @@ impl Translator {
 
     pub(super) fn element(&mut self, index: &ExprIndex, usage: Use, hoisted: &mut TokenStream) -> Element {
         let base: Pair = self.place(&index.expr, usage, hoisted);
-        let (position, loaded): (Pair, bool) = self.watching_loads(|this| this.expr(&index.index));
+        let (position, loaded): (Pair, bool) = self.watching_loads(|this| match unwrapped(&index.index) {
+            Expr::Range(range) => this.refuse(range, NO_SLICES),
+            position => this.expr(position),
+        });
         self.loads += 1;
         let at: Span = index.bracket_token.span.open();
         let (site, span): (Pair, Span) = (self.site(at), names::generated(at));
@@ -199,4 +202,6 @@ fn mentions(tokens: TokenStream, name: &str) -> bool {
     })
 }
 
+const NO_SLICES: &str =
+    "a kernel cannot take a slice; loop over the range of indices, or slice the view before the launch";
 pub(super) const SHARED_LOCAL: &str = "the items of a nested parallel loop cannot change a variable declared outside it; combine values with `team.parallel_reduce`, or write to a `Scratch`";

@@ -24,7 +24,7 @@ pub(super) fn free_function(function: &ItemFn, builtin: bool) -> syn::Result<Tok
         sized_only: false,
     };
     method.validate()?;
-    let (original, twin, body) = (method.original(), method.twin(), method.body(Some(&function.block))?);
+    let (original, twin, body) = (method.original(&function.block), method.twin(), method.body(Some(&function.block))?);
     let original: Option<TokenStream> = (!builtin).then_some(original);
     let conditions = function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
     let (conditions, visibility): (TokenStream, &Visibility) = (quote!(#(#conditions)*), &function.vis);
@@ -75,7 +75,7 @@ pub(super) fn impl_block(mut block: ItemImpl, builtin: bool) -> syn::Result<Toke
             hidden.push(ImplItem::Verbatim(method.twin()));
         }
         if !builtin {
-            let original: TokenStream = method.original();
+            let original: TokenStream = method.original(code);
             visible.push(ImplItem::Verbatim(quote!(#[allow(dead_code)] #original)));
         }
     }
@@ -131,7 +131,8 @@ pub(super) fn trait_definition(mut definition: ItemTrait, builtin: bool) -> syn:
         method.validate()?;
         items.extend([method.twin(), method.body(function.default.as_ref())?].map(TraitItem::Verbatim));
         if !builtin {
-            let original: TokenStream = if function.default.is_some() { method.original() } else { quote!(#item) };
+            let original: TokenStream =
+                function.default.as_ref().map_or_else(|| quote!(#item), |block| method.original(block));
             items.push(TraitItem::Verbatim(quote!(#[allow(dead_code)] #original)));
         }
     }

@@ -30,8 +30,8 @@ pub(super) struct Method<'a> {
 
 impl Method<'_> {
     pub(super) fn validate(&self) -> syn::Result<()> {
-        let Signature { constness, asyncness, unsafety, abi, .. } = self.signature;
-        let qualifiers: TokenStream = quote!(#constness #asyncness #unsafety #abi);
+        let Signature { asyncness, unsafety, abi, .. } = self.signature;
+        let qualifiers: TokenStream = quote!(#asyncness #unsafety #abi);
         if !qualifiers.is_empty() {
             let message: &str =
                 "a function for kernels is a plain `fn`; remove this, or move the function out of the marked block";
@@ -47,8 +47,12 @@ impl Method<'_> {
         }
     }
 
-    pub(super) fn original(&self) -> TokenStream {
-        let Self { visibility, .. } = self;
+    pub(super) fn original(&self, block: &Block) -> TokenStream {
+        let Self { attributes, visibility, signature, .. } = self;
+        if signature.constness.is_some() {
+            // It cannot call the body, and needs nothing of it: no view, and no `sin`, is `const`.
+            return quote!(#(#attributes)* #visibility #signature #block);
+        }
         let attributes = self.attributes.iter().filter(|attribute| {
             !["inline", "intrinsic", "track_caller"].iter().any(|name| attribute.path().is_ident(name))
         });
@@ -77,7 +81,7 @@ impl Method<'_> {
         }
         let request: TokenStream = names::chain(&arguments);
         let (body, support, result) = (self.body_path(), names::support(), self.result());
-        signature.ident = names::twin(&self.stem);
+        (signature.ident, signature.constness) = (names::twin(&self.stem), None);
         let site: FnArg = syn::parse_quote_spanned!(Span::mixed_site()=> __site: #support::Site);
         signature.inputs.insert(signature.inputs.len().min(1), site);
         signature.output = syn::parse_quote_spanned!(Span::mixed_site()=> -> (#result, impl #support::Describe));
