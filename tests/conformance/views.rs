@@ -45,7 +45,7 @@ struct Padded {
 fn dot(a: Row<'_, u32>, b: Row<'_, u32>) -> u32 {
     let mut sum = 0;
     for j in 0..a.len() {
-        sum += a.at(j) * b.at(j);
+        sum += a[j] * b.at(j);
     }
     sum
 }

@@ -22,7 +22,7 @@ pub trait Relaxed: Copy {
 
 macro_rules! relaxed {
     ($($atomic:ident $word:ident: $($ty:ident)*;)*) => {$($(
-        #[allow(clippy::useless_transmute, unnecessary_transmutes)]
+        #[allow(clippy::useless_transmute, clippy::transmute_int_to_bool, unnecessary_transmutes)]
         impl Relaxed for $ty {
             #[inline(always)]
             unsafe fn load_relaxed(place: *mut Self) -> Self {
