@@ -16,6 +16,7 @@ pub fn native(row: Row) -> f64 {
     match row {
         // einkorn fixes the order of the sums, and CUB does not.
         Row::ScanF64 => 1.4,
+        Row::Sort => 1.25,
         Row::Launch | Row::SmallReduce => 1.15,
         _ => 1.05,
     }
@@ -41,6 +42,7 @@ pub fn recorded(card: &str, row: Row) -> Option<Recorded> {
         Row::ScanF64 => [(2.638, Some(0.811)), (2.601, Some(0.651))],
         Row::ScanU32 => [(1.955, Some(0.453)), (1.939, Some(0.369))],
         Row::Histogram => [(11.34, Some(0.243)), (11.35, Some(0.225))],
+        Row::Sort => [(4.65, Some(3.24)), (5.05, Some(3.22))],
         Row::Stencil => [(1.266, Some(0.760)), (1.270, Some(0.595))],
         Row::TeamMatvec => [(0.739, Some(0.696)), (0.594, Some(0.550))],
         Row::TeamSpmv => [(0.694, Some(0.574)), (0.609, Some(0.484))],

@@ -4,6 +4,7 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
+#include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 
@@ -132,6 +133,14 @@ void histogram_row(const Case& row) {
     });
 }
 
+void sort_row(const Case& row) {
+    Array<uint32_t> sorted(row.size, Zero{}), keys(row.size, Key{});
+    Cub sort([&](void* storage, size_t& bytes) {
+        return cub::DeviceRadixSort::SortKeys(storage, bytes, keys.data(), sorted.data(), static_cast<int>(row.size));
+    });
+    measure(row, "CUB", sorted, [&] { sort(); });
+}
+
 template <int PLANES>
 void measure_stencil(const Case& row, const Array<double>& v, const Array<double>& u) {
     int n = row.size;
@@ -193,6 +202,7 @@ int main(int argc, char** argv) {
                      {"scan_f64", scan_f64_row},
                      {"scan_u32", scan_u32_row},
                      {"histogram", histogram_row},
+                     {"sort", sort_row},
                      {"stencil", stencil_row},
                      {"team_matvec", matvec_row},
                      {"team_spmv", spmv_row},

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <memory>
+#include <parallel/algorithm>
 
 #include "common.hpp"
 
@@ -209,6 +210,15 @@ void histogram_row(const Case& row) {
     measure(row, bins, [&] { histogram(row.size, bins, keys); });
 }
 
+void sort_row(const Case& row) {
+    Array<uint32_t> sorted(row.size, Zero{}), keys(row.size, Key{});
+    measure(row, sorted, [n = row.size, to = &sorted[0], from = &keys[0]] {
+#pragma omp parallel for schedule(static)
+        for (size_t i = 0; i < n; ++i) to[i] = from[i];
+        __gnu_parallel::sort(to, to + n);
+    });
+}
+
 void stencil_row(const Case& row) {
     size_t n = row.size;
     Array<double> v(n * n * n, Zero{}), u(n * n * n, Uniform{1});
@@ -251,6 +261,7 @@ int main(int argc, char** argv) {
                      {"scan_f64", scan_f64_row},
                      {"scan_u32", scan_u32_row},
                      {"histogram", histogram_row},
+                     {"sort", sort_row},
                      {"stencil", stencil_row},
                      {"team_matvec", matvec_row},
                      {"team_spmv", spmv_row},

@@ -25,6 +25,7 @@ pub fn measure(case: Case) -> Outcome<Measurement> {
         Row::ScanF64 => exclusive_sum(case, &random(1, case.size), |x| x),
         Row::ScanU32 => exclusive_sum(case, &generate(case.size, key), |key| key & 15),
         Row::Histogram => histogram(case),
+        Row::Sort => sort(case),
         Row::Stencil => stencil(case),
         Row::TeamMatvec => matvec(case),
         Row::TeamSpmv => spmv(case),
@@ -89,6 +90,14 @@ fn histogram(case: Case) -> Outcome<Measurement> {
     time(case, BINS, |bins: &mut [u32]| {
         let counts = keys.par_chunks(CHUNK).map(count);
         bins.copy_from_slice(&counts.reduce(|| [0; BINS], merge));
+    })
+}
+
+fn sort(case: Case) -> Outcome<Measurement> {
+    let keys: Vec<u32> = generate(case.size, key);
+    time(case, case.size, |sorted: &mut [u32]| {
+        sorted.par_chunks_mut(CHUNK).zip(keys.par_chunks(CHUNK)).for_each(|(to, from)| to.copy_from_slice(from));
+        sorted.par_sort_unstable();
     })
 }
 

@@ -20,6 +20,7 @@ pub fn for_row(row: Row) -> Option<Prepare> {
         Row::ScanF64 => Some(scan_f64),
         Row::ScanU32 => Some(scan_u32),
         Row::Histogram => Some(histogram),
+        Row::Sort => Some(sort),
         Row::Stencil => Some(stencil),
         Row::TeamMatvec => Some(team_matvec),
         Row::TeamSpmv => Some(team_spmv),
@@ -91,6 +92,15 @@ fn histogram(space: &Space, n: usize) -> Prepared {
                 bins.atomic_add(keys[i] as usize % BINS, 1);
             }),
         )
+    })
+}
+
+/// The sort is in place, so its time includes a copy, which CUB's does not.
+fn sort(space: &Space, n: usize) -> Prepared {
+    let keys: View<u32, 1> = random_keys(space, n)?;
+    workload(View::<u32, 1>::zeros(space, "sorted", [n])?, move |_, sorted| {
+        sorted.copy_from(&keys)?;
+        einkorn::algorithms::sort(sorted)
     })
 }
 

@@ -31,6 +31,7 @@ impl Reference {
             Row::ScanF64 => exclusive_sums(n, |i| uniform(1, i)),
             Row::ScanU32 => exclusive_sums(n, |i| f64::from(key(i) & 15)),
             Row::Histogram => histogram(n),
+            Row::Sort => sorted(n),
             Row::Stencil => sample(n * n * n, |at| stencil(n, at)),
             Row::TeamMatvec => sample(n, |r| sum(0..n, |j| uniform(1, r * n + j) * uniform(2, j))),
             Row::TeamSpmv => sample(n * n * n, |r| {
@@ -41,7 +42,7 @@ impl Reference {
             Row::TeamNbody => sample(n, |i| sum(0..n, |j| potential(i, j))),
         };
         let tolerance: f64 = match case.row {
-            Row::Minloc | Row::ScanU32 | Row::Histogram | Row::TeamTranspose => 0.0,
+            Row::Minloc | Row::ScanU32 | Row::Histogram | Row::Sort | Row::TeamTranspose => 0.0,
             Row::TeamNbody => F32_TOLERANCE,
             _ => F64_TOLERANCE,
         };
@@ -96,6 +97,12 @@ fn histogram(n: usize) -> Vec<f64> {
         bins[key(i) as usize % BINS] += 1.0;
     }
     bins
+}
+
+fn sorted(n: usize) -> Vec<f64> {
+    let mut keys: Vec<u32> = (0..n).into_par_iter().map(key).collect();
+    keys.par_sort_unstable();
+    sample(n, |i| f64::from(keys[i]))
 }
 
 /// The output starts as zeros, and its boundary stays so.

@@ -18,6 +18,8 @@ pub enum Row {
     ScanU32,
     /// u32 keys into 1,024 bins
     Histogram,
+    /// Random u32 keys, into a second array
+    Sort,
     /// Seven points in f64, over the interior of a cube
     Stencil,
     /// A dense f64 matrix times a vector, with a team for each row
@@ -77,7 +79,7 @@ impl Row {
 
     pub fn at(self, scale: Scale) -> Case {
         let [gpu, cpu, small]: [usize; 3] = match self {
-            Row::Triad | Row::Dot | Row::Minloc | Row::ScanF64 | Row::ScanU32 | Row::Histogram => {
+            Row::Triad | Row::Dot | Row::Minloc | Row::ScanF64 | Row::ScanU32 | Row::Histogram | Row::Sort => {
                 [1 << 27, 1 << 25, 1 << 14]
             }
             Row::DotCached => [65_536, 65_536, 4_096],
