@@ -54,7 +54,7 @@ pub fn lower_bound_by<T: Element, C: Comparison>(
     keys: &ViewRef<T, 1>,
     compare: Kernel<(T, T), C, impl Stage>,
 ) -> Result<View<usize, 1>> {
-    bisect("lower_bound", sorted, keys, kernel!(|element: T, key: T| compare.call(element, key).means_before()))
+    bisect("lower_bound", sorted, keys, kernel!(move |element: T, key: T| compare.call(element, key).means_before()))
 }
 
 /// [`upper_bound`] in the order of `compare`. [`lower_bound_by`] has an example.
@@ -67,7 +67,7 @@ pub fn upper_bound_by<T: Element, C: Comparison>(
     keys: &ViewRef<T, 1>,
     compare: Kernel<(T, T), C, impl Stage>,
 ) -> Result<View<usize, 1>> {
-    bisect("upper_bound", sorted, keys, kernel!(|element: T, key: T| !compare.call(key, element).means_before()))
+    bisect("upper_bound", sorted, keys, kernel!(move |element: T, key: T| !compare.call(key, element).means_before()))
 }
 
 /// For each key, the first element that `is_passed` is false for.
@@ -77,7 +77,7 @@ fn bisect<T: Element>(
     keys: &ViewRef<T, 1>,
     is_passed: Kernel<(T, T), bool, impl Stage>,
 ) -> Result<View<usize, 1>> {
-    let search = kernel!(|key: T| {
+    let search = kernel!(move |key: T| {
         let (mut low, mut high): (usize, usize) = (0, sorted.len());
         while low < high {
             let middle: usize = low + (high - low) / 2;

@@ -28,7 +28,7 @@ pub fn histogram<T: Element>(
     let mut totals: View<usize, 1> = View::zeros(space, "histogram", [bins])?;
     for first in (0..view.len().max(1)).step_by(BATCH) {
         let mut counts: View<u32, 1> = View::zeros(space, "histogram", [bins])?;
-        let count = kernel!(|i: usize| {
+        let count = kernel!(move |i: usize| {
             counts.atomic_add(bin.call(view[i]), 1);
         });
         space.parallel_for("histogram", first..view.len().min(first + BATCH), count)?;

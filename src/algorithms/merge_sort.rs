@@ -40,7 +40,7 @@ pub fn sort_by<T: Element, C: Comparison>(
     space.parallel_for(
         "sort_by",
         0..len.div_ceil(FIRST_RUN),
-        kernel!(|run: usize| insert(&mut *view, run, &before)),
+        kernel!(move |run: usize| insert(&mut *view, run, &before)),
     )?;
 
     let (mut width, mut is_in_spare): (usize, bool) = (FIRST_RUN, false);
@@ -48,7 +48,7 @@ pub fn sort_by<T: Element, C: Comparison>(
     while width < len {
         let (from, to): (&ViewRef<T, 1>, &mut ViewRef<T, 1>) =
             if is_in_spare { (&spare, view) } else { (view, &mut spare) };
-        let merge = kernel!(|piece: usize| merge_piece(from, &mut *to, piece, width, &before));
+        let merge = kernel!(move |piece: usize| merge_piece(from, &mut *to, piece, width, &before));
         outcome = space.parallel_reduce("sort_by", 0..len.div_ceil(PIECE), All, merge);
         if !matches!(outcome, Ok(true)) {
             break;

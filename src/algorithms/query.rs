@@ -35,7 +35,7 @@ pub fn count_if<T: Element>(view: &ViewRef<T, 1>, test: Kernel<T, bool, impl Sta
 ///
 /// As for [`count_if`].
 pub fn find_if<T: Element>(view: &ViewRef<T, 1>, test: Kernel<T, bool, impl Stage>) -> Result<Option<usize>> {
-    let index = kernel!(|i: usize| if test.call(view[i]) { i } else { usize::MAX });
+    let index = kernel!(move |i: usize| if test.call(view[i]) { i } else { usize::MAX });
     let first: usize = view.space().parallel_reduce("find_if", 0..view.len(), Min, index)?;
     Ok((first < view.len()).then_some(first))
 }
@@ -99,6 +99,6 @@ pub fn is_sorted_by<T: Element, C: Comparison>(
     view: &ViewRef<T, 1>,
     compare: Kernel<(T, T), C, impl Stage>,
 ) -> Result<bool> {
-    let in_order = kernel!(|i: usize| !compare.call(view[i], view[i - 1]).means_before());
+    let in_order = kernel!(move |i: usize| !compare.call(view[i], view[i - 1]).means_before());
     view.space().parallel_reduce("is_sorted", 1..view.len(), All, in_order)
 }

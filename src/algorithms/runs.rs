@@ -36,7 +36,7 @@ pub fn unique<K: Key>(keys: &ViewRef<K, 1>) -> Result<View<K, 1>> {
 ///
 /// As for [`unique`], or if `same` faults.
 pub fn unique_by<T: Element>(view: &ViewRef<T, 1>, same: Kernel<(T, T), bool, impl Stage>) -> Result<View<T, 1>> {
-    let head = kernel!(|i: usize| if i > 0 && same.call(view[i - 1], view[i]) { None } else { Some(view[i]) });
+    let head = kernel!(move |i: usize| if i > 0 && same.call(view[i - 1], view[i]) { None } else { Some(view[i]) });
     (0..view.len()).par_iter(view.space()).label(view.label()).filter_map(head).collect()
 }
 
@@ -64,12 +64,12 @@ pub fn reduce_by_key<K: Key, V: Element, O: Element>(
 ) -> Result<(View<K, 1>, View<O, 1>)> {
     require_pair("reduce_by_key", keys, values)?;
     let (space, len) = (keys.space(), keys.len());
-    let is_head = kernel!(|i: usize| i == 0 || !keys[i - 1].equals(keys[i]));
+    let is_head = kernel!(move |i: usize| i == 0 || !keys[i - 1].equals(keys[i]));
     let runs: usize = (0..len).par_iter(space).label("reduce_by_key").filter(is_head).count()?;
     let mut heads: View<K, 1> = View::zeros(space, keys.label(), [runs])?;
     let mut results: View<O, 1> = View::zeros(space, values.label(), [runs])?;
-    let item = kernel!(|i: usize| (is_head.call(i), values[i]));
-    let store = kernel!(|i: usize, prefix: Prefix<(usize, O)>| {
+    let item = kernel!(move |i: usize| (is_head.call(i), values[i]));
+    let store = kernel!(move |i: usize, prefix: Prefix<(usize, O)>| {
         let (count, result): (usize, O) = prefix.inclusive;
         if count != prefix.exclusive.0 {
             heads[count - 1] = keys[i];

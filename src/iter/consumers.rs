@@ -68,7 +68,7 @@ impl<T: Value, B: Stage> ParIter<'_, T, B> {
     /// As for every consumer: see [`ParIter`].
     pub fn for_each(self, act: Kernel<T, (), impl Body>) -> Result<()> {
         let Self { course, item } = self;
-        course.space.parallel_for(course.label, course.positions()?, kernel!(|i: usize| act.call(item.call(i))))
+        course.space.parallel_for(course.label, course.positions()?, kernel!(move |i: usize| act.call(item.call(i))))
     }
 
     /// A new view of the items.
@@ -113,7 +113,7 @@ impl<T: Value, B: Stage> ParIter<'_, T, B> {
         course.space.parallel_for(
             course.label,
             course.positions_in(target)?,
-            kernel!(|i: usize| target[i] = item.call(i)),
+            kernel!(move |i: usize| target[i] = item.call(i)),
         )
     }
 
@@ -138,7 +138,7 @@ impl<T: Value, B: Stage> ParIter<'_, T, B> {
         course.space.parallel_for(
             course.label,
             positions,
-            kernel!(|i: usize| target[i] = change.call(target[i], item.call(i))),
+            kernel!(move |i: usize| target[i] = change.call(target[i], item.call(i))),
         )
     }
 
@@ -184,7 +184,7 @@ impl<T: Value, B: Stage> ParIter<'_, T, B> {
     ) -> Result<O> {
         let Self { course, item } = self;
         let positions: std::ops::Range<usize> = course.positions_in(target)?;
-        let emit = kernel!(|i: usize, prefix: Prefix<O>| target[i] = store.call(prefix));
+        let emit = kernel!(move |i: usize, prefix: Prefix<O>| target[i] = store.call(prefix));
         course.space.parallel_scan(course.label, positions, reducer, item, emit)
     }
 }

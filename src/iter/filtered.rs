@@ -58,7 +58,7 @@ impl<'a, T: Value, B: Stage> Filtered<'a, T, B> {
 
     /// Runs `act`, which may write, once for each item.
     pub fn for_each(self, act: Kernel<T, (), impl Body>) -> Result<()> {
-        self.0.for_each(kernel!(|item: Option<T>| {
+        self.0.for_each(kernel!(move |item: Option<T>| {
             if let Some(item) = item {
                 act.call(item);
             }
@@ -82,8 +82,8 @@ impl<'a, T: Value, B: Stage> Filtered<'a, T, B> {
         T: Element,
     {
         let ParIter { course, item } = self.0;
-        let is_kept = kernel!(|i: usize| item.call(i).is_some() as usize);
-        let store = kernel!(|i: usize, place: Prefix<usize>| {
+        let is_kept = kernel!(move |i: usize| item.call(i).is_some() as usize);
+        let store = kernel!(move |i: usize, place: Prefix<usize>| {
             if let Some(item) = item.call(i) {
                 target[place.exclusive] = item;
             }
@@ -96,7 +96,7 @@ impl<'a, T: Value, B: Stage> Filtered<'a, T, B> {
     pub fn scan<O: Element, R: Reducer<T, Output = O>>(self, reducer: R) -> Result<View<O, 1>> {
         let mut results: View<O, 1> = self.room()?;
         let ParIter { course, item } = self.0.map(kernel!(|item: Option<T>| (item.is_some() as usize, item)));
-        let store = kernel!(|_: usize, prefix: Prefix<(usize, O)>| {
+        let store = kernel!(move |_: usize, prefix: Prefix<(usize, O)>| {
             if prefix.inclusive.0 != prefix.exclusive.0 {
                 results[prefix.exclusive.0] = prefix.inclusive.1;
             }
