@@ -2,41 +2,7 @@
 
 use einkorn::prelude::*;
 
-#[einkorn::function]
-fn every_function<T: Real>(x: T) -> [T; 29] {
-    let (y, pair) = (x + T::one(), x.sin_cos());
-    [
-        x.exp(),
-        x.exp2(),
-        x.exp_m1(),
-        x.ln(),
-        x.log2(),
-        x.log10(),
-        x.ln_1p(),
-        x.log(y),
-        x.powf(y),
-        x.powi(7),
-        x.cbrt(),
-        x.hypot(y),
-        x.sin(),
-        x.cos(),
-        pair.0,
-        pair.1,
-        x.tan(),
-        x.asin(),
-        x.acos(),
-        x.atan(),
-        x.atan2(y),
-        x.sinh(),
-        x.cosh(),
-        x.tanh(),
-        y.asinh(),
-        y.acosh(),
-        x.atanh(),
-        x.erf(),
-        x.erfc(),
-    ]
-}
+use crate::math::every_function;
 
 fn table<T: Real + einkorn::Element>(space: &Space) -> einkorn::Result<Vec<T>> {
     let x = View::from_vec(space, "x", [99], (1..100).map(|i| T::from(i as f64 / 100.0).unwrap()).collect())?;

@@ -1,25 +1,24 @@
 //! Sine, cosine and tangent.
-//!
-//! Both polynomials are always evaluated: choosing between two sets of coefficients costs more than
-//! the arithmetic that it would save.
 
 use super::angle::reduce_angle;
 use super::constants::{COS, SIN};
 use super::format::SIGN_MASK;
 use super::pair::{divide, ordered_sum, product_plus, rounded};
 use super::polynomial::horner;
-use crate::function;
+use crate::{function, on_device};
+
+const SIN_AND_COS: [[f64; 6]; 2] = [SIN, COS];
 
 #[function]
 pub(crate) fn sin(x: f64) -> f64 {
     let (r, quadrant): ((f64, f64), u64) = reduce_angle(x.abs());
-    flip_sign(sine_in_quadrant(r, quadrant), x.to_bits())
+    flip_sign(lone_sine(r, quadrant), x.to_bits())
 }
 
 #[function]
 pub(crate) fn cos(x: f64) -> f64 {
     let (r, quadrant): ((f64, f64), u64) = reduce_angle(x.abs());
-    sine_in_quadrant(r, quadrant.wrapping_add(1))
+    lone_sine(r, quadrant.wrapping_add(1))
 }
 
 #[function]
@@ -36,6 +35,23 @@ pub(crate) fn tan(x: f64) -> f64 {
     let cosine: (f64, f64) = ordered_sum(cosine_head, cosine_tail);
     let (above, below): ((f64, f64), (f64, f64)) = if quadrant & 1 == 0 { (sine, cosine) } else { (cosine, sine) };
     flip_sign(rounded(divide(above, below)), x.to_bits() ^ (quadrant << 63))
+}
+
+/// The bits of `sine_in_quadrant`, where the other polynomial is not needed.
+///
+/// A GPU spends two instructions on each constant and one on a load, so it looks the coefficients up. That
+/// would keep a CPU's loop scalar.
+#[function]
+fn lone_sine(r: (f64, f64), quadrant: u64) -> f64 {
+    if !on_device() {
+        return sine_in_quadrant(r, quadrant);
+    }
+    let (square, is_cosine): (f64, u32) = (r.0 * r.0, quadrant as u32 & 1);
+    let (cosine_head, cosine_low): (f64, f64) = cosine_lead(r);
+    let (head, factor, low): (f64, f64, f64) =
+        if is_cosine == 0 { (r.0, r.0, r.1) } else { (cosine_head, square, cosine_low) };
+    let tail: f64 = (factor * square).mul_add(horner(square, SIN_AND_COS[is_cosine as usize]), low);
+    flip_sign(head + tail, quadrant << 62)
 }
 
 /// `sin(r + quadrant π/2)`.
@@ -57,9 +73,15 @@ fn sine_tail(r: (f64, f64)) -> f64 {
 #[function]
 fn cosine_parts(r: (f64, f64)) -> (f64, f64) {
     let square: f64 = r.0 * r.0;
-    let (head, error): (f64, f64) = product_plus(-0.5 * r.0, r.0, 1.0);
-    let low: f64 = (-r.0).mul_add(r.1, error);
+    let (head, low): (f64, f64) = cosine_lead(r);
     (head, (square * square).mul_add(horner(square, COS), low))
+}
+
+/// `1 - r²/2`, as a pair.
+#[function]
+fn cosine_lead(r: (f64, f64)) -> (f64, f64) {
+    let (head, error): (f64, f64) = product_plus(-0.5 * r.0, r.0, 1.0);
+    (head, (-r.0).mul_add(r.1, error))
 }
 
 /// `value`, negated if the top bit of `sign` is set.

@@ -29,8 +29,9 @@ pub(crate) fn sin_cos(x: f32) -> (f32, f32) {
 fn sine_in_quadrant(r: (f32, f32), quadrant: u32) -> f32 {
     let (high, low): (f32, f32) = r;
     let square: f32 = high * high;
-    let sine: f32 = high + (high * square).mul_add(horner(square, SIN), low);
-    let cosine_tail: f32 = (square * square).mul_add(horner(square, COS), -high * low);
+    let cube: f32 = high * square;
+    let sine: f32 = high + cube.mul_add(horner(square, SIN), low);
+    let cosine_tail: f32 = high * cube.mul_add(horner(square, COS), -low);
     let cosine: f32 = 1.0 + (-0.5 * high).mul_add(high, cosine_tail);
     flip_sign(if quadrant & 1 == 0 { sine } else { cosine }, quadrant << 30)
 }
