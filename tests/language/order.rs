@@ -45,6 +45,8 @@ on_every_space! {
             (array[0], array[1]) = (array[1], array[0]);
             (k, array[k]) = (3, k as i64 - 1);
             array[array[2] as usize] = 70;
+            let mut nested = (array, ());
+            std::mem::swap(&mut nested.0[nested.0[5] as usize % 6], &mut array[array[4] as usize % 6]);
             let before = array;
             array = std::array::from_fn(|k| array[5 - k]);
             [[pair.0, pair.1, k as i64, 0, 0, 0], before, array]

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprIndex, ExprPath, UnOp};
+use syn::{Expr, ExprField, ExprIndex, ExprPath, Member, UnOp};
 
 use super::expression::member_name;
 use super::scope::Variable;
@@ -46,7 +46,7 @@ impl Translator {
             Expr::Path(path) => self.named_place(path, writes),
             Expr::Field(field) => {
                 let Pair { native, tree } = self.place(&field.base, part, hoisted);
-                let (member, name): (&syn::Member, String) = (&field.member, member_name(&field.member));
+                let (member, name): (&Member, String) = (&field.member, member_name(&field.member));
                 let span: Span = names::generated(member.span());
                 Pair::new(quote_spanned!(span=> #native.#member), quote!(E::Field(&#tree, #name)))
             }
@@ -174,11 +174,11 @@ fn indexes_by_itself(place: &Expr) -> bool {
     }
 }
 
-/// The last variable or field before the first index of a place.
+/// The last variable or named field before the first index of a place.
 fn indexed_name(place: &Expr) -> Option<String> {
     match unwrapped(place) {
         Expr::Path(path) => path.path.get_ident().map(Ident::to_string),
-        Expr::Field(field) if !has_index(&field.base) => Some(field.member.to_token_stream().to_string()),
+        Expr::Field(ExprField { base, member: Member::Named(name), .. }) if !has_index(base) => Some(name.to_string()),
         Expr::Field(field) => indexed_name(&field.base),
         Expr::Unary(unary) => indexed_name(&unary.expr),
         Expr::Index(index) => indexed_name(&index.expr),
