@@ -12,18 +12,17 @@ use einkorn::flow::{Data, Flow, Token};
 use einkorn::prelude::*;
 use timing::medians;
 
-const LEN: usize = 32;
 /// A build without optimisation only checks the answers.
 const SCALE: usize = if cfg!(debug_assertions) { 100 } else { 1 };
-const TASKS: usize = 10_000 / SCALE;
+const TASKS: usize = 5_000 / SCALE;
 const MANY_TASKS: usize = 1_000_000 / SCALE;
-const CHAIN_TASKS: usize = 200 / SCALE;
+const CHAIN_TASKS: usize = 100 / SCALE;
 /// Enough for a chain's kernel to outlast its launch many times.
 const CHAIN_STEPS: u32 = 20_000;
 
-/// Too few iterations to fill any space, each of `steps` steps that cannot overlap.
+/// One iteration, which leaves the rest of any space idle, of `steps` steps that cannot overlap.
 fn advance(space: &Space, x: &mut ViewRef<u64, 1>, steps: u32) -> Result<()> {
-    space.parallel_for("advance", 0..LEN, kernel!(|i| x[i] = advanced(x[i], steps)))
+    space.parallel_for("advance", 0..1, kernel!(|i| x[i] = advanced(x[i], steps)))
 }
 
 #[einkorn::function]
@@ -39,13 +38,13 @@ fn advanced(start: u64, steps: u32) -> u64 {
 fn run_chains(space: &Space, chains: usize, tasks: usize, steps: u32, expected: u64) -> Result<()> {
     let flow: Flow = Flow::new();
     let data: Vec<Data<u64, 1>> =
-        (0..chains).map(|_| Ok(flow.data(View::zeros(space, "x", [LEN])?))).collect::<Result<_>>()?;
+        (0..chains).map(|_| Ok(flow.data(View::zeros(space, "x", [1])?))).collect::<Result<_>>()?;
     for x in std::iter::repeat_n(&data, tasks).flatten() {
         flow.task("advance", space, x.read_write(), move |space, x| advance(space, x, steps));
     }
     flow.finalize()?;
     for x in data {
-        assert_eq!(x.into_view()?.to_vec()?, [expected; LEN]);
+        assert_eq!(x.into_view()?.to_vec()?, [expected]);
     }
     Ok(())
 }
@@ -62,9 +61,9 @@ fn run_empty(space: &Space, is_chain: bool) -> Result<()> {
 fn overhead(space: &Space) -> Result<()> {
     let expected: u64 = advanced(0, TASKS as u32);
     let mut bare = || {
-        let mut x: View<u64, 1> = View::zeros(space, "x", [LEN])?;
+        let mut x: View<u64, 1> = View::zeros(space, "x", [1])?;
         (0..TASKS).try_for_each(|_| advance(space, &mut x, 1))?;
-        assert_eq!(x.to_vec()?, [expected; LEN]);
+        assert_eq!(x.to_vec()?, [expected]);
         Ok(())
     };
     let seconds: [f64; 4] = medians([
@@ -88,7 +87,7 @@ fn peak_memory() -> String {
 
 fn memory(space: &Space) -> Result<()> {
     let flow: Flow = Flow::new();
-    let x: Data<u64, 1> = flow.data(View::zeros(space, "x", [LEN])?);
+    let x: Data<u64, 1> = flow.data(View::zeros(space, "x", [1])?);
     for task in 1..=MANY_TASKS {
         flow.task("many", space, (x.read(), flow.token().write()), |_, _| Ok(()));
         if [1, 5, 10].contains(&(task * 10 / MANY_TASKS)) && task % (MANY_TASKS / 10) == 0 {
@@ -114,7 +113,7 @@ fn overlap(space: &Space) -> Result<()> {
 fn main() -> Result<()> {
     let space: Space = timing::chosen_space()?;
     println!("flow on {}", space.name());
-    memory(&space)?;
     overhead(&space)?;
-    overlap(&space)
+    overlap(&space)?;
+    memory(&space)
 }

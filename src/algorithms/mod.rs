@@ -31,7 +31,7 @@ fn require_pair<T, U>(algorithm: &str, first: &ViewRef<T, 1>, second: &ViewRef<U
     let (one, other): (&str, &str) = (first.label(), second.label());
     let reason: String = if first.len() != second.len() {
         format!("view `{one}` has {} elements, and view `{other}` has {}", first.len(), second.len())
-    } else if ours != theirs {
+    } else if first.space().backend().memory() != second.space().backend().memory() {
         format!("view `{one}` is on `{ours}`, and view `{other}` is on `{theirs}`; copy it with `to_space`")
     } else {
         return Ok(());

@@ -48,7 +48,8 @@ impl<T: Element, const N: usize> Copies<T, N> {
 
     /// The position of the copy in the memory of `space`, which is made if there is none.
     fn find(all: &mut Vec<Replica<T, N>>, space: &Space) -> Result<usize> {
-        if let Some(position) = all.iter().position(|replica| replica.view.space().name() == space.name()) {
+        let is_there = |replica: &Replica<T, N>| replica.view.space().backend().memory() == space.backend().memory();
+        if let Some(position) = all.iter().position(is_there) {
             return Ok(position);
         }
         let first: &View<T, N> = &all[0].view;

@@ -2,10 +2,10 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread::JoinHandle;
-use std::time::Duration;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
-use super::crew::Crew;
+use super::crew::{Crew, Duty, Member, STANDBY};
 use super::graph::Graph;
 use super::resource::Resource;
 use super::task::Task;
@@ -60,7 +60,7 @@ impl Scheduler {
         state.submitted += 1;
         state.graph.record(&task);
         if state.crew_of(&task).is_none() {
-            let mut crew: Crew = Crew { name: task.space.name().to_owned(), ..Crew::default() };
+            let mut crew: Crew = Crew::new(task.space.backend().memory());
             if let Err(cause) = crew.hire(self.worker(state.crews.len())) {
                 return state.fail(&task, task.failure(ErrorKind::Unavailable, "has no thread", &cause.to_string()));
             }
@@ -95,31 +95,39 @@ impl Scheduler {
         state.crews[crew].call(|| self.worker(crew));
     }
 
-    fn worker(self: &Arc<Self>, crew: usize) -> impl FnOnce() + Send + 'static {
+    fn worker(self: &Arc<Self>, crew: usize) -> impl FnOnce(Member) + Send + 'static {
         let scheduler: Arc<Self> = self.clone();
-        move || scheduler.work(crew)
+        move |member| scheduler.work(crew, member)
     }
 
-    fn work(self: &Arc<Self>, crew: usize) {
+    fn work(self: &Arc<Self>, crew: usize, mut member: Member) {
+        // It is kept until the lock is next released, so that freeing it holds up nobody.
+        let mut finished: Option<Arc<Task>> = None;
         let mut state: Guard<'_> = self.lock();
         let bell: Arc<Condvar> = state.crews[crew].bell.clone();
-        loop {
-            state.crews[crew].looking -= 1;
-            if let Some(task) = state.crews[crew].ready.pop_front() {
-                drop(state);
-                let outcome: Result<()> = task.run();
-                state = self.lock();
-                state.crews[crew].looking += 1;
-                self.finish(&mut state, &task, outcome);
-                continue;
+        while !state.is_over() {
+            match state.crews[crew].duty(&mut member) {
+                Duty::Run(task) => {
+                    state.crews[crew].call(|| self.worker(crew));
+                    drop((state, finished.take()));
+                    let started: Instant = Instant::now();
+                    let (outcome, time): (Result<()>, Duration) = (task.run(), started.elapsed());
+                    state = self.lock();
+                    state.crews[crew].report(&mut member, time);
+                    self.finish(&mut state, &task, outcome);
+                    finished = Some(task);
+                }
+                Duty::StandBy => {
+                    drop((state, finished.take()));
+                    thread::sleep(STANDBY);
+                    state = self.lock();
+                }
+                Duty::Sleep => {
+                    drop(finished.take());
+                    let is_needless = |state: &mut State| !(state.is_over() || state.crews[crew].answer());
+                    state = bell.wait_while(state, is_needless).unwrap_or_else(PoisonError::into_inner);
+                }
             }
-            state.crews[crew].asleep += 1;
-            let is_needless = |state: &mut State| state.crews[crew].calls == 0 && !state.is_over();
-            state = bell.wait_while(state, is_needless).unwrap_or_else(PoisonError::into_inner);
-            if state.is_over() {
-                return;
-            }
-            state.crews[crew].calls -= 1;
         }
     }
 
@@ -194,7 +202,7 @@ impl Scheduler {
 
 impl State {
     fn crew_of(&self, task: &Task) -> Option<usize> {
-        self.crews.iter().position(|crew| crew.name == task.space.name())
+        self.crews.iter().position(|crew| crew.memory == task.space.backend().memory())
     }
 
     fn finished(&self) -> u64 {

@@ -122,6 +122,28 @@ fn submitting_does_not_wait_for_a_task_that_is_held_back() -> einkorn::Result<()
 }
 
 #[test]
+fn a_task_that_blocks_after_many_brief_ones_holds_up_no_other() -> einkorn::Result<()> {
+    let (flow, cpu) = (Flow::new(), einkorn::cpu());
+    for _ in 0..20 {
+        let (open, gate) = mpsc::channel();
+        (0..200).for_each(|_| flow.task("brief", &cpu, (), |_, ()| Ok(())));
+        flow.task("gate", &cpu, (), move |_, ()| gate.recv_timeout(FOR_EVER).unwrap());
+        flow.task("open", &cpu, (), move |_, ()| open.send(Ok(())).map_err(|_| unreachable!()));
+    }
+    flow.finalize()
+}
+
+#[test]
+fn spaces_with_one_memory_share_a_copy() -> einkorn::Result<()> {
+    let (flow, checked) = (Flow::new(), einkorn::space("cpu-checked")?);
+    let x = flow.data(view(&einkorn::cpu(), &[1])?);
+    flow.task("fill", &checked, x.read_write(), |_, x| x.fill(2));
+    flow.finalize()?;
+    assert_eq!((x.transfers(), x.into_view()?.to_vec()?), (0, vec![2]));
+    Ok(())
+}
+
+#[test]
 fn illegal_declarations_are_errors() -> einkorn::Result<()> {
     let (flow, other, cpu) = (Flow::new(), Flow::new(), einkorn::cpu());
     let (x, y, token) = (flow.data(view(&cpu, &[1])?), flow.data(view(&cpu, &[1])?), flow.token());

@@ -208,6 +208,14 @@ mod tests {
     use super::*;
 
     #[test]
+    #[ignore = "needs NVRTC"]
+    fn nvrtc_compiles_it() {
+        for (key, word_bytes, arch) in [(Scalar::I8, 0, 80), (Scalar::F64, 4, 90)] {
+            crate::nvrtc_check(&Shape { key, word_bytes }.source(), arch).unwrap();
+        }
+    }
+
+    #[test]
     fn extra_memory_is_one_copy_and_five_percent() {
         for key in [Scalar::U8, Scalar::I16, Scalar::U32, Scalar::F64] {
             for (word_bytes, value_bytes) in [(0, 0), (1, 1), (1, 3), (4, 4), (8, 24)] {
