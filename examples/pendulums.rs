@@ -8,6 +8,7 @@
 //! cargo run --release --example pendulums --features cuda -- --require-gpu
 //! ```
 
+use std::cell::RefCell;
 use std::f64::consts::PI;
 
 use clap::Parser;
@@ -102,11 +103,13 @@ fn main() -> Result<()> {
     if options.require_gpu {
         spaces = spaces.require_gpu();
     }
+    let digests: RefCell<Vec<u64>> = RefCell::default();
     let agreement: Agreement<State> = spaces.check(|space| {
         let state: State = simulate(space, options, 0.0)?;
-        println!("{:016x}  {}", parity::digest(&state)?, space.name());
+        digests.borrow_mut().push(parity::digest(&state)?);
         Ok(state)
     })?;
+    digests.take().iter().zip(&agreement.spaces).for_each(|(digest, name)| println!("{digest:016x}  {name}"));
     println!("{} pendulums end {} steps on {agreement}", options.pendulums, options.steps);
 
     let apart: f64 = separation(&agreement.result, &simulate(&einkorn::cpu(), options, NUDGE)?)?;

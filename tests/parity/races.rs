@@ -222,13 +222,13 @@ fn scramble(i: usize) -> u64 {
     floats.iter().fold(narrow as u64 ^ counts as u64, |all, x| all.rotate_left(9) ^ x.copysign(y as f64).to_bits())
 }
 
-/// It reports a race only if it has computed other bits than the CPU.
+/// The last iteration errs on purpose. An earlier one races only if it has other bits than on the CPU.
 #[test]
 fn it_computes_what_the_cpu_does() -> Result<()> {
     let (space, mut y) = (checked(), zeros(500));
     let expected = space.parallel_map("expected", 0..500, kernel!(|i| scramble(i)))?;
-    space.parallel_for("numbers", 0..500, kernel!(|i| y[slot(i, scramble(i), expected[i])] += 1))?;
-    assert_eq!(y.to_vec()?, [1; 500]);
+    let compare = kernel!(|i: usize| y[slot(i, scramble(i) ^ (i / 499) as u64, expected[i])] += 1);
+    assert_race(space.parallel_for("numbers", 0..500, compare), "view `y` at index 0: iteration 499 reads it");
     Ok(())
 }
 
