@@ -11,6 +11,14 @@ pub(crate) const RESIDENT_THREADS: u64 = 2048;
 pub(crate) const LIGHT_WEIGHT: usize = 96;
 /// A loop of a known length is unrolled whole only up to this length.
 pub(crate) const LONGEST_UNROLLED: usize = 64;
+/// A light loop is unrolled at least this much, and further until its loads take this many bytes.
+pub(crate) const BYTES_IN_FLIGHT: usize = 64;
+pub(crate) const MOST_UNROLLED: usize = 16;
+pub(crate) const REDUCE_THREADS: u32 = 256;
+pub(crate) const PLANES: usize = 4;
+/// The blocks of a light scan that a multiprocessor should hold.
+pub(crate) const SCAN_BLOCKS: u32 = 4;
+pub(crate) const TEAM_BLOCKS: u32 = 1;
 pub(crate) const FOR_UNROLL: usize = 4;
 pub(crate) const REDUCE_UNROLL: usize = 8;
 pub(crate) const NESTED_UNROLL: usize = 4;
@@ -37,6 +45,8 @@ pub(crate) const MOST_TEAM_STATE_BYTES: u64 = 16 << 20;
 /// A queue keeps its working memory between launches, up to this size.
 pub(crate) const MOST_KEPT_BYTES: usize = 32 << 20;
 
+/// How long the host watches for a reduction's result before it asks the driver instead.
+pub(crate) const LONGEST_WATCH: std::time::Duration = std::time::Duration::from_millis(2);
 /// The host waits for the device when it is this many pieces of work ahead.
 pub(crate) const MOST_PENDING: usize = 4096;
 /// The words of fault records for all pending launches.

@@ -34,6 +34,8 @@ pub struct TeamHandle {
     /// The thread whose item is running, or `NO_THREAD`.
     pub(crate) thread: Cell<usize>,
     pub(crate) in_vector_item: Cell<bool>,
+    /// Known to the optimiser, as the size of the scratch is not.
+    pub(crate) has_scratch: Cell<bool>,
     /// The memory of all the kernel's scratch.
     pub(crate) scratch: *mut u8,
     scratch_bytes: usize,
@@ -53,6 +55,7 @@ impl TeamHandle {
             shape: domain.team,
             thread: Cell::new(Self::NO_THREAD),
             in_vector_item: Cell::new(false),
+            has_scratch: Cell::new(false),
             scratch,
             scratch_bytes,
         }

@@ -8,7 +8,7 @@ struct Line { u64 first, count, span; };
 template <int UNROLL, class Start> EK_INLINE void parallel_for(const Line& line, Start start) {
 #pragma unroll 1
     for (u64 base = blockIdx.x * line.span; base < line.count; base += gridDim.x * line.span) {
-        const auto item = [&](u64 k) { return start(Point<1>{{line.first + k}}); };
+        const auto item = [&](auto guard, u64 k) { return start(guard, Point<1>{{line.first + k}}); };
         strided<UNROLL, false>(base + threadIdx.x, lesser(base + line.span, line.count), THREADS, item, [](Nothing) {});
     }
 }
@@ -40,14 +40,14 @@ EK_INLINE void parallel_for(const Box<RANK, FIRST_IS_FASTEST>& box, Start start)
             planes = lesser(box.planes, axis.extent - offset);
             point.index[FIRST_IS_FASTEST ? place : RANK - 1 - place] = axis.first + offset;
         }
-        const auto item = [&](u64 plane) {
+        const auto item = [&](auto guard, u64 plane) {
             Point<RANK> moved = point;
             moved.index[FIRST_IS_FASTEST ? RANK - 1 : 0] += plane;
-            return start(moved);
+            return start(guard, moved);
         };
         if (!inside || thread != 0) continue;
-        if (UNROLL > 1 && planes == UNROLL) strided<UNROLL, false>(0, UNROLL, 1, item, [](Nothing) {});
-        else strided<1, false>(0, planes, 1, item, [](Nothing) {});
+        // Knowing that there is at most one batch lets the compiler share loads between its planes.
+        strided<UNROLL, false>(0, UNROLL > 1 ? lesser(planes, u64(UNROLL)) : planes, 1, item, [](Nothing) {});
     }
 }
 

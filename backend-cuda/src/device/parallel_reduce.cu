@@ -1,28 +1,66 @@
-// parallel_reduce, in the order that core's `order` module lays down. A warp folds a tile, and a
-// block joins its warps' tiles. Further launches gather the blocks' or the teams' states.
+// parallel_reduce, in the order that core's `order` module lays down. A warp folds a tile, and a block
+// joins its warps' tiles. Of each 32 blocks, the last to finish joins their states, and so on upwards.
+// Teams leave their states in memory, for a second launch to gather in the same way.
 
 namespace ek {
 
 struct Gather {
+    // The teams' states.
     u64 count;
     unsigned char* from;
-    // Null for the last launch, which has one block, and ends the reduction.
+    // Room for the states of the blocks, and of the levels above them.
+    unsigned char* levels;
+    // Gets the total. If it is null, the total ends the reduction.
     unsigned char* to;
+    // The word before a result for the host gets the launch's number, once the result is there.
     u64* result;
 };
 
-// Joins the states in the first lanes of `count` warps, and hands on their total.
+// The ticket words follow the queue's `faulted`. A fault can leave one part way, so each starts anew
+// from the number of the launch.
+EK_INLINE bool is_last_of(const Reports& reports, u32 ticket, u32 members) {
+    u64* const word = reports.faulted + 1 + ticket;
+    __threadfence();
+    atomicMax(word, reports.serial << 6);
+    if ((atomicAdd(word, 1ull) & 63) + 1 != members) return false;
+    atomicExch(word, 0ull);
+    __threadfence();
+    return true;
+}
+
+// Joins the states in the first lanes of `count` warps, and then those of all blocks.
 template <bool FAULTS, class State, class Join, class Finish>
-EK_INLINE void hand_on(const Gather& gather, State state, u32 count, Join& join, Finish& finish) {
-    State* const states = (State*)ek_shared;
-    if (threadIdx.x % 32 == 0) states[threadIdx.x / 32] = state;
+EK_INLINE void hand_on(const Reports& reports, const Gather& gather, State state, u32 count, Join& join, Finish& finish) {
+    typedef Warp<32, FAULTS && JOINS_FAULT> Lanes;
+    const State* states = (State*)ek_shared;
+    if (threadIdx.x % 32 == 0) ((State*)ek_shared)[threadIdx.x / 32] = state;
     sync_block<FAULTS>(blockDim.x);
     if (threadIdx.x >= 32) return;
-    if (threadIdx.x < count) state = states[threadIdx.x];
-    state = Warp<32, FAULTS>::pair_up(state, count, join);
+    State* level = (State*)gather.levels;
+#pragma unroll 1
+    for (u32 index = blockIdx.x, width = gridDim.x, tickets = 0;; index /= 32) {
+        if (threadIdx.x < count) state = states[threadIdx.x];
+        state = Lanes::pair_up(state, count, join);
+        if (width == 1) break;
+        states = level + index / 32 * 32;
+        count = lesser(width - index / 32 * 32, 32u);
+        if (threadIdx.x == 0) level[index] = state;
+        if (!Lanes::fetch(threadIdx.x == 0 && is_last_of(reports, tickets + index / 32, count), 0)) return;
+        Lanes::sync();
+        level += width;
+        width = (width + 31) / 32;
+        tickets += width;
+    }
     if (threadIdx.x != 0) return;
-    if (gather.to) ((State*)gather.to)[blockIdx.x] = state;
-    else finish(state, gather.result);
+    if (gather.to) {
+        *(State*)gather.to = state;
+        return;
+    }
+    finish(state, gather.result);
+    if (gather.result) {
+        __threadfence_system();
+        ((volatile u64*)gather.result)[-1] = reports.serial;
+    }
 }
 
 // How many of `count` things, in parts of `len`, are in the part that starts at `start`.
@@ -34,7 +72,7 @@ EK_INLINE void gather(const Reports& reports, const Gather& gather, State state,
     const u64 index = u64(blockIdx.x) * blockDim.x + threadIdx.x;
     if (index < gather.count) state = ((const State*)gather.from)[index];
     state = Warp<32, FAULTS>::pair_up(state, part(gather.count, index / 32 * 32, 32), join);
-    hand_on<FAULTS>(gather, state, (part(gather.count, index - threadIdx.x, blockDim.x) + 31) / 32, join, finish);
+    hand_on<FAULTS>(reports, gather, state, (part(gather.count, index - threadIdx.x, blockDim.x) + 31) / 32, join, finish);
 }
 
 template <int RANK> struct Tiles {
@@ -53,15 +91,16 @@ template <int RANK> struct Tiles {
 };
 
 template <int UNROLL, bool FAULTS, int RANK, class State, class Start, class Join, class Finish>
-EK_INLINE void parallel_reduce(const Tiles<RANK>& work, const Gather& gather, State state, Start start, Join join,
-                               Finish finish) {
+EK_INLINE void parallel_reduce(const Reports& reports, const Tiles<RANK>& work, const Gather& gather, State state,
+                               Start start, Join join, Finish finish) {
     const u64 first_tile = u64(blockIdx.x) * (blockDim.x / 32);
     const u64 base = (first_tile + threadIdx.x / 32) * work.tile_len, len = part(work.count, base, work.tile_len);
     strided<UNROLL, false>(
-        base + threadIdx.x % 32, base + len, 32, [&](u64 item) { return start(work.point(item)); },
+        base + threadIdx.x % 32, base + len, 32, [&](auto guard, u64 item) { return start(guard, work.point(item)); },
         [&](const State& item) { state = join(state, item); });
-    state = Warp<32, FAULTS>::template halve<1>(state, lesser(len, 32ull), join);
-    hand_on<FAULTS>(gather, state, part(work.tiles, first_tile, blockDim.x / 32), join, finish);
+    Warp<32, FAULTS>::roll_call();
+    state = Warp<32, FAULTS && JOINS_FAULT>::template halve<1>(state, lesser(len, 32ull), join);
+    hand_on<FAULTS>(reports, gather, state, part(work.tiles, first_tile, blockDim.x / 32), join, finish);
 }
 
 }  // namespace ek

@@ -48,7 +48,13 @@ template <u32 SIZE, bool FAULTS> struct Group {
             sync();
             return *(State*)exchange;
         } else {
-            return Part::fetch(Part::template halve<STRIDE>(state, count, join), 0);
+            const auto by = [&](auto part) { return part.fetch(part.template halve<STRIDE>(state, count, join), 0); };
+            // Shuffles are much cheaper with one mask for the whole warp.
+            if constexpr (SIZE > 1 && Part::WIDTH < 32 && !JOINS_FAULT) {
+                if (__activemask() == ~0u) return by(Warp<SIZE, false, true>());
+            }
+            Part::roll_call();
+            return by(Warp<SIZE, FAULTS && JOINS_FAULT>());
         }
     }
 
@@ -105,7 +111,7 @@ template <u32 LANES, u32 STRIDE, int UNROLL, bool SHORT> struct Nested {
     template <class Group, int RANK, class Start, class Take>
     static EK_INLINE void each(const Group& group, const Bounds<RANK>& bounds, Start& start, Take take) {
         const u32 lane = group.rank() / STRIDE;
-        const auto item = [&](u64 k) { return start(bounds.point(k)); };
+        const auto item = [&](auto guard, u64 k) { return start(guard, bounds.point(k)); };
         if (lane < LANES) strided<UNROLL, SHORT>(lane, bounds.count(), LANES, item, take);
     }
 
@@ -148,6 +154,7 @@ struct League {
 
 template <u32 SIZE> EK_INLINE void clear(unsigned char* memory, u64 bytes, u32 rank) {
     struct __align__(16) Zeros { u32 words[4]; };
+#pragma unroll 1
     for (u64 k = rank; k < bytes / 16; k += SIZE) ((Zeros*)memory)[k] = Zeros{};
 }
 

@@ -35,22 +35,49 @@ struct Divisor {
     }
 };
 
-// A loop's body comes in two stages: `start(k)` does its first loads and returns the rest of it. So a
-// thread can have the loads of several items in flight, which a bounds check would otherwise prevent.
+// A loop's body comes in stages: `start(guard, k)` does its first loads and returns the next stage, and
+// only the last has effects. So a thread can have the loads of a batch of items in flight at once.
+template <class T, class = void> constexpr bool IS_STAGE = false;
+template <class T> constexpr bool IS_STAGE<T, decltype(void(&T::operator()))> = true;
+
+// A branch between two loads makes the second wait for the first. So in a batch, a bad index only turns
+// off the loads after it. The thread then goes on one item at a time, and faults where it should.
+struct Hopeful {
+    bool& sound;
+
+    EK_INLINE bool stops(bool is_bad) const { return sound &= !is_bad, false; }
+    EK_INLINE bool allows() const { return sound; }
+};
+
+struct Careful {
+    EK_INLINE bool stops(bool is_bad) const { return is_bad; }
+    EK_INLINE bool allows() const { return true; }
+};
+
 template <class Body> EK_INLINE auto unstaged(Body body) {
-    return [=](auto at) { return [=] { return body(at); }; };
+    return [=](auto, auto at) { return [=] { return body(at); }; };
+}
+
+template <class Stage> EK_INLINE auto complete(Stage stage) {
+    if constexpr (IS_STAGE<decltype(stage())>) return complete(stage());
+    else return stage();
 }
 
 // With RAGGED, items at or past `end` repeat the loads of the first, and do no more.
-template <int UNROLL, bool RAGGED, class Start, class Take, class... Rests>
-EK_INLINE void batch(u64 first, u64 end, u64 step, Start& start, Take& take, Rests&... rests) {
-    if constexpr (sizeof...(rests) < UNROLL) {
-        const u64 k = first + sizeof...(rests) * step;
-        auto rest = start(RAGGED && k >= end ? first : k);
-        batch<UNROLL, RAGGED>(first, end, step, start, take, rests..., rest);
+template <bool RAGGED, class Take, class... Stages>
+EK_INLINE void advance(bool& sound, u64 k, u64 end, u64 step, Take& take, Stages... stages) {
+    if constexpr ((IS_STAGE<decltype(stages())> && ...)) advance<RAGGED>(sound, k, end, step, take, stages()...);
+    else if (sound) (((!RAGGED || k < end ? take(stages()) : void()), k += step), ...);
+}
+
+template <int UNROLL, bool RAGGED, class Start, class Take, class... Stages>
+EK_INLINE void batch(bool& sound, u64 first, u64 end, u64 step, Start& start, Take& take, Stages&... stages) {
+    if constexpr (sizeof...(stages) < UNROLL) {
+        const u64 k = first + sizeof...(stages) * step;
+        auto stage = start(Hopeful{sound}, RAGGED && k >= end ? first : k);
+        batch<UNROLL, RAGGED>(sound, first, end, step, start, take, stages..., stage);
     } else {
-        u64 k = first;
-        (((!RAGGED || k < end ? take(rests()) : void()), k += step), ...);
+        advance<RAGGED>(sound, first, end, step, take, stages...);
     }
 }
 
@@ -61,13 +88,13 @@ EK_INLINE void strided(u64 k, u64 end, u64 step, Start start, Take take) {
     if constexpr (UNROLL > 1) {
 #pragma unroll 1
         for (; SHORT ? k < end : k + (UNROLL - 1) * step < end; k += UNROLL * step) {
-            batch<UNROLL, SHORT>(k, end, step, start, take);
+            bool sound = true;
+            batch<UNROLL, SHORT>(sound, k, end, step, start, take);
+            if (!sound) break;
         }
     }
-    if constexpr (UNROLL == 1 || !SHORT) {
 #pragma unroll 1
-        for (; k < end; k += step) take(start(k)());
-    }
+    for (; k < end; k += step) take(complete(start(Careful(), k)));
 }
 
 }  // namespace ek

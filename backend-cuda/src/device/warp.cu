@@ -21,12 +21,12 @@ template <class T> EK_INLINE void set_word(T& value, u32 k, u32 word) {
     memcpy((unsigned char*)&value + 4 * k, &word, sizeof(T) < 4 ? sizeof(T) : 4);
 }
 
-// SIZE threads, from a multiple of the next power of two.
-template <u32 SIZE, bool FAULTS> struct Warp {
+// SIZE threads, from a multiple of the next power of two. With WHOLE, all parts of the warp are in step.
+template <u32 SIZE, bool FAULTS, bool WHOLE = false> struct Warp {
     static constexpr u32 WIDTH = SIZE > 16 ? 32 : SIZE > 8 ? 16 : SIZE > 4 ? 8 : SIZE > 2 ? 4 : SIZE;
 
     static EK_INLINE u32 rank() { return threadIdx.x % WIDTH; }
-    static EK_INLINE u32 mask() { return ~0u >> (32 - SIZE) << (threadIdx.x % 32 / WIDTH * WIDTH); }
+    static EK_INLINE u32 mask() { return WHOLE ? ~0u : ~0u >> (32 - SIZE) << (threadIdx.x % 32 / WIDTH * WIDTH); }
 
     static EK_INLINE void roll_call() {
         if constexpr (FAULTS && SIZE > 1) {

@@ -44,6 +44,8 @@ pub(crate) struct Properties {
     /// The most dynamic shared memory that one block can be given.
     pub(crate) shared_bytes: u32,
     pub(crate) memory_bytes: u64,
+    /// Queued work runs without anything waiting for it.
+    pub(crate) runs_unasked: bool,
 }
 
 /// A queue of work that takes effect in order. It lives as long as its driver.

@@ -14,8 +14,9 @@ impl Emitter<'_> {
         if !indices.is_empty() {
             let tests: Vec<String> = indices.iter().zip(&extents).map(|(at, end)| format!("{at} >= {end}")).collect();
             let only_if: &str = if self.analysis.covered.contains(&locate.offset) { "CHECKED && " } else { "" };
+            let guard: &str = if self.in_stage { "guard.stops" } else { "" };
             self.line(&format!(
-                "if ({only_if}({})) ek::fail(p.reports, {}, {}, {});  // {}",
+                "if ({only_if}{guard}({})) ek::fail(p.reports, {}, {}, {});  // {}",
                 tests.join(" || "),
                 locate.report,
                 indices.join(", "),
@@ -64,6 +65,7 @@ impl Emitter<'_> {
             // The borrow checker has seen to it that nothing writes this view during the launch.
             _ => format!("__ldg({pointer})"),
         };
+        let value: String = if self.in_stage { format!("guard.allows() ? {value} : 0") } else { value };
         let line: String = format!("{} = {value};", self.target(var));
         self.line(&line);
     }

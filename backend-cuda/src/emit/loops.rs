@@ -1,13 +1,12 @@
 //! Parallel loops. Each part of one becomes a lambda, for a pattern in a `.cu` file to call.
 
-use std::collections::HashSet;
-
 use einkorn_core::backend::TeamShape;
 use einkorn_core::backend::ir::{self, Expr, Fold, Level, Loop, Program, Statement, Var};
 
 use super::Emitter;
 use super::expr::type_name;
 use super::lockstep::Lockstep;
+use super::unrolling::stages;
 use crate::tuning;
 
 /// The size of the struct that holds a reducer's state, which is a whole number of 32-bit words.
@@ -19,24 +18,6 @@ pub(crate) fn state_bytes(program: &Program, fold: &Fold) -> usize {
         align = align.max(size);
     }
     bytes.max(1).next_multiple_of(align)
-}
-
-/// Whether a loop is light enough to be worth compiling several times over.
-pub(crate) fn is_light(program: &Program, parallel: &Loop) -> bool {
-    let mut weight: usize = parallel.fold.as_ref().map_or(0, |fold| state_bytes(program, fold) / 4);
-    for part in parallel.parts() {
-        ir::walk(part, &mut |statement| {
-            weight += match statement {
-                Statement::Loop(_) | Statement::For(..) | Statement::Nested(..) | Statement::Print(..) => {
-                    tuning::LIGHT_WEIGHT
-                }
-                // These are the overflow checks of a debug build.
-                Statement::If(_, then, _) if matches!(then[..], [Statement::Fault(..)]) => 4,
-                _ => 1 + statement.exprs().iter().map(|expr| expr.size as usize / 2).sum::<usize>(),
-            };
-        });
-    }
-    weight < tuning::LIGHT_WEIGHT
 }
 
 /// The entry with every check is for launches that are likely to fault, so it is kept quick to compile.
@@ -96,8 +77,8 @@ impl Emitter<'_> {
         self.lockstep = outer;
     }
 
-    fn open_lambda(&mut self, name: &str, parallel: &Loop, more: &str) {
-        self.open(&format!("const auto {name} = [&](ek::Point<{}> point{more}) {{", parallel.indices.len().max(1)));
+    fn open_lambda(&mut self, name: &str, parallel: &Loop, (before, more): (&str, &str)) {
+        self.open(&format!("const auto {name} = [&]({before}ek::Point<{}> point{more}) {{", parallel.indices.len().max(1)));
         for (axis, index) in parallel.indices.iter().enumerate() {
             self.is_given[index.0] = true;
             let ty: &str = type_name(self.program.variables[index.0].ty);
@@ -120,67 +101,33 @@ impl Emitter<'_> {
         });
     }
 
-    /// Defines `body`, and gives it in two stages, with the number of items to unroll.
+    /// Defines `body`, and gives it in stages, with the number of items to unroll.
     pub(super) fn staged_body(&mut self, parallel: &Loop, state: &str, unroll: usize) -> (&'static str, String) {
-        let is_alone: bool = self.lockstep.group.is_none();
-        let early: usize = if is_alone && is_light(self.program, parallel) { self.first_stage(parallel) } else { 0 };
-        self.open_lambda("body", parallel, "");
-        if early == 0 {
-            self.item(parallel, state, &parallel.body);
-            self.close("};");
-            return ("ek::unstaged(body)", unrolled(1));
+        let stages: Vec<usize> = if self.lockstep.group.is_none() { stages(self.program, parallel) } else { Vec::new() };
+        self.open_lambda("body", parallel, (if stages.is_empty() { "" } else { "auto guard, " }, ""));
+        let mut start: usize = 0;
+        for &end in &stages {
+            self.in_stage = true;
+            self.statements(&parallel.body[start..end]);
+            self.in_stage = false;
+            self.open("return [=, &p]() mutable {");
+            start = end;
         }
-        self.statements(&parallel.body[..early]);
-        self.open("return [=, &p]() mutable {");
-        self.item(parallel, state, &parallel.body[early..]);
-        self.close("};");
-        self.close("};");
-        ("body", unrolled(unroll))
-    }
-
-    /// How many statements it takes to start the loads that wait for no other. They have no effects.
-    fn first_stage(&self, parallel: &Loop) -> usize {
-        let mut loaded: HashSet<Var> = HashSet::new();
-        let items: &[Var] = parallel.fold.as_ref().map_or(&[], |fold| &fold.item);
-        let (mut early, mut has_arrays): (usize, bool) = (0, false);
-        ir::walk(&parallel.body, &mut |statement| {
-            statement.each_read(&mut |var| has_arrays |= self.program.variables[var.0].len.is_some());
-        });
-        // The second stage copies what it uses.
-        if has_arrays {
-            return 0;
-        }
-        for (number, statement) in parallel.body.iter().enumerate() {
-            let mut waits: bool = false;
-            statement.each_read(&mut |var| waits |= loaded.contains(&var));
-            match statement {
-                Statement::Assign(var, None, _) if !items.contains(var) => loaded.extend(waits.then_some(*var)),
-                Statement::Locate(_) if !waits => {}
-                Statement::If(_, then, otherwise)
-                    if !waits && otherwise.is_empty() && matches!(then[..], [Statement::Fault(..)]) => {}
-                // The items of one thread of a team are in order, and so are their accesses.
-                Statement::Load(var, from)
-                    if !(waits || self.program.is_team && self.program.views[from.view].written) =>
-                {
-                    loaded.insert(*var);
-                    early = number + 1;
-                }
-                _ => break,
-            }
-        }
-        early
+        self.item(parallel, state, &parallel.body[start..]);
+        (0..=stages.len()).for_each(|_| self.close("};"));
+        if stages.is_empty() { ("ek::unstaged(body)", unrolled(1)) } else { ("body", unrolled(unroll)) }
     }
 
     /// Defines `body` and `emit`, the two kernels of a scan.
     pub(super) fn scan_bodies(&mut self, parallel: &Loop, scan: &ir::Scan, state: &str) {
         let head: Lockstep = self.lockstep;
-        self.open_lambda("body", parallel, "");
+        self.open_lambda("body", parallel, ("", ""));
         self.item(parallel, state, &parallel.body);
         self.close("};");
         let (before, own): (String, String) = (format!("before{}", self.depth), format!("own{}", self.depth));
         self.bind(&scan.exclusive, &before);
         self.bind(&scan.item, &own);
-        self.open_lambda("emit", parallel, &format!(", const {state} {before}, const {state} {own}"));
+        self.open_lambda("emit", parallel, ("", &format!(", const {state} {before}, const {state} {own}")));
         self.inside(head, |this| this.statements(&scan.body));
         self.close("};");
     }
@@ -211,7 +158,7 @@ impl Emitter<'_> {
             parallel.parts().into_iter().for_each(|part| this.note_accesses(part));
             match scan {
                 Some(scan) => this.scan_bodies(parallel, scan, &state),
-                None => (body, unroll) = this.staged_body(parallel, &state, tuning::NESTED_UNROLL),
+                None => (body, unroll) = this.staged_body(parallel, &state, knob!(NESTED_UNROLL)),
             }
         });
         self.in_thread_item = was_in_item;

@@ -13,13 +13,15 @@ mod loops;
 mod module;
 mod scopes;
 mod statement;
+mod unrolling;
 
 use std::collections::HashMap;
 
 use einkorn_core::backend::ir::{Program, Statement, Var};
 use einkorn_core::backend::{Analysis, Plan, TeamShape};
 use lockstep::Lockstep;
-pub(crate) use loops::{is_light, state_bytes};
+pub(crate) use loops::state_bytes;
+pub(crate) use unrolling::{is_light, items_in_flight};
 pub(crate) use module::largest_nested_state;
 use smallvec::SmallVec;
 
@@ -28,6 +30,8 @@ use smallvec::SmallVec;
 pub(crate) struct Variant {
     /// The most threads in a block.
     pub(crate) threads: u32,
+    /// Registers are rationed so that a multiprocessor holds this many blocks.
+    pub(crate) resident_blocks: u32,
     /// How many items a thread starts at once, or for a scan the length of a run.
     pub(crate) unroll: usize,
     pub(crate) team: TeamShape,
@@ -84,6 +88,7 @@ pub(crate) fn source(plan: &Plan, variant: &Variant, label: &str, words: usize, 
         undeclared: None,
         lockstep: Lockstep::default(),
         in_thread_item: false,
+        in_stage: false,
         states: 0,
         types: String::new(),
         code: String::new(),
@@ -105,6 +110,8 @@ struct Emitter<'a> {
     undeclared: Option<Var>,
     lockstep: Lockstep,
     in_thread_item: bool,
+    /// Checks and loads go through the stage's `guard`.
+    in_stage: bool,
     states: usize,
     types: String,
     code: String,

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use einkorn_core::backend::ir::{Fold, Kind, Loop, Program, Statement};
+use einkorn_core::backend::ir::{self, Fold, Kind, Loop, Program, Statement};
 
 use super::expr::type_name;
 use super::lockstep::Lockstep;
@@ -42,13 +42,17 @@ impl Emitter<'_> {
         let wanted: [(bool, &str, &str); 3] = [
             (true, "kernel", "false, false"),
             (!self.analysis.covered.is_empty(), "checked", "true, false"),
-            (self.reduces(), "gather", "true, true"),
+            (self.gathers(), "gather", "true, true"),
         ];
         for (entry, (_, suffix, arguments)) in entries.iter_mut().zip(wanted).filter(|(_, (is_wanted, ..))| *is_wanted)
         {
             *entry = format!("{name}_{suffix}");
-            let threads: u32 = if suffix == "gather" { tuning::MOST_THREADS } else { self.variant.threads };
-            self.line(&format!("\nextern \"C\" __global__ void __launch_bounds__({threads})"));
+            let bounds: String = match (suffix, self.variant.resident_blocks) {
+                ("gather", _) => tuning::MOST_THREADS.to_string(),
+                ("kernel", blocks @ 2..) => format!("{}, {blocks}", self.variant.threads),
+                _ => self.variant.threads.to_string(),
+            };
+            self.line(&format!("\nextern \"C\" __global__ void __launch_bounds__({bounds})"));
             self.line(&format!("{entry}(const __grid_constant__ {taken} p) {{ run<{arguments}>({given}); }}"));
         }
         let text: String =
@@ -59,6 +63,11 @@ impl Emitter<'_> {
 
     fn reduces(&self) -> bool {
         self.program.outer.fold.as_ref().is_some_and(|fold| fold.scan.is_none())
+    }
+
+    /// Teams leave their states for a second launch to join.
+    fn gathers(&self) -> bool {
+        self.reduces() && self.program.is_team
     }
 
     fn faults(&self) -> [bool; 2] {
@@ -89,7 +98,7 @@ impl Emitter<'_> {
             self.line(&format!("ek::parallel_scan<{run}, {unroll}, FAULTS>({arguments});"));
             return "Sweep".to_owned();
         }
-        if self.reduces() {
+        if self.gathers() {
             self.line("if constexpr (GATHERS) ek::gather<FAULTS>(p.reports, p.gather, identity, join, finish);");
         }
         self.open("if constexpr (!GATHERS) {");
@@ -99,7 +108,7 @@ impl Emitter<'_> {
         } else if self.reduces() {
             let (body, unroll): (&str, String) = self.staged_body(outer, &state, self.variant.unroll);
             self.line(&format!(
-                "ek::parallel_reduce<{unroll}, FAULTS>(p.work, p.gather, identity, {body}, join, finish);"
+                "ek::parallel_reduce<{unroll}, FAULTS>(p.reports, p.work, p.gather, identity, {body}, join, finish);"
             ));
             format!("Tiles<{rank}>")
         } else {
@@ -153,7 +162,7 @@ impl Emitter<'_> {
         self.open(&format!("ek::each_team<{size}, FAULTS, {has_scratch}>(p.work, [&](u64 rank, auto... memory) {{"));
         if outer.fold.is_some() {
             self.line(&format!("const {state} item = program(rank, memory...);"));
-            let place: String = format!("(({state}*)p.gather.to)[rank - p.work.first]");
+            let place: String = format!("(({state}*)p.gather.from)[rank - p.work.first]");
             self.line(&format!("if (ek::Group<{size}, FAULTS>::leads()) {place} = join(identity, item);"));
         } else {
             self.line("program(rank, memory...);");
@@ -165,8 +174,19 @@ impl Emitter<'_> {
         let (fold, is_team): (Option<&Fold>, bool) = (self.program.outer.fold.as_ref(), self.program.is_team);
         let mut has_atomics: bool = false;
         self.program.walk(&mut |statement| has_atomics |= matches!(statement, Statement::Atomic(..)));
+        let mut joins: Vec<&Fold> = fold.into_iter().collect();
+        self.program.walk(&mut |statement| {
+            if let Statement::Nested(_, _, nested) = statement {
+                joins.extend(&nested.fold);
+            }
+        });
+        let mut joins_fault: bool = false;
+        for fold in joins {
+            ir::walk(&fold.join, &mut |statement| joins_fault |= matches!(statement, Statement::Fault(..) | Statement::Locate(_)));
+        }
         let constants: String = format!(
-            "constexpr unsigned THREADS = {}, STATE_BYTES = {}, PRINT_WORDS = {}, LONGEST_UNROLLED = {};\n",
+            "constexpr unsigned THREADS = {}, STATE_BYTES = {}, PRINT_WORDS = {}, LONGEST_UNROLLED = {};\n\
+             constexpr bool JOINS_FAULT = {joins_fault};\n",
             self.variant.threads,
             largest_nested_state(self.program),
             tuning::PRINT_WORDS,

@@ -9,6 +9,7 @@ use crate::driver::{Address, DriverResult, Function, Grid};
 use crate::emit::{Home, Variant, ViewVariant};
 use crate::handle::Handle;
 use crate::modules::Module;
+use crate::tuning;
 use crate::queue::{Kernel, Ticket, Turn, Words, Work};
 
 /// The size of `ek::Reports`, which comes first.
@@ -47,6 +48,7 @@ impl<'a, 'b> Call<'a, 'b> {
         let views: &[ViewArgument<'_>] = &launch.arguments.views;
         let variant: Variant = Variant {
             threads,
+            resident_blocks: 1,
             unroll,
             team: launch.domain.team,
             first_is_fastest: launch.domain.reversed,
@@ -78,20 +80,26 @@ impl<'a, 'b> Call<'a, 'b> {
 
         let program = &launch.plan.program;
         let len: Option<usize> = program.result.and_then(|result| program.variables[result.0].len);
-        let words: Option<Words> = len.map(|len| device.results.take(&*device.driver, len)).transpose()?;
+        let words: Option<Words> = len.map(|len| device.results.take(&*device.driver, 1 + len)).transpose()?;
         let mut queued: Work<'_> = Work::on(launch.statuses(), launch.overwrites);
         queued.kernel = Some(Kernel { label: launch.label, plan: launch.plan, record_words: module.record_words });
         queued.awaited = words.is_some();
-        let result: Address = words.as_ref().map_or(0, |words| words.address(0));
+        let result: Address = words.as_ref().map_or(0, |words| words.address(1));
         let ticket: Result<Ticket> = handle.submit(queued, |turn| {
             parameters[..REPORTS].copy_from_slice(&turn.reports);
             start(&mut Launcher { turn, module, result, parameters: &mut parameters })
         });
         let (Some(mut words), Some(len)) = (words, len) else { return ticket.map(drop) };
-        let outcome: Result<()> = ticket.and_then(|ticket| handle.finish(Some(ticket)));
+        let outcome: Result<()> = ticket.and_then(|ticket| {
+            // A scan's total can arrive before its last block is done.
+            let is_done: bool = program.outer.scan().is_none()
+                && device.driver.properties().runs_unasked
+                && words.watch(0, ticket.serial, tuning::LONGEST_WATCH);
+            if is_done { handle.finished(ticket) } else { handle.finish(Some(ticket)) }
+        });
         if outcome.is_ok() {
             // SAFETY: the launch is done.
-            deliver(unsafe { words.get(0..len) });
+            deliver(unsafe { words.get(1..1 + len) });
         }
         device.results.give_back(words);
         outcome

@@ -18,7 +18,8 @@ type Work = SmallVec<[u64; 32]>;
 /// The launch's views are in the handle's memory.
 pub(crate) unsafe fn parallel_for(handle: &Handle, launch: &Launch<'_>) -> Result<()> {
     let (program, domain) = (&launch.plan.program, &launch.domain);
-    let unroll: usize = if emit::is_light(program, &program.outer) { tuning::FOR_UNROLL } else { 1 };
+    let unroll: usize = emit::items_in_flight(program, tuning::FOR_UNROLL);
+    let unroll = if domain.rank > 1 { unroll.min(1 + (unroll > 1) as usize * 99).max(if unroll > 1 { knob!(PLANES) } else { 1 }) } else { unroll };
     let mut call: Call<'_, '_> = Call::new(handle, launch, THREADS, unroll);
     if program.is_team {
         let league: League = League::new(&mut call);
@@ -38,6 +39,7 @@ pub(crate) unsafe fn parallel_for(handle: &Handle, launch: &Launch<'_>) -> Resul
         if domain.rank > 1 { in_boxes(domain, each) } else { in_line(domain, each) };
     let shared_bytes: usize = privatise(&mut call, &mut work, resident / u64::from(THREADS));
     if shared_bytes != 0 {
+        call.variant.resident_blocks = if unroll > 1 { tuning::RESIDENT_THREADS as u32 / THREADS } else { 1 };
         blocks = blocks.min(resident / u64::from(THREADS));
     }
     // SAFETY: the caller's promise, and blocks stride over the work, however many there are.
@@ -60,11 +62,11 @@ fn in_boxes(domain: &Domain, each: u64) -> (Work, u64) {
         let wanted: u64 = match domain.tile {
             _ if is_slowest => threads,
             Some(tile) => tile[axis].min(extent),
-            None if place == 0 => extent.min(tuning::WIDEST_ROW),
+            None if place == 0 => extent.min(knob!(WIDEST_ROW)),
             None => extent,
         };
         let width: u64 = wanted.clamp(1, threads).next_power_of_two();
-        let is_aligned: bool = place == 0 && width >= tuning::WIDEST_ROW && extent < u64::MAX - tuning::ROW_ALIGNMENT;
+        let is_aligned: bool = place == 0 && width >= knob!(WIDEST_ROW) && extent < u64::MAX - tuning::ROW_ALIGNMENT;
         let lead: u64 = if is_aligned { first % tuning::ROW_ALIGNMENT } else { 0 };
         if is_slowest && extent >= width * each {
             work[1] = each;

@@ -13,7 +13,7 @@ use crate::handle::Handle;
 use crate::tuning::{self, MOST_THREADS, THREADS};
 
 /// The size of `ek::Gather`, which comes first in the pattern's words.
-const GATHER: usize = 4;
+const GATHER: usize = 5;
 const WARP: u32 = 32;
 /// The shared memory for the states of a block's warps.
 const MOST_SHARED_BYTES: usize = 48 << 10;
@@ -28,7 +28,7 @@ pub(crate) unsafe fn parallel_reduce(handle: &Handle, launch: &Launch<'_>, deliv
     let tree: Tree = Tree { state, threads: if state <= 32 { most } else { most.min(THREADS) } };
     let is_light: bool = emit::is_light(program, &program.outer);
     let (threads, unroll): (u32, usize) =
-        if is_light { (tree.threads, tuning::REDUCE_UNROLL) } else { (tree.threads.min(THREADS), 1) };
+        if is_light { (tree.threads, emit::items_in_flight(program, tuning::REDUCE_UNROLL)) } else { (tree.threads.min(THREADS), 1) };
     let mut call: Call<'_, '_> = Call::new(handle, launch, threads, unroll);
     if program.is_team {
         let league: League = League::new(&mut call);
@@ -39,21 +39,21 @@ pub(crate) unsafe fn parallel_reduce(handle: &Handle, launch: &Launch<'_>, deliv
 
     let tile_len: u64 = order::tile_len(domain.count);
     let (tiles, rank): (u64, usize) = (domain.count.div_ceil(tile_len), domain.rank.max(1));
-    let mut work: SmallVec<[u64; 32]> = smallvec![0, 0, 0, 0, domain.count, tiles, tile_len];
+    let mut work: SmallVec<[u64; 32]> = smallvec![0, 0, 0, 0, 0, domain.count, tiles, tile_len];
     work.extend(domain.first[..rank].iter().copied().chain(domain.extents[..rank].iter().copied().flat_map(divisor)));
-    // One block spares a second launch. Otherwise small blocks share the card out more evenly.
-    let threads: u32 =
-        if tiles <= u64::from(threads / WARP) { WARP * tiles.max(1) as u32 } else { threads.min(THREADS) };
-    let blocks: u64 = tiles.div_ceil(u64::from(threads / WARP)).max(1);
+    // A single block, or a single level above the blocks, ends soonest. Small blocks share the card out best.
+    let most_warps: u64 = (threads / WARP).into();
+    let warps: u64 = match tiles.div_ceil(WARP.into()).next_power_of_two() {
+        _ if tiles <= most_warps => tiles.max(1),
+        warps if warps <= most_warps => warps,
+        _ => most_warps.min((knob!(REDUCE_THREADS) / WARP).into()),
+    };
+    let blocks: u64 = tiles.div_ceil(warps).max(1);
     let start = |launcher: &mut Launcher<'_, '_>| {
-        let states: Address = if blocks == 1 { 0 } else { launcher.turn.workspace(tree.room(blocks))? };
-        let words: [u64; GATHER] = [0, 0, states, launcher.result];
+        let words: [u64; GATHER] = [0, 0, launcher.turn.workspace(tree.room(blocks))?, 0, launcher.result];
         launcher.work()[..GATHER].copy_from_slice(&words);
         // SAFETY: the caller's promise, and there is room for each block's state.
-        unsafe {
-            launcher.launch(launcher.module.main, blocks, threads, tree.shared_bytes())?;
-            if blocks == 1 { Ok(()) } else { tree.gather(launcher, states, blocks, 0) }
-        }
+        unsafe { launcher.launch(launcher.module.main, blocks, WARP * warps as u32, tree.shared_bytes()) }
     };
     call.run(&work, start, deliver)
 }
@@ -79,26 +79,12 @@ impl Tree {
     /// # Safety
     ///
     /// As for `Launcher::launch`, and `from` has the `room`.
-    unsafe fn gather(
-        &self,
-        launcher: &mut Launcher<'_, '_>,
-        mut from: Address,
-        mut count: u64,
-        to: Address,
-    ) -> DriverResult<()> {
-        loop {
-            let threads: u32 = count.clamp(1, self.threads.into()).next_multiple_of(WARP.into()) as u32;
-            let (blocks, above): (u64, Address) =
-                (count.div_ceil(threads.into()).max(1), from + count * self.state as u64);
-            let words: [u64; GATHER] = [count, from, if blocks == 1 { to } else { above }, launcher.result];
-            launcher.work()[..GATHER].copy_from_slice(&words);
-            // SAFETY: the caller's promise.
-            unsafe { launcher.launch(launcher.module.gather, blocks, threads, self.shared_bytes())? };
-            if blocks == 1 {
-                return Ok(());
-            }
-            (from, count) = (above, blocks);
-        }
+    unsafe fn gather(&self, launcher: &mut Launcher<'_, '_>, from: Address, count: u64, to: Address) -> DriverResult<()> {
+        let threads: u32 = count.clamp(1, self.threads.into()).next_multiple_of(WARP.into()) as u32;
+        let words: [u64; GATHER] = [count, from, from + count * self.state as u64, to, launcher.result];
+        launcher.work()[..GATHER].copy_from_slice(&words);
+        // SAFETY: the caller's promise.
+        unsafe { launcher.launch(launcher.module.gather, count.div_ceil(threads.into()).max(1), threads, self.shared_bytes()) }
     }
 
     /// Each team leaves a state. A batch of 2^k teams is a whole subtree, so it is gathered by itself.
@@ -116,7 +102,7 @@ impl Tree {
         unsafe {
             for number in 0..batches {
                 let (first, len): (u64, u64) = (number * batch, batch.min(count - number * batch));
-                launcher.work()[..GATHER].copy_from_slice(&[0, 0, states, 0]);
+                launcher.work()[..GATHER].copy_from_slice(&[0, states, 0, 0, 0]);
                 league.launch(launcher, GATHER, first..first + len, spill)?;
                 self.gather(launcher, states, len, if batches == 1 { 0 } else { totals + number * self.state as u64 })?;
             }

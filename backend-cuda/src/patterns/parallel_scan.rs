@@ -42,5 +42,9 @@ pub(crate) unsafe fn parallel_scan(
             launcher.launch(launcher.module.main, tiles, RUNS as u32, shared_bytes)
         }
     };
-    Call::new(handle, launch, RUNS as u32, run_len as usize).run(&[0; 4], start, deliver)
+    let mut call: Call<'_, '_> = Call::new(handle, launch, RUNS as u32, run_len as usize);
+    if emit::is_light(program, &program.outer) {
+        call.variant.resident_blocks = knob!(SCAN_BLOCKS);
+    }
+    call.run(&[0; 4], start, deliver)
 }

@@ -1,7 +1,9 @@
 //! Host memory that kernels write: fault records, and the results of reductions.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use crate::driver::{Address, Driver, DriverResult, Mapped};
 
@@ -20,6 +22,24 @@ impl Words {
 
     pub(crate) fn address(&self, index: usize) -> Address {
         self.memory.device + (index * size_of::<u64>()) as Address
+    }
+
+    /// Waits for a kernel to set a word to `value`. That is seen sooner than the driver tells of its end.
+    pub(crate) fn watch(&self, index: usize, value: u64, limit: Duration) -> bool {
+        const POLLS_PER_CLOCK_READING: usize = 256;
+        assert!(index < self.len);
+        // SAFETY: the word is in the allocation, and the host only reads it.
+        let word: &AtomicU64 = unsafe { AtomicU64::from_ptr(self.memory.host.cast::<u64>().as_ptr().add(index)) };
+        let started: Instant = Instant::now();
+        while started.elapsed() < limit {
+            for _ in 0..POLLS_PER_CLOCK_READING {
+                if word.load(Ordering::Acquire) == value {
+                    return true;
+                }
+                std::hint::spin_loop();
+            }
+        }
+        false
     }
 
     /// # Safety

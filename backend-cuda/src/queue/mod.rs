@@ -96,6 +96,9 @@ impl Turn<'_> {
 /// Queued work, which can be waited for.
 pub(crate) struct Ticket {
     pub(crate) stream: Stream,
+    pub(crate) serial: u64,
+    /// What is done once it is.
+    seen: order::Clock,
     failure: Option<log::Failure>,
 }
 
@@ -198,7 +201,7 @@ impl Handle {
             turn.release_workspace()?;
         }
         started?;
-        Ok(Ticket { stream: queue.stream, failure: state.log.push(entry) })
+        Ok(Ticket { stream: queue.stream, serial, seen: queue.seen, failure: state.log.push(entry) })
     }
 
     /// Queues an allocation or a release, after all earlier work on that memory.
@@ -221,7 +224,17 @@ impl Handle {
 
     /// Waits for the queue. The error is the first that this caller has yet to collect, or the ticket's.
     pub(crate) fn finish(&self, ticket: Option<Ticket>) -> Result<()> {
-        let mut state: MutexGuard<'_, State> = self.wait()?;
+        self.outcome(self.wait()?, ticket)
+    }
+
+    /// The same, for work that the caller has seen to be done.
+    pub(crate) fn finished(&self, ticket: Ticket) -> Result<()> {
+        let mut state: MutexGuard<'_, State> = self.device.lock();
+        state.settle(&*self.device.driver, &ticket.seen)?;
+        self.outcome(state, Some(ticket))
+    }
+
+    fn outcome(&self, mut state: MutexGuard<'_, State>, ticket: Option<Ticket>) -> Result<()> {
         let own: Option<Error> = ticket.and_then(|ticket| ticket.failure?.get().cloned());
         let error: Option<Error> = state.log.take_uncollected(self).or(own);
         error.map_or(Ok(()), Err).inspect_err(|error| state.log.collect(error))

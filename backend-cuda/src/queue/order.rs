@@ -11,6 +11,9 @@ use crate::driver::{Address, Driver, DriverResult, Stream};
 /// No card runs more than this many streams independently.
 pub(super) const MOST_QUEUES: usize = 32;
 
+/// The word for faults, and a ticket word for each 32 blocks of a reduction, which has at most 2^17.
+const CONTROL_BYTES: usize = 64 << 10;
+
 /// A serial number for each queue.
 pub(super) type Clock = [u64; MOST_QUEUES];
 
@@ -21,7 +24,7 @@ pub(super) struct Queue {
     pub(super) seen: Clock,
     /// Its last work that is known to be done.
     pub(super) done: u64,
-    /// The word that holds the serial number of its last launch to fault.
+    /// The word that holds the serial number of its last launch to fault. The tickets follow it.
     pub(super) faulted: Address,
     pub(super) workspace: Option<(Address, usize)>,
     pub(super) printer: Printer,
@@ -31,9 +34,9 @@ pub(super) struct Queue {
 impl Queue {
     pub(super) fn new(driver: &dyn Driver, number: usize) -> DriverResult<Self> {
         let stream: Stream = driver.create_stream()?;
-        let faulted: Address = driver.allocate(stream, size_of::<u64>())?;
+        let faulted: Address = driver.allocate(stream, CONTROL_BYTES)?;
         // SAFETY: that is the allocation's size.
-        unsafe { driver.zero(stream, faulted, size_of::<u64>())? };
+        unsafe { driver.zero(stream, faulted, CONTROL_BYTES)? };
         let (seen, printer): (Clock, Printer) = Default::default();
         Ok(Self { number, stream, seen, done: 0, faulted, workspace: None, printer, handles: 0 })
     }

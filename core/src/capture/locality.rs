@@ -4,7 +4,6 @@
 //! it. So shapes and pointers stay in registers, and each view's [`Access`] is a constant, in
 //! helpers too.
 
-use std::alloc::Layout;
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 
@@ -13,10 +12,30 @@ use crate::view::Access;
 
 /// Room for the copies of what captured references point to.
 #[repr(align(64))]
-pub(crate) struct Arena(MaybeUninit<[u8; Self::BYTES]>);
+struct Memory<const BYTES: usize>(MaybeUninit<[u8; BYTES]>);
+
+#[derive(Clone, Copy)]
+struct Arena {
+    start: *mut u8,
+    bytes: usize,
+    used: usize,
+}
 
 impl Arena {
-    pub(crate) const BYTES: usize = 32 << 10;
+    #[inline(always)]
+    fn of<const BYTES: usize>(memory: &mut Memory<BYTES>) -> Self {
+        Self { start: memory.0.as_mut_ptr().cast(), bytes: BYTES, used: 0 }
+    }
+
+    #[inline(always)]
+    fn reserve<T>(&mut self) -> Option<*mut T> {
+        let start: usize = self.used.next_multiple_of(align_of::<T>());
+        if align_of::<T>() > align_of::<Memory<0>>() || start + size_of::<T>() > self.bytes {
+            return None;
+        }
+        self.used = start + size_of::<T>();
+        Some(self.start.wrapping_add(start).cast())
+    }
 }
 
 pub struct Locality<'a> {
@@ -32,8 +51,12 @@ pub struct Locality<'a> {
     pub(crate) team_size: usize,
     /// The thread of the team whose item is running.
     pub(crate) thread: &'a Cell<usize>,
-    arena: *mut u8,
-    arena_used: usize,
+    pub(crate) has_scratch: &'a Cell<bool>,
+    /// The optimiser keeps in memory any variable that holds its own address. So each depth of
+    /// references has an arena of its own, and the first here is that of the current depth.
+    arenas: (Arena, Arena, Arena, Arena, Arena, Arena),
+    /// For what does not fit those.
+    overflow: Arena,
 }
 
 impl<'a> Locality<'a> {
@@ -45,7 +68,9 @@ impl<'a> Locality<'a> {
         team: &'a crate::TeamHandle,
         work: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let mut arena: Arena = Arena(MaybeUninit::uninit());
+        const SMALL: Memory<2048> = Memory(MaybeUninit::uninit());
+        let (mut a, mut b, mut c, mut d, mut e, mut f) = (SMALL, SMALL, SMALL, SMALL, SMALL, SMALL);
+        let mut large: Memory<{ 32 << 10 }> = Memory(MaybeUninit::uninit());
         work(&mut Self {
             access,
             dense,
@@ -55,26 +80,31 @@ impl<'a> Locality<'a> {
             scratch_used: 0,
             team_size: team.shape.team_size,
             thread: &team.thread,
-            arena: arena.0.as_mut_ptr().cast(),
-            arena_used: 0,
+            has_scratch: &team.has_scratch,
+            arenas: (Arena::of(&mut a), Arena::of(&mut b), Arena::of(&mut c), Arena::of(&mut d), Arena::of(&mut e), Arena::of(&mut f)),
+            overflow: Arena::of(&mut large),
         })
+    }
+
+    /// Runs `work` on what a reference points to.
+    #[inline(always)]
+    pub(crate) fn deeper(&mut self, work: impl FnOnce(&mut Self)) {
+        let (a, b, c, d, e, f) = self.arenas;
+        self.arenas = (b, c, d, e, f, a);
+        work(self);
+        let (b, c, d, e, f, a) = self.arenas;
+        self.arenas = (a, b, c, d, e, f);
     }
 
     /// Room for a `T`, if there is any left.
     #[inline(always)]
     pub(crate) fn reserve<T>(&mut self) -> Option<*mut T> {
-        let layout: Layout = Layout::new::<T>();
-        let start: usize = self.arena_used.next_multiple_of(layout.align());
-        if layout.align() > align_of::<Arena>() || start + layout.size() > Arena::BYTES {
-            return None;
-        }
-        self.arena_used = start + layout.size();
-        Some(self.arena.wrapping_add(start).cast())
+        self.arenas.0.reserve()
     }
 
     #[inline(always)]
     pub(crate) fn reserve_for_views<T>(&mut self) -> *mut T {
-        match self.reserve() {
+        match if let Some(room) = self.reserve() { Some(room) } else { self.overflow.reserve() } {
             Some(room) => room,
             None => crate::fault::raise("its captures", "structs of views take more than 32 KiB; capture their fields"),
         }

@@ -8,6 +8,7 @@ use crate::{Prefix, Reducer, TeamHandle, order};
 
 /// A vector of this many lanes is folded in registers.
 const HELD_LANES: usize = 8;
+const TILE_ROW: usize = 32;
 
 impl TeamHandle {
     /// How many lanes share a loop at `level`, or `None` if the level is in use.
@@ -161,10 +162,10 @@ impl Turn<'_> {
         domain.count.clamp(1, self.lanes as u64) as usize
     }
 
-    /// The index of the item at `offset` in `run`, which belongs to `lane`.
+    /// The index of the item at `offset` in `run`, which belongs to `lane`. Callers keep within the run.
     #[inline(always)]
     fn begin<I: Point>(self, run: &Run, offset: usize, lane: usize) -> I {
-        assert!(offset < run.len);
+        debug_assert!(offset < run.len);
         if self.takes_threads {
             // SAFETY: there are at most 1,024 lanes.
             unsafe { std::hint::assert_unchecked(lane != TeamHandle::NO_THREAD) };
@@ -184,9 +185,14 @@ impl Turn<'_> {
             items,
             #[inline(always)]
             |run| {
-                for offset in 0..run.len {
-                    visit(lane, self.begin(run, offset, lane));
-                    lane = if lane + 1 == self.lanes { 0 } else { lane + 1 };
+                // Loops over tiles of scratch take their index apart, as `e / 32` and `e % 32`. In
+                // blocks, the optimiser sees the rows, and vectorises them.
+                let block: usize = if self.team.has_scratch.get() { TILE_ROW } else { Run::LONGEST as usize };
+                for number in 0..run.len.div_ceil(block) {
+                    for step in 0..block.min(run.len - number * block) {
+                        visit(lane, self.begin(run, number * block + step, lane));
+                        lane = if lane + 1 == self.lanes { 0 } else { lane + 1 };
+                    }
                 }
             },
         );

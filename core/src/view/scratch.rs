@@ -107,6 +107,7 @@ unsafe impl<T: Element, const N: usize> Capture for Header<T, N> {
         let (count, copies): (usize, usize) = (self.len(), if self.per_thread { locality.team_size } else { 1 });
         let (start, used): (usize, usize) = place(locality.scratch_used, alloc::Layout::new::<T>(), count, copies);
         locality.scratch_used = used;
+        locality.has_scratch.set(true);
         self.raw.localise(locality);
         self.raw.data = locality.scratch.wrapping_add(start);
         // One thread runs the whole team.

@@ -64,6 +64,9 @@ inline unsigned __ballot_sync(unsigned mask, int predicate) {
     return suspend({Operation::ballot, mask, predicate != 0, 0});
 }
 
+// No two threads are ever known to be in step.
+inline unsigned __activemask() { return 1u << lane(); }
+
 inline void __nanosleep(unsigned) { suspend({Operation::sleep, 0, 0, 0}); }
 
 inline void __threadfence() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
