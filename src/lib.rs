@@ -107,3 +107,16 @@ pub mod prelude {
     };
     pub use crate::{Row, Strided, Subview, SubviewMut};
 }
+
+/// The manual's examples are tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../docs/faults.md")]
+    mod faults {}
+    #[doc = include_str!("../docs/language.md")]
+    mod language {}
+    #[doc = include_str!("../docs/patterns.md")]
+    mod patterns {}
+    #[doc = include_str!("../docs/views.md")]
+    mod views {}
+}

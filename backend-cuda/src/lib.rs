@@ -6,8 +6,6 @@
 
 #![cfg_attr(not(feature = "cust"), allow(dead_code))]
 
-macro_rules! knob { ($n:ident) => {{ static K: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| std::env::var(stringify!($n)).map_or(crate::tuning::$n as u64, |v| v.parse().unwrap())); let mut v = crate::tuning::$n; v -= v; v += crate::conv(v, *K); v }}; }
-fn conv<T: TryFrom<u64>>(_: T, v: u64) -> T { T::try_from(v).ok().unwrap() }
 mod driver;
 mod emit;
 mod handle;

@@ -11,17 +11,21 @@ pub(crate) const RESIDENT_THREADS: u64 = 2048;
 pub(crate) const LIGHT_WEIGHT: usize = 96;
 /// A loop of a known length is unrolled whole only up to this length.
 pub(crate) const LONGEST_UNROLLED: usize = 64;
-/// A light loop is unrolled at least this much, and further until its loads take this many bytes.
-pub(crate) const BYTES_IN_FLIGHT: usize = 64;
-pub(crate) const MOST_UNROLLED: usize = 16;
-pub(crate) const REDUCE_THREADS: u32 = 256;
-pub(crate) const PLANES: usize = 4;
-/// The blocks of a light scan that a multiprocessor should hold.
-pub(crate) const SCAN_BLOCKS: u32 = 4;
-pub(crate) const TEAM_BLOCKS: u32 = 1;
+/// A light loop is unrolled this much.
 pub(crate) const FOR_UNROLL: usize = 4;
 pub(crate) const REDUCE_UNROLL: usize = 8;
-pub(crate) const NESTED_UNROLL: usize = 4;
+pub(crate) const NESTED_UNROLL: usize = 8;
+pub(crate) const SHORT_UNROLL: usize = 4;
+/// An outer one is unrolled further, until its loads take this many bytes.
+pub(crate) const BYTES_IN_FLIGHT: usize = 32;
+pub(crate) const MOST_UNROLLED: usize = 16;
+/// In a box, a thread of a light kernel takes this many indices of the slowest axis.
+pub(crate) const PLANES: usize = 8;
+/// Threads in a block of a long reduction.
+pub(crate) const REDUCE_THREADS: u32 = 512;
+/// The blocks of a light scan that a multiprocessor should hold. A narrow one has states of 32 bits.
+pub(crate) const SCAN_BLOCKS: u32 = 5;
+pub(crate) const NARROW_SCAN_BLOCKS: u32 = 6;
 /// A nested loop over at most this many lanes is taken to be short.
 pub(crate) const SHORT_LOOP_LANES: usize = 32;
 

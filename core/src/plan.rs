@@ -18,6 +18,8 @@ pub struct Plan {
     pub analysis: Analysis,
     /// What the CPU backend has learnt about the kernel's speed.
     pub notes: OnceLock<Box<dyn Any + Send + Sync>>,
+    /// What a device's backend has worked out from the program.
+    pub device_notes: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 type Outcome = &'static Result<Plan, String>;
@@ -37,7 +39,12 @@ impl Plan {
         }
         let build = move || -> Result<Self, String> {
             let program: Program = lower::lower(&captures(), argument, pattern)?;
-            Ok(Self { analysis: Analysis::of(&program), program, notes: OnceLock::new() })
+            Ok(Self {
+                analysis: Analysis::of(&program),
+                program,
+                notes: OnceLock::new(),
+                device_notes: OnceLock::new(),
+            })
         };
         let built: Result<Self, String> = stacker::grow(STACK_BYTES, build);
         PLANS.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with(|| Box::leak(Box::new(built)))

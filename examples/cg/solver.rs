@@ -11,8 +11,9 @@ const POWER_ITERATIONS: usize = 15;
 /// The benchmark fixes this number, and has no convergence test.
 const CG_ITERATIONS: usize = 25;
 
-/// Rows have about a hundred entries, which is a few for each thread of one warp.
-const THREADS_PER_ROW: usize = 32;
+/// Each thread of a team takes a row, and its lanes share the row's hundred or so entries.
+const ROWS_PER_TEAM: usize = 16;
+const LANES_PER_ROW: usize = 8;
 
 /// A [`Matrix`] in a space's memory.
 struct Csr {
@@ -31,17 +32,17 @@ impl Csr {
         })
     }
 
-    /// `y = A x`, with a team for each row.
+    /// `y = A x`.
     fn multiply(&self, space: &Space, x: &ViewRef<f64, 1>, y: &mut ViewRef<f64, 1>) -> Result<()> {
+        let rows: usize = y.len();
         space.parallel_for(
             "spmv",
-            Team::new(y.len()).team_size(THREADS_PER_ROW),
+            Team::new(rows.div_ceil(ROWS_PER_TEAM)).team_size(ROWS_PER_TEAM).vector_length(LANES_PER_ROW),
             kernel!(|team| {
-                let row: usize = team.league_rank();
-                let first: usize = self.row_starts[row] as usize;
-                let end: usize = self.row_starts[row + 1] as usize;
-                y[row] = team.parallel_reduce(TeamThreadRange(first..end), Sum, |entry| {
-                    self.values[entry] * x[self.columns[entry] as usize]
+                let first: usize = team.league_rank() * ROWS_PER_TEAM;
+                team.parallel_for(TeamThreadRange(first..rows.min(first + ROWS_PER_TEAM)), |row| {
+                    let entries = ThreadVectorRange(self.row_starts[row] as usize..self.row_starts[row + 1] as usize);
+                    y[row] = team.parallel_reduce(entries, Sum, |at| self.values[at] * x[self.columns[at] as usize]);
                 });
             }),
         )
@@ -62,20 +63,29 @@ pub struct Solver {
     p: View<f64, 1>,
     /// `A p`.
     q: View<f64, 1>,
+    /// The scalars of the conjugate gradients stay in the space, so no iteration waits for one.
+    rho: View<f64, 0>,
+    alpha: View<f64, 0>,
+    beta: View<f64, 0>,
 }
 
 impl Solver {
     pub fn new(space: &Space, problem: &Problem, matrix: &Matrix) -> Result<Solver> {
         let n: usize = problem.rows;
+        let mut x: View<f64, 1> = View::zeros(space, "x", [n])?;
+        x.fill(1.0)?;
         Ok(Solver {
             space: space.clone(),
             shift: problem.shift,
             a: Csr::new(space, matrix)?,
-            x: View::from_slice(space, "x", [n], &vec![1.0; n])?,
+            x,
             z: View::zeros(space, "z", [n])?,
             r: View::zeros(space, "r", [n])?,
             p: View::zeros(space, "p", [n])?,
             q: View::zeros(space, "q", [n])?,
+            rho: View::zeros(space, "rho", [])?,
+            alpha: View::zeros(space, "alpha", [])?,
+            beta: View::zeros(space, "beta", [])?,
         })
     }
 
@@ -101,9 +111,10 @@ impl Solver {
     }
 
     fn conjugate_gradients(&mut self) -> Result<()> {
-        let Solver { space, a, x, z, r, p, q, .. } = self;
+        let Solver { space, a, x, z, r, p, q, rho, alpha, beta, .. } = self;
         let n: usize = x.len();
-        let mut rho: f64 = space.parallel_reduce(
+        // A reduction's body runs once for each index and may write, which saves a launch.
+        space.parallel_reduce_then(
             "start",
             0..n,
             Sum,
@@ -113,24 +124,26 @@ impl Solver {
                 p[i] = x[i];
                 x[i] * x[i]
             }),
+            kernel!(|sum| rho[[]] = sum),
         )?;
         for _ in 0..CG_ITERATIONS {
             a.multiply(space, p, q)?;
-            let alpha: f64 = rho / dot(space, p, q)?;
-            // A reduction's body runs once for each index and may write, which saves a launch.
-            let next_rho: f64 = space.parallel_reduce(
+            space.parallel_reduce_then("step", 0..n, Sum, kernel!(|i| p[i] * q[i]), kernel!(|pq| alpha[[]] = rho[[]] / pq))?;
+            space.parallel_reduce_then(
                 "advance",
                 0..n,
                 Sum,
                 kernel!(|i| {
-                    z[i] += alpha * p[i];
-                    r[i] -= alpha * q[i];
+                    z[i] += alpha[[]] * p[i];
+                    r[i] -= alpha[[]] * q[i];
                     r[i] * r[i]
                 }),
+                kernel!(|sum| {
+                    beta[[]] = sum / rho[[]];
+                    rho[[]] = sum;
+                }),
             )?;
-            let beta: f64 = next_rho / rho;
-            space.parallel_for("turn", 0..n, kernel!(|i| p[i] = r[i] + beta * p[i]))?;
-            rho = next_rho;
+            space.parallel_for("turn", 0..n, kernel!(|i| p[i] = r[i] + beta[[]] * p[i]))?;
         }
         Ok(())
     }

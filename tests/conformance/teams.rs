@@ -132,6 +132,20 @@ on_every_space! {
         }
     }
 
+    // NVRTC 13.0 makes this loop endless if the check is written as `start + k < start`.
+    fn an_overflow_check_on_a_counter_lets_its_loop_end(space) {
+        let starts = View::from_slice(space, "starts", [2], &[7, u64::MAX - 2000])?;
+        let steps = space.parallel_map("steps", 0..2usize, kernel!(|i| {
+            let (start, mut most) = (starts[i], 0);
+            for k in 0..4001 {
+                let Some(sum) = start.checked_add(k) else { return k };
+                most = most.max(sum % 1009);
+            }
+            most
+        }))?;
+        assert_eq!(steps.to_vec()?, [1008, 2001]);
+    }
+
     fn nested_loops_take_every_reducer(space) {
         let x = View::from_fn(space, "x", [200], |[i]| if i % 3 == 0 { f32::NAN } else { (i % 50) as f32 })?;
         let modulus = 97u16;

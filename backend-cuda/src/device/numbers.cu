@@ -45,12 +45,21 @@ template <class T> EK_INLINE T from_bits(u64 word) { return T(word); }
 template <> EK_INLINE f32 from_bits<f32>(u64 word) { return __uint_as_float(u32(word)); }
 template <> EK_INLINE f64 from_bits<f64>(u64 word) { return __longlong_as_double(word); }
 
+// ptxas drops the wrap from a 16-bit negation that is then widened. So the optimiser must not see that
+// only 16 bits of a result are used.
+template <class T> EK_INLINE T wrap(Word<T> word) {
+#ifndef EINKORN_EMULATOR
+    if constexpr (sizeof(T) == 2) asm("" : "+r"(word));
+#endif
+    return T(word);
+}
+
 template <class T> EK_INLINE T add(T a, T b) {
     if constexpr (IS_FLOAT<T>) return a + b;
-    else return T(Word<T>(a) + Word<T>(b));
+    else return wrap<T>(Word<T>(a) + Word<T>(b));
 }
-template <class T> EK_INLINE T sub(T a, T b) { return T(Word<T>(a) - Word<T>(b)); }
-template <class T> EK_INLINE T mul(T a, T b) { return T(Word<T>(a) * Word<T>(b)); }
+template <class T> EK_INLINE T sub(T a, T b) { return wrap<T>(Word<T>(a) - Word<T>(b)); }
+template <class T> EK_INLINE T mul(T a, T b) { return wrap<T>(Word<T>(a) * Word<T>(b)); }
 template <class T> EK_INLINE T shl(T a, T amount) { return T(Word<T>(a) << amount); }
 
 // Equal floats differ at most in the sign of zero, which the bitwise step settles.
@@ -64,8 +73,15 @@ template <class T> EK_INLINE T greater(T a, T b) {
     else return b > a ? b : a;
 }
 
-template <class T> EK_INLINE bool add_overflows(T a, T b) { return (add(a, b) < a) != (IS_SIGNED<T> && b < T(0)); }
-template <class T> EK_INLINE bool sub_overflows(T a, T b) { return (sub(a, b) > a) != (IS_SIGNED<T> && b < T(0)); }
+// Neither compares its result with an operand: NVRTC 13.0 turns a loop that leaves on `a + k < a`,
+// where `k` is its counter, into one that never ends.
+template <class T> EK_INLINE bool add_overflows(T a, T b) {
+    return IS_SIGNED<T> && b < T(0) ? a < sub(LOWEST<T>, b) : a > sub(HIGHEST<T>, b);
+}
+
+template <class T> EK_INLINE bool sub_overflows(T a, T b) {
+    return IS_SIGNED<T> && b < T(0) ? a > add(HIGHEST<T>, b) : a < add(LOWEST<T>, b);
+}
 
 template <class T> EK_INLINE bool mul_overflows(T a, T b) {
     if constexpr (sizeof(T) < 8) {

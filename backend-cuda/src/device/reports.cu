@@ -15,19 +15,30 @@ struct Reports {
     EK_INLINE bool has_faulted() const { return *(volatile u64*)faulted == serial; }
 };
 
-// A trap would take the context with it. So the thread exits, and its team follows at its next wait.
-[[noreturn]] __device__ __noinline__ void fail_with(const Reports& reports, u32 report, const u64* operands, u32 count) {
+__device__ __noinline__ void record(const Reports& reports, u32 report, const u64* operands, u32 count) {
     if (!reports.has_faulted() && atomicMax(reports.faulted, reports.serial) < reports.serial) {
+#pragma unroll 1
         for (u32 k = 0; k < count; ++k) reports.record[1 + k] = operands[k];
         reports.record[0] = report + 1;
     }
+}
+
+template <class... Words> __device__ __noinline__ void record_listed(const Reports& reports, u32 report, Words... listed) {
+    const u64 operands[] = {listed..., 0};
+    record(reports, report, operands, sizeof...(listed));
+}
+
+// A trap would take the context with it. So the thread exits, and its team follows at its next wait.
+// The exit is not in the callee: ptxas takes every call to return, and may make the thread wait for
+// its warp first.
+[[noreturn]] EK_INLINE void fail_with(const Reports& reports, u32 report, const u64* operands, u32 count) {
+    record(reports, report, operands, count);
     ek_exit();
 }
 
-template <class... Operands>
-[[noreturn]] __device__ __noinline__ void fail(const Reports& reports, u32 report, Operands... listed) {
-    const u64 operands[] = {u64(listed)..., 0};
-    fail_with(reports, report, operands, sizeof...(listed));
+template <class... Operands> [[noreturn]] EK_INLINE void fail(const Reports& reports, u32 report, Operands... listed) {
+    record_listed(reports, report, u64(listed)...);
+    ek_exit();
 }
 
 // A line is the launch's number, the message's, and its operands. A zero ends the lines early.
@@ -41,6 +52,7 @@ __device__ __noinline__ void print(const Reports& reports, u32 message, const u6
     }
     line[0] = reports.serial;
     line[1] = message;
+#pragma unroll 1
     for (u32 k = 0; k < count; ++k) line[2 + k] = operands[k];
 }
 

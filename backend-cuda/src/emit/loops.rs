@@ -10,7 +10,7 @@ use super::unrolling::stages;
 use crate::tuning;
 
 /// The size of the struct that holds a reducer's state, which is a whole number of 32-bit words.
-pub(crate) fn state_bytes(program: &Program, fold: &Fold) -> usize {
+pub(super) fn state_bytes(program: &Program, fold: &Fold) -> usize {
     let (mut bytes, mut align): (usize, usize) = (0, 4);
     for variable in fold.identity.iter().map(|var| &program.variables[var.0]) {
         let size: usize = variable.ty.bytes();
@@ -78,7 +78,10 @@ impl Emitter<'_> {
     }
 
     fn open_lambda(&mut self, name: &str, parallel: &Loop, (before, more): (&str, &str)) {
-        self.open(&format!("const auto {name} = [&]({before}ek::Point<{}> point{more}) {{", parallel.indices.len().max(1)));
+        self.open(&format!(
+            "const auto {name} = [&]({before}ek::Point<{}> point{more}) {{",
+            parallel.indices.len().max(1)
+        ));
         for (axis, index) in parallel.indices.iter().enumerate() {
             self.is_given[index.0] = true;
             let ty: &str = type_name(self.program.variables[index.0].ty);
@@ -103,7 +106,8 @@ impl Emitter<'_> {
 
     /// Defines `body`, and gives it in stages, with the number of items to unroll.
     pub(super) fn staged_body(&mut self, parallel: &Loop, state: &str, unroll: usize) -> (&'static str, String) {
-        let stages: Vec<usize> = if self.lockstep.group.is_none() { stages(self.program, parallel) } else { Vec::new() };
+        let stages: Vec<usize> =
+            if self.lockstep.group.is_none() { stages(self.program, parallel) } else { Vec::new() };
         self.open_lambda("body", parallel, (if stages.is_empty() { "" } else { "auto guard, " }, ""));
         let mut start: usize = 0;
         for &end in &stages {
@@ -150,6 +154,8 @@ impl Emitter<'_> {
         let state: String = parallel.fold.as_ref().map(|fold| self.state_type(fold)).unwrap_or_default();
         parallel.fold.iter().for_each(|fold| self.reducer(fold, &state));
 
+        let is_short: bool = lanes <= tuning::SHORT_LOOP_LANES;
+        let most: usize = if is_short { tuning::SHORT_UNROLL } else { tuning::NESTED_UNROLL };
         let was_in_item: bool = self.in_thread_item;
         self.in_thread_item |= level == Level::Thread;
         let scan: Option<&ir::Scan> = parallel.scan();
@@ -158,12 +164,12 @@ impl Emitter<'_> {
             parallel.parts().into_iter().for_each(|part| this.note_accesses(part));
             match scan {
                 Some(scan) => this.scan_bodies(parallel, scan, &state),
-                None => (body, unroll) = this.staged_body(parallel, &state, knob!(NESTED_UNROLL)),
+                None => (body, unroll) = this.staged_body(parallel, &state, most),
             }
         });
         self.in_thread_item = was_in_item;
 
-        let pattern: String = format!("ek::Nested<{lanes}, {stride}, {unroll}, {}>", lanes <= tuning::SHORT_LOOP_LANES);
+        let pattern: String = format!("ek::Nested<{lanes}, {stride}, {unroll}, {is_short}>");
         match &parallel.fold {
             None => self.line(&format!("{pattern}::parallel_for({group}, bounds, {body});")),
             Some(fold) => {

@@ -11,6 +11,7 @@ mod expr;
 mod lockstep;
 mod loops;
 mod module;
+mod profile;
 mod scopes;
 mod statement;
 mod unrolling;
@@ -20,9 +21,7 @@ use std::collections::HashMap;
 use einkorn_core::backend::ir::{Program, Statement, Var};
 use einkorn_core::backend::{Analysis, Plan, TeamShape};
 use lockstep::Lockstep;
-pub(crate) use loops::state_bytes;
-pub(crate) use unrolling::{is_light, items_in_flight};
-pub(crate) use module::largest_nested_state;
+pub(crate) use profile::Profile;
 use smallvec::SmallVec;
 
 /// What a module is compiled for, besides its kernel. No captured number is among it.
@@ -81,6 +80,7 @@ pub(crate) fn source(plan: &Plan, variant: &Variant, label: &str, words: usize, 
     let emitter: Emitter<'_> = Emitter {
         program,
         analysis,
+        profile: Profile::of(plan),
         variant,
         names: program.variables.iter().enumerate().map(name).collect(),
         is_given: vec![false; program.variables.len()],
@@ -100,6 +100,7 @@ pub(crate) fn source(plan: &Plan, variant: &Variant, label: &str, words: usize, 
 struct Emitter<'a> {
     program: &'a Program,
     analysis: &'a Analysis,
+    profile: &'a Profile,
     variant: &'a Variant,
     /// What each variable is called.
     names: Vec<String>,

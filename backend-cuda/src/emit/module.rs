@@ -2,28 +2,17 @@
 
 use std::ptr;
 
-use einkorn_core::backend::ir::{self, Fold, Kind, Loop, Program, Statement};
+use einkorn_core::backend::ir::{self, Fold, Kind, Loop, Statement};
 
 use super::expr::type_name;
 use super::lockstep::Lockstep;
 use super::loops::unrolled;
-use super::{Emitter, Home, Source, is_light, state_bytes};
+use super::{Emitter, Home, Source};
 use crate::driver::FUSED;
 use crate::tuning;
 
 /// CUDA's limit on a kernel's parameters.
 const MOST_PARAMETER_WORDS: usize = 512;
-
-/// The room that a team's threads need to exchange one value.
-pub(crate) fn largest_nested_state(program: &Program) -> usize {
-    let mut largest: usize = 8;
-    program.walk(&mut |statement| {
-        if let Statement::Nested(_, _, Loop { fold: Some(fold), .. }) = statement {
-            largest = largest.max(state_bytes(program, fold).next_multiple_of(8));
-        }
-    });
-    largest
-}
 
 impl Emitter<'_> {
     pub(super) fn module(mut self, name: &str, words: usize, captured: usize) -> Source {
@@ -93,7 +82,7 @@ impl Emitter<'_> {
         if let Some(scan) = outer.scan() {
             self.scan_bodies(outer, scan, &state);
             let run: usize = self.variant.unroll;
-            let unroll: String = unrolled(if is_light(self.program, outer) { run } else { 1 });
+            let unroll: String = unrolled(if self.profile.is_light { run } else { 1 });
             let arguments: &str = "p.reports, p.work, identity, body, join, emit, finish";
             self.line(&format!("ek::parallel_scan<{run}, {unroll}, FAULTS>({arguments});"));
             return "Sweep".to_owned();
@@ -182,13 +171,15 @@ impl Emitter<'_> {
         });
         let mut joins_fault: bool = false;
         for fold in joins {
-            ir::walk(&fold.join, &mut |statement| joins_fault |= matches!(statement, Statement::Fault(..) | Statement::Locate(_)));
+            ir::walk(&fold.join, &mut |statement| {
+                joins_fault |= matches!(statement, Statement::Fault(..) | Statement::Locate(_))
+            });
         }
         let constants: String = format!(
             "constexpr unsigned THREADS = {}, STATE_BYTES = {}, PRINT_WORDS = {}, LONGEST_UNROLLED = {};\n\
              constexpr bool JOINS_FAULT = {joins_fault};\n",
             self.variant.threads,
-            largest_nested_state(self.program),
+            self.profile.exchanged_bytes,
             tuning::PRINT_WORDS,
             tuning::LONGEST_UNROLLED
         );

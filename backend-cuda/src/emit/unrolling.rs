@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use einkorn_core::backend::ir::{self, Loop, Program, Statement, Var};
 
-use super::state_bytes;
+use super::loops::state_bytes;
 use crate::tuning;
 
 /// Whether a loop is light enough to be worth compiling several times over.
-pub(crate) fn is_light(program: &Program, parallel: &Loop) -> bool {
+pub(super) fn is_light(program: &Program, parallel: &Loop) -> bool {
     let mut weight: usize = parallel.fold.as_ref().map_or(0, |fold| state_bytes(program, fold) / 4);
     for part in parallel.parts() {
         ir::walk(part, &mut |statement| {
@@ -61,16 +61,4 @@ pub(super) fn stages(program: &Program, parallel: &Loop) -> Vec<usize> {
         any_load |= target.is_some();
     }
     if any_load { ends } else { Vec::new() }
-}
-
-/// How many items it takes for a thread to have enough bytes in flight, from `least` on.
-pub(crate) fn items_in_flight(program: &Program, least: usize) -> usize {
-    let Some(&end) = stages(program, &program.outer).first() else {
-        return if is_light(program, &program.outer) { least } else { 1 };
-    };
-    let bytes = program.outer.body[..end].iter().map(|statement| match statement {
-        Statement::Load(var, _) => program.variables[var.0].ty.bytes(),
-        _ => 0,
-    });
-    (knob!(BYTES_IN_FLIGHT) / bytes.sum::<usize>().next_power_of_two()).clamp(least, tuning::MOST_UNROLLED)
 }

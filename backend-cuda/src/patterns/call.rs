@@ -9,8 +9,8 @@ use crate::driver::{Address, DriverResult, Function, Grid};
 use crate::emit::{Home, Variant, ViewVariant};
 use crate::handle::Handle;
 use crate::modules::Module;
-use crate::tuning;
 use crate::queue::{Kernel, Ticket, Turn, Words, Work};
+use crate::tuning;
 
 /// The size of `ek::Reports`, which comes first.
 const REPORTS: usize = 4;

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::call::{Call, Launcher};
 use super::divisor;
 use super::team::League;
-use crate::emit::{self, Home};
+use crate::emit::{Home, Profile};
 use crate::handle::Handle;
 use crate::tuning::{self, THREADS};
 
@@ -18,8 +18,11 @@ type Work = SmallVec<[u64; 32]>;
 /// The launch's views are in the handle's memory.
 pub(crate) unsafe fn parallel_for(handle: &Handle, launch: &Launch<'_>) -> Result<()> {
     let (program, domain) = (&launch.plan.program, &launch.domain);
-    let unroll: usize = emit::items_in_flight(program, tuning::FOR_UNROLL);
-    let unroll = if domain.rank > 1 { unroll.min(1 + (unroll > 1) as usize * 99).max(if unroll > 1 { knob!(PLANES) } else { 1 }) } else { unroll };
+    let profile: &Profile = Profile::of(launch.plan);
+    let unroll: usize = match domain.rank {
+        2.. if profile.is_light => tuning::PLANES,
+        _ => profile.items_in_flight(tuning::FOR_UNROLL),
+    };
     let mut call: Call<'_, '_> = Call::new(handle, launch, THREADS, unroll);
     if program.is_team {
         let league: League = League::new(&mut call);
@@ -62,11 +65,11 @@ fn in_boxes(domain: &Domain, each: u64) -> (Work, u64) {
         let wanted: u64 = match domain.tile {
             _ if is_slowest => threads,
             Some(tile) => tile[axis].min(extent),
-            None if place == 0 => extent.min(knob!(WIDEST_ROW)),
+            None if place == 0 => extent.min(tuning::WIDEST_ROW),
             None => extent,
         };
         let width: u64 = wanted.clamp(1, threads).next_power_of_two();
-        let is_aligned: bool = place == 0 && width >= knob!(WIDEST_ROW) && extent < u64::MAX - tuning::ROW_ALIGNMENT;
+        let is_aligned: bool = place == 0 && width >= tuning::WIDEST_ROW && extent < u64::MAX - tuning::ROW_ALIGNMENT;
         let lead: u64 = if is_aligned { first % tuning::ROW_ALIGNMENT } else { 0 };
         if is_slowest && extent >= width * each {
             work[1] = each;

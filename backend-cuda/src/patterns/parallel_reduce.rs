@@ -8,7 +8,7 @@ use super::call::{Call, Launcher};
 use super::divisor;
 use super::team::League;
 use crate::driver::{Address, DriverResult};
-use crate::emit;
+use crate::emit::Profile;
 use crate::handle::Handle;
 use crate::tuning::{self, MOST_THREADS, THREADS};
 
@@ -23,12 +23,15 @@ const MOST_SHARED_BYTES: usize = 48 << 10;
 /// The launch's views are in the handle's memory.
 pub(crate) unsafe fn parallel_reduce(handle: &Handle, launch: &Launch<'_>, deliver: impl FnOnce(&[u64])) -> Result<()> {
     let (program, domain): (_, &Domain) = (&launch.plan.program, &launch.domain);
-    let state: usize = program.outer.fold.as_ref().map_or(0, |fold| emit::state_bytes(program, fold));
+    let profile: &Profile = Profile::of(launch.plan);
+    let state: usize = profile.state_bytes;
     let most: u32 = WARP << ((MOST_SHARED_BYTES / state) as u32).clamp(1, MOST_THREADS / WARP).ilog2();
     let tree: Tree = Tree { state, threads: if state <= 32 { most } else { most.min(THREADS) } };
-    let is_light: bool = emit::is_light(program, &program.outer);
-    let (threads, unroll): (u32, usize) =
-        if is_light { (tree.threads, emit::items_in_flight(program, tuning::REDUCE_UNROLL)) } else { (tree.threads.min(THREADS), 1) };
+    let (threads, unroll): (u32, usize) = if profile.is_light {
+        (tree.threads, profile.items_in_flight(tuning::REDUCE_UNROLL))
+    } else {
+        (tree.threads.min(THREADS), 1)
+    };
     let mut call: Call<'_, '_> = Call::new(handle, launch, threads, unroll);
     if program.is_team {
         let league: League = League::new(&mut call);
@@ -46,7 +49,7 @@ pub(crate) unsafe fn parallel_reduce(handle: &Handle, launch: &Launch<'_>, deliv
     let warps: u64 = match tiles.div_ceil(WARP.into()).next_power_of_two() {
         _ if tiles <= most_warps => tiles.max(1),
         warps if warps <= most_warps => warps,
-        _ => most_warps.min((knob!(REDUCE_THREADS) / WARP).into()),
+        _ => most_warps.min((tuning::REDUCE_THREADS / WARP).into()),
     };
     let blocks: u64 = tiles.div_ceil(warps).max(1);
     let start = |launcher: &mut Launcher<'_, '_>| {
@@ -79,12 +82,20 @@ impl Tree {
     /// # Safety
     ///
     /// As for `Launcher::launch`, and `from` has the `room`.
-    unsafe fn gather(&self, launcher: &mut Launcher<'_, '_>, from: Address, count: u64, to: Address) -> DriverResult<()> {
+    unsafe fn gather(
+        &self,
+        launcher: &mut Launcher<'_, '_>,
+        from: Address,
+        count: u64,
+        to: Address,
+    ) -> DriverResult<()> {
         let threads: u32 = count.clamp(1, self.threads.into()).next_multiple_of(WARP.into()) as u32;
         let words: [u64; GATHER] = [count, from, from + count * self.state as u64, to, launcher.result];
         launcher.work()[..GATHER].copy_from_slice(&words);
         // SAFETY: the caller's promise.
-        unsafe { launcher.launch(launcher.module.gather, count.div_ceil(threads.into()).max(1), threads, self.shared_bytes()) }
+        unsafe {
+            launcher.launch(launcher.module.gather, count.div_ceil(threads.into()).max(1), threads, self.shared_bytes())
+        }
     }
 
     /// Each team leaves a state. A batch of 2^k teams is a whole subtree, so it is gathered by itself.

@@ -1,14 +1,15 @@
 //! `parallel_scan`.
 
-use einkorn_core::backend::Launch;
 use einkorn_core::backend::order::{LANES, RUNS};
+use einkorn_core::backend::{Domain, Launch};
 use einkorn_core::{Error, ErrorKind, Result};
 
 use super::MOST_BLOCKS;
 use super::call::{Call, Launcher};
 use crate::driver::{Address, DriverResult};
-use crate::emit;
+use crate::emit::Profile;
 use crate::handle::Handle;
+use crate::tuning;
 
 /// The states in `Shared`, with one more to stand for its ticket.
 const SHARED_STATES: usize = RUNS / LANES + 4;
@@ -22,8 +23,8 @@ pub(crate) unsafe fn parallel_scan(
     run_len: u64,
     deliver: impl FnOnce(&[u64]),
 ) -> Result<()> {
-    let (program, domain) = (&launch.plan.program, &launch.domain);
-    let state: usize = program.outer.fold.as_ref().map_or(0, |fold| emit::state_bytes(program, fold));
+    let (profile, domain): (&Profile, &Domain) = (Profile::of(launch.plan), &launch.domain);
+    let state: usize = profile.state_bytes;
     let tiles: u64 = domain.count.div_ceil(run_len * RUNS as u64);
     if tiles > MOST_BLOCKS {
         let message: String = format!("cannot launch `{}`: a scan of {} items is too long", launch.label, domain.count);
@@ -43,8 +44,8 @@ pub(crate) unsafe fn parallel_scan(
         }
     };
     let mut call: Call<'_, '_> = Call::new(handle, launch, RUNS as u32, run_len as usize);
-    if emit::is_light(program, &program.outer) {
-        call.variant.resident_blocks = knob!(SCAN_BLOCKS);
+    if profile.is_light {
+        call.variant.resident_blocks = if state == 4 { tuning::NARROW_SCAN_BLOCKS } else { tuning::SCAN_BLOCKS };
     }
     call.run(&[0; 4], start, deliver)
 }

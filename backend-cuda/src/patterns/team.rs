@@ -6,7 +6,7 @@ use einkorn_core::backend::{Backing, Launch};
 
 use super::call::{Call, Launcher};
 use crate::driver::{Address, DriverResult};
-use crate::emit::{self, Home};
+use crate::emit::{Home, Profile};
 use crate::tuning;
 
 const WARP: usize = 32;
@@ -37,7 +37,7 @@ impl League {
     pub(super) fn new(call: &mut Call<'_, '_>) -> Self {
         let (Launch { domain, plan, arguments, .. }, card) = (call.launch, call.handle.device.driver.properties());
         let (lanes, room): (usize, usize) = (domain.team.threads(), card.shared_bytes as usize);
-        let exchange: usize = if lanes > WARP { emit::largest_nested_state(&plan.program) * (lanes + 1) } else { 0 };
+        let exchange: usize = if lanes > WARP { Profile::of(plan).exchanged_bytes * (lanes + 1) } else { 0 };
         let exchange: usize = exchange.next_multiple_of(GRAIN);
         let (mut shared, mut spilled): (Share, Share) = Default::default();
         if exchange <= room / 2 {
@@ -60,7 +60,6 @@ impl League {
         let teams_in_block: usize = (tuning::SMALL_TEAM_SHARED_BYTES / shared.bytes.max(1)).clamp(1, most_teams);
         let threads: u32 = (teams_in_block * width).next_multiple_of(WARP) as u32;
         call.variant.threads = if lanes > WARP { threads } else { tuning::SMALL_TEAM_THREADS as u32 };
-        call.variant.resident_blocks = knob!(TEAM_BLOCKS);
         let in_flight: u64 = u64::from(card.multiprocessors) * (tuning::RESIDENT_THREADS / u64::from(threads)).min(32);
         let most_blocks: u64 = match spilled.bytes as u64 {
             0 => u64::MAX,

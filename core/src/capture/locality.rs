@@ -81,7 +81,14 @@ impl<'a> Locality<'a> {
             team_size: team.shape.team_size,
             thread: &team.thread,
             has_scratch: &team.has_scratch,
-            arenas: (Arena::of(&mut a), Arena::of(&mut b), Arena::of(&mut c), Arena::of(&mut d), Arena::of(&mut e), Arena::of(&mut f)),
+            arenas: (
+                Arena::of(&mut a),
+                Arena::of(&mut b),
+                Arena::of(&mut c),
+                Arena::of(&mut d),
+                Arena::of(&mut e),
+                Arena::of(&mut f),
+            ),
             overflow: Arena::of(&mut large),
         })
     }

@@ -62,7 +62,10 @@ unsafe impl<T: Capture> Referent for T {
         // SAFETY: the room is fresh and fits a `T`, and nothing in an arena is dropped.
         unsafe {
             room.write(std::ptr::read(self));
-            place.deeper(#[inline(always)] |place| (*room).localise(place));
+            place.deeper(
+                #[inline(always)]
+                |place| (*room).localise(place),
+            );
         }
         room
     }

@@ -10,6 +10,7 @@ mod parallel_reduce;
 mod parallel_scan;
 mod pending;
 mod sort;
+mod tile;
 
 pub use parallel_scan::Prefix;
 pub use sort::Sort;

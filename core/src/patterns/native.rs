@@ -90,10 +90,12 @@ impl<'a, C: Capture> Native<'a, C> {
                 };
                 #[cfg(not(target_arch = "x86_64"))]
                 let instructions: Baseline = Baseline;
-                // SAFETY: the caller's promise, and the analysis allowed this variant.
                 instructions.vectorize(
                     #[inline(always)]
-                    move || unsafe { self.run_as(Variant::$variant, task, scratch) },
+                    move || {
+                        // SAFETY: the caller's promise, and the analysis allowed this variant.
+                        unsafe { self.run_as(Variant::$variant, task, scratch) }
+                    },
                 )
             }};
         }

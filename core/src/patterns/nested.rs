@@ -244,7 +244,7 @@ impl Turn<'_> {
         mut body: impl FnMut(I) -> T,
     ) -> R::State {
         let mut lanes: [R::State; HELD_LANES] = [reducer.identity(); HELD_LANES];
-        let (run, mut done): (Run, usize) = (Run::whole(domain), 0);
+        let (run, mut done): (Run, usize) = (Run::along(domain, 0..domain.count), 0);
         'items: loop {
             for (lane, state) in lanes.iter_mut().enumerate() {
                 if done == run.len {

@@ -5,11 +5,12 @@ use std::ops::Range;
 
 use super::native::{Native, Task, Variant};
 use super::pending::Pending;
+use super::tile::Tile;
 use crate::backend::{Domain, Launch, NativeReduce, Type};
 use crate::capture::Capture;
 use crate::lower::{Argument, Pattern};
 use crate::order::{self, LANES};
-use crate::policy::{Point, runs};
+use crate::policy::{Point, Run};
 use crate::support::Folding;
 use crate::{Body, Kernel, Policy, Reducer, Result, Space, TeamHandle};
 
@@ -151,48 +152,22 @@ impl<P: Point, T, B: Body, R: Reducer<T>, S> Task<Captures<P, T, B, R, S>> for T
     #[inline(always)]
     unsafe fn run(self, (kernel, reducer, _): &Captures<P, T, B, R, S>, team: &TeamHandle, variant: Variant) {
         let Self { domain, items, tile_len, states } = self;
-        // A loop of a fixed length keeps the lanes in registers. It costs another copy of the kernel.
-        let unrolls: bool =
-            variant == Variant::Plain && !matches!(P::ARGUMENT, Argument::Team) && size_of::<R::State>() <= 32;
         let (mut start, mut state): (u64, *mut R::State) = (items.start, states.cast());
+        // A loop of a fixed length keeps the lanes in registers. It costs another copy of the kernel.
+        let unrolls: bool = variant == Variant::Plain
+            && P::RANK == 1
+            && !matches!(P::ARGUMENT, Argument::Team)
+            && size_of::<R::State>() <= 32;
         while start < items.end {
             let len: u64 = tile_len.min(items.end - start);
-            let mut lanes: [R::State; LANES] = [reducer.identity(); LANES];
-            let mut lane: usize = 0;
-            runs::<P>(
-                domain,
-                false,
-                start..start + len,
-                #[inline(always)]
-                |run| {
-                    macro_rules! take {
-                        ($state:expr, $offset:expr) => {{
-                            // SAFETY: the offset is within the run, and the kernel cannot keep its argument.
-                            let item: R::State = reducer.lift(kernel.call(unsafe { P::at(run, $offset, team) }));
-                            $state = reducer.join($state, item);
-                        }};
-                    }
-                    let mut done: usize = 0;
-                    while done < run.len {
-                        if unrolls && lane == 0 && run.len - done >= LANES {
-                            let mut held: [R::State; LANES] = lanes;
-                            while run.len - done >= LANES {
-                                for (lane, state) in held.iter_mut().enumerate() {
-                                    take!(*state, done + lane);
-                                }
-                                done += LANES;
-                            }
-                            lanes = held;
-                        }
-                        let count: usize = (LANES - lane).min(run.len - done);
-                        for (step, state) in lanes[lane..lane + count].iter_mut().enumerate() {
-                            take!(*state, done + step);
-                        }
-                        (done, lane) = (done + count, (lane + count) % LANES);
-                    }
-                },
-            );
-            let total: R::State = order::join_lanes(reducer, &mut lanes[..len.min(LANES as u64) as usize]);
+            let tile: Tile<'_, P, T, B, R> = Tile { kernel, reducer, team, domain, items: start..start + len };
+            let total: R::State = if R::SELECTS {
+                tile.select()
+            } else if unrolls && len.is_multiple_of(LANES as u64) && len <= Run::LONGEST {
+                tile.fold_whole_rows()
+            } else {
+                tile.fold()
+            };
             // SAFETY: the caller gave room for a state for each tile.
             unsafe {
                 state.write(total);

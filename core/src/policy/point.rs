@@ -47,10 +47,12 @@ impl Run {
     /// Short enough that an offset fits every index type.
     pub(crate) const LONGEST: u64 = 1 << 30;
 
-    /// All of a domain of rank 1 that is no longer than that.
+    /// Some items of a domain of rank 1, which are no more than that.
     #[inline(always)]
-    pub(crate) fn whole(domain: &Domain) -> Self {
-        Self { first: domain.first, along_first: false, len: domain.count as usize }
+    pub(crate) fn along(domain: &Domain, items: Range<u64>) -> Self {
+        let mut first: [u64; MAX_RANK] = domain.first;
+        first[0] = first[0].wrapping_add(items.start);
+        Self { first, along_first: false, len: (items.end - items.start) as usize }
     }
 }
 

@@ -64,6 +64,11 @@ macro_rules! located {
         impl<T: Number, L: Location> Reducer<(T, L)> for $name {
             type Output = Option<(T, L)>;
             type State = (i64, L, u64);
+            const SELECTS: bool = true;
+
+            fn beats(&self, left: Self::State, right: Self::State) -> bool {
+                left.0 < right.0
+            }
 
             fn identity(&self) -> Self::State {
                 (i64::MAX, L::last(), 0)

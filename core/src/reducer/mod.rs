@@ -27,6 +27,15 @@ pub trait Reducer<T>: Capture + Copy {
     type Output: Value;
     #[doc(hidden)]
     type State: Value;
+    /// It picks one of its items, the same in any order.
+    #[doc(hidden)]
+    const SELECTS: bool = false;
+
+    /// If true, joining the two gives `left`.
+    #[doc(hidden)]
+    fn beats(&self, _left: Self::State, _right: Self::State) -> bool {
+        false
+    }
 
     #[doc(hidden)]
     fn identity(&self) -> Self::State;

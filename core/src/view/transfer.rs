@@ -165,8 +165,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
             if let Some(tile) = tile_for_copy(&space, self.shape(), [self.raw.strides, source.raw.strides]) {
                 policy = policy.tiles(tile);
             }
-            // With `*source` the kernel holds the view, and not a reference to it, which is slower.
-            return space.overwrite("copy", policy, whole, kernel!(|index| self[index] = (*source)[index]));
+            return space.overwrite("copy", policy, whole, kernel!(|index| self[index] = source[index]));
         }
         let staged: Result<View<T, N>> = match source.dense_layout() {
             Some(layout) => source.staged(&space, layout),

@@ -45,7 +45,7 @@ pub(crate) fn open() -> DriverResult<Box<dyn Driver>> {
             multiprocessors: MULTIPROCESSORS,
             shared_bytes: SHARED_BYTES,
             memory_bytes: MEMORY_BYTES,
-runs_unasked: false,
+            runs_unasked: false,
         },
         compiler: Compiler::find(std::env::var_os("CXX"), Cache::from_environment())?,
         device: Mutex::default(),

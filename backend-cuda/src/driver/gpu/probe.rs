@@ -58,7 +58,7 @@ pub(super) fn properties(device: Device) -> DriverResult<Properties> {
         model: device.name().check("read the GPU's name")?,
         multiprocessors: attribute(device, DeviceAttribute::MultiprocessorCount as i32)?,
         shared_bytes: attribute(device, raw::DEVICE_SHARED_BYTES_OPT_IN)?,
-runs_unasked: true,
+        runs_unasked: true,
         memory_bytes: device.total_memory().check("read the GPU's memory size")? as u64,
     })
 }

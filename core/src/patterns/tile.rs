@@ -1,0 +1,82 @@
+//! The native code that folds one tile of a reduction.
+
+use std::ops::Range;
+
+use crate::order::{self, LANES};
+use crate::policy::{Domain, Point, Run, runs};
+use crate::{Body, Kernel, Reducer, TeamHandle};
+
+/// Its items are in its domain, and there is at least one.
+pub(super) struct Tile<'a, P, T, B, R> {
+    pub(super) kernel: &'a Kernel<P, T, B>,
+    pub(super) reducer: &'a R,
+    pub(super) team: &'a TeamHandle,
+    pub(super) domain: &'a Domain,
+    pub(super) items: Range<u64>,
+}
+
+impl<P: Point, T, B: Body, R: Reducer<T>> Tile<'_, P, T, B, R> {
+    /// Callers keep within the run.
+    #[inline(always)]
+    fn item(&self, run: &Run, offset: usize) -> R::State {
+        // SAFETY: the offset is within the run, and the kernel cannot keep its argument.
+        self.reducer.lift(self.kernel.call(unsafe { P::at(run, offset, self.team) }))
+    }
+
+    #[inline(always)]
+    pub(super) fn fold(&self) -> R::State {
+        let (mut lanes, mut lane): ([R::State; LANES], usize) = ([self.reducer.identity(); LANES], 0);
+        runs::<P>(
+            self.domain,
+            false,
+            self.items.clone(),
+            #[inline(always)]
+            |run| {
+                let mut done: usize = 0;
+                while done < run.len {
+                    let count: usize = (LANES - lane).min(run.len - done);
+                    for (step, state) in lanes[lane..lane + count].iter_mut().enumerate() {
+                        *state = self.reducer.join(*state, self.item(run, done + step));
+                    }
+                    (done, lane) = (done + count, (lane + count) % LANES);
+                }
+            },
+        );
+        order::join_lanes(self.reducer, &mut lanes[..(self.items.end - self.items.start).min(LANES as u64) as usize])
+    }
+
+    /// The same, for one run of whole rows.
+    #[inline(always)]
+    pub(super) fn fold_whole_rows(&self) -> R::State {
+        let mut lanes: [R::State; LANES] = [self.reducer.identity(); LANES];
+        let run: Run = Run::along(self.domain, self.items.clone());
+        for row in 0..run.len / LANES {
+            for (lane, state) in lanes.iter_mut().enumerate() {
+                *state = self.reducer.join(*state, self.item(&run, row * LANES + lane));
+            }
+        }
+        order::halve(self.reducer, &mut lanes, LANES)
+    }
+
+    /// For a reducer that picks one item, and so picks the same in any order. Few items beat the best so far.
+    #[inline(always)]
+    pub(super) fn select(&self) -> R::State {
+        let mut best: R::State = self.reducer.identity();
+        runs::<P>(
+            self.domain,
+            false,
+            self.items.clone(),
+            #[inline(always)]
+            |run| {
+                for offset in 0..run.len {
+                    let item: R::State = self.item(run, offset);
+                    if !self.reducer.beats(best, item) {
+                        std::hint::cold_path();
+                        best = self.reducer.join(best, item);
+                    }
+                }
+            },
+        );
+        best
+    }
+}
