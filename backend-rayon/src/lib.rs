@@ -89,8 +89,11 @@ unsafe impl Backend for Cpu {
     }
 
     unsafe fn upload(&self, to: Region<'_>, host: *const u8) -> Result<()> {
-        // SAFETY: the caller's promise.
-        to.overwritten_by(None, || Ok(unsafe { memory::copy(self.pool(), to.data, host, to.bytes) }))
+        to.overwritten_by(None, || {
+            // SAFETY: the caller's promise.
+            unsafe { memory::copy(self.pool(), to.data, host, to.bytes) };
+            Ok(())
+        })
     }
 
     unsafe fn download(&self, host: *mut u8, from: Region<'_>) -> Result<()> {

@@ -128,7 +128,13 @@ impl Solver {
         )?;
         for _ in 0..CG_ITERATIONS {
             a.multiply(space, p, q)?;
-            space.parallel_reduce_then("step", 0..n, Sum, kernel!(|i| p[i] * q[i]), kernel!(|pq| alpha[[]] = rho[[]] / pq))?;
+            space.parallel_reduce_then(
+                "step",
+                0..n,
+                Sum,
+                kernel!(|i| p[i] * q[i]),
+                kernel!(|pq| alpha[[]] = rho[[]] / pq),
+            )?;
             space.parallel_reduce_then(
                 "advance",
                 0..n,

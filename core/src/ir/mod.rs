@@ -94,6 +94,7 @@ pub enum Level {
     TeamVector,
 }
 
+#[allow(clippy::large_enum_variant, reason = "a program is built once, and patterns cannot see through a box")]
 pub enum Statement {
     /// With an index if the variable is an array.
     Assign(Var, Option<Expr>, Expr),

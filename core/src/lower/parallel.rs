@@ -24,6 +24,8 @@ pub(super) struct Nesting {
 
 /// A reducer's methods, and the reducer.
 type Reduction<'a> = (&'a Folding, &'a Val);
+/// The start and the end of an index.
+type Span = (Expr, Expr);
 /// A nested loop's closure, and for a scan its second.
 type Bodies<'a> = (&'a Val, Option<&'a Val>);
 
@@ -82,7 +84,7 @@ impl Lowering {
 
     fn reduce_step(&mut self, method: Callee, (_, reducer): Reduction<'_>, arguments: &[Val]) -> Flow<Val> {
         let outer: bool = std::mem::replace(&mut self.nesting.in_reducer, true);
-        let result: Flow<Val> = self.call(method(), [&[reducer.clone()], arguments].concat(), Site::NOWHERE);
+        let result: Flow<Val> = self.call(method(), [std::slice::from_ref(reducer), arguments].concat(), Site::NOWHERE);
         self.nesting.in_reducer = outer;
         result
     }
@@ -185,7 +187,7 @@ impl Lowering {
     }
 
     /// The start and end of each index of a nested policy, and its rank if its points are arrays.
-    fn bounds(&mut self, policy: &Val, site: Site) -> Flow<(Vec<(Expr, Expr)>, Option<usize>)> {
+    fn bounds(&mut self, policy: &Val, site: Site) -> Flow<(Vec<Span>, Option<usize>)> {
         let range: Val = policy.field("bounds")?;
         let (start, end): (Val, Val) = (self.read(&range.field("start")?)?, self.read(&range.field("end")?)?);
         let rank: Option<usize> = start.len().ok();
