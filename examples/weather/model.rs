@@ -1,0 +1,52 @@
+//! Time stepping: three Runge-Kutta stages in each direction, with the directions in alternating order.
+
+use einkorn::Result;
+use einkorn::prelude::*;
+
+use crate::case::Case;
+use crate::dynamics::{Direction, Dynamics};
+use crate::grid::Grid;
+use crate::state::State;
+
+pub struct Model {
+    pub dynamics: Dynamics,
+    pub state: State,
+    stages: [State; 2],
+    steps: usize,
+}
+
+impl Model {
+    pub fn new(space: &Space, grid: Grid, case: Case) -> Result<Model> {
+        let mut state: State = State::at_rest(space, "state", grid)?;
+        state.add_bubbles(space, grid, case)?;
+        let stages: [State; 2] = [State::at_rest(space, "stage 1", grid)?, State::at_rest(space, "stage 2", grid)?];
+        Ok(Model { dynamics: Dynamics::new(space, grid)?, state, stages, steps: 0 })
+    }
+
+    /// How many steps it has taken.
+    pub fn steps(&self) -> usize {
+        self.steps
+    }
+
+    pub fn step(&mut self, dt: f64) -> Result<()> {
+        let order: [Direction; 2] = if self.steps.is_multiple_of(2) {
+            [Direction::Across, Direction::Up]
+        } else {
+            [Direction::Up, Direction::Across]
+        };
+        self.steps += 1;
+        order.into_iter().try_for_each(|direction| self.sweep(direction, dt))
+    }
+
+    fn sweep(&mut self, direction: Direction, dt: f64) -> Result<()> {
+        let Model { dynamics, state, stages: [first, second], .. } = self;
+        dynamics.find_fluxes(direction, dt / 3.0, state)?;
+        dynamics.advance(direction, dt / 3.0, state, state, first)?;
+        dynamics.find_fluxes(direction, dt / 2.0, first)?;
+        dynamics.advance(direction, dt / 2.0, state, first, second)?;
+        dynamics.find_fluxes(direction, dt, second)?;
+        dynamics.advance(direction, dt, state, second, first)?;
+        std::mem::swap(state, first);
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::Parser;
+use einkorn::prelude::Space;
+
+use crate::case::Case;
+use crate::grid::HALO;
+
+const MOST_CELLS: usize = 1_000_000;
+const LONGEST_TIME: f64 = 1e6;
+
+/// Simulates bubbles of warm and cold air in a slice of atmosphere, 20 km wide and 10 km high.
+#[derive(Debug, Parser)]
+#[command(name = "weather", allow_negative_numbers = true)]
+pub struct Options {
+    /// The initial state
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Case::Thermal)]
+    pub case: Case,
+
+    /// The number of cells across
+    #[arg(long, value_name = "CELLS", default_value_t = 100, value_parser = cells)]
+    pub nx: usize,
+
+    /// The number of cells up
+    #[arg(long, value_name = "CELLS", default_value_t = 50, value_parser = cells)]
+    pub nz: usize,
+
+    /// The time to simulate [default: 400 for the thermal, else 600]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time: Option<f64>,
+
+    /// Where to run: a name such as cpu or cuda:1, or all, which also compares the final bits [default:
+    /// EINKORN_SPACE, else a GPU if there is one, else the CPU]
+    #[arg(long, value_name = "NAME|all")]
+    space: Option<String>,
+
+    /// The folder for theta.png and the .npy fields, each of shape (nz, nx) with the lowest row first
+    #[arg(long, value_name = "FOLDER", default_value = "target/weather")]
+    pub output: PathBuf,
+}
+
+impl Options {
+    pub fn end_time(&self) -> f64 {
+        self.time.unwrap_or(self.case.usual_time())
+    }
+
+    pub fn compares_spaces(&self) -> bool {
+        self.space.as_deref() == Some("all")
+    }
+
+    pub fn spaces(&self) -> einkorn::Result<Vec<Space>> {
+        Ok(match &self.space {
+            None => vec![einkorn::default_space()?],
+            Some(_) if self.compares_spaces() => einkorn::spaces(),
+            Some(name) => vec![einkorn::space(name)?],
+        })
+    }
+}
+
+/// A halo is a copy of interior cells, so there must be as many of those.
+fn cells(text: &str) -> Result<usize, String> {
+    let count: Option<usize> = text.parse().ok().filter(|count| (HALO..=MOST_CELLS).contains(count));
+    count.ok_or_else(|| format!("give a whole number from {HALO} to {MOST_CELLS}"))
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    let time: Option<f64> = text.parse().ok().filter(|time| (0.0..=LONGEST_TIME).contains(time));
+    time.ok_or_else(|| format!("give a number of seconds from 0 to {LONGEST_TIME}"))
+}
