@@ -25,3 +25,8 @@ fn main() -> einkorn::Result<()> {
     println!("{} cells are occupied on {}; the heaviest, and its number: {heaviest:?}", occupied.len(), space.name());
     Ok(())
 }
+
+#[test]
+fn its_checks_pass() -> einkorn::Result<()> {
+    main()
+}

@@ -28,3 +28,8 @@ fn main() -> einkorn::Result<()> {
     print!("{}", flow.to_dot());
     Ok(())
 }
+
+#[test]
+fn its_checks_pass() -> einkorn::Result<()> {
+    main()
+}

@@ -22,3 +22,8 @@ fn main() -> einkorn::Result<()> {
     println!("on {}: {by_area} by the midpoint rule, and {by_counting} by counting points", space.name());
     Ok(())
 }
+
+#[test]
+fn its_checks_pass() -> einkorn::Result<()> {
+    main()
+}
