@@ -2,8 +2,7 @@
 #![forbid(unsafe_code)]
 
 // A chain is a kernel from a position to its item. Each adaptor wraps that kernel in another, and
-// each consumer launches it through one of the patterns. Kernels are captured with `move`: behind a
-// reference, one that writes keeps the CPU's loop from vectorising.
+// each consumer launches it through one of the patterns.
 
 mod adaptors;
 mod consumers;

@@ -69,6 +69,7 @@ macro_rules! keys {
     ($($ty:ident)*: |$key:ident| $ordinal:expr) => {$(
         impl Key for $ty {
             #[inline(always)]
+            #[allow(clippy::unnecessary_cast)]
             fn ordinal(self) -> u64 {
                 let $key: Self = self;
                 $ordinal
