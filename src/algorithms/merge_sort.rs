@@ -15,7 +15,7 @@ const FIRST_RUN: usize = PIECE / 2;
 
 /// Sorts by `compare`, which returns a [`Comparison`]. Elements that rank alike keep their order.
 ///
-/// It takes extra memory for one copy. For numbers, [`sort`](super::sort) is much faster.
+/// It takes extra memory for one copy. For numbers, [`sort`](super::sort) makes fewer passes.
 ///
 /// ```
 /// use einkorn::prelude::*;
