@@ -71,7 +71,7 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
     }
 
     for (variable, name) in air::NAMES.iter().enumerate() {
-        folder.write_npy(name, &*fields.slice((variable, .., ..))?)?;
+        folder.write_npy(name, &fields.slice((variable, .., ..))?)?;
     }
     folder.write_npy("theta", theta)?;
     folder.write_png("theta", &theta.with_host(|theta| picture::draw(&title, theta))?)?;
