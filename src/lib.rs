@@ -110,11 +110,47 @@ pub mod prelude {
     pub use crate::{Row, Strided, Subview, SubviewMut};
 }
 
+/// A kernel cannot make a value that has a `Drop`:
+///
+/// ```compile_fail,E0080
+/// use einkorn::prelude::*;
+///
+/// #[derive(Capture)]
+/// struct Guard(usize);
+///
+/// impl Drop for Guard {
+///     fn drop(&mut self) {}
+/// }
+///
+/// einkorn::cpu().parallel_for("guard", 0..1, kernel!(|i| { let _guard = Guard(i); })).unwrap();
+/// ```
+///
+/// A type that kernels can use cannot have a `Deref`:
+///
+/// ```compile_fail,E0119
+/// #[derive(Clone, Copy, einkorn::Value)]
+/// struct Metres(f64);
+///
+/// impl std::ops::Deref for Metres {
+///     type Target = f64;
+///
+///     fn deref(&self) -> &f64 {
+///         &self.0
+///     }
+/// }
+/// ```
+#[cfg(doctest)]
+mod refusals {}
+
 /// The manual's examples are tests.
 #[cfg(doctest)]
 mod manual {
     #[doc = include_str!("../docs/faults.md")]
     mod faults {}
+    #[doc = include_str!("../docs/kokkos.md")]
+    mod kokkos {}
+    #[doc = include_str!("../docs/tutorial.md")]
+    mod tutorial {}
     #[doc = include_str!("../docs/language.md")]
     mod language {}
     #[doc = include_str!("../docs/patterns.md")]

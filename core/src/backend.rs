@@ -9,6 +9,7 @@ pub use crate::capture::{Arguments, Backing, Scalar, Type, ViewArgument};
 pub use crate::patterns::Sort;
 pub use crate::plan::Plan;
 pub use crate::policy::{Domain, MAX_RANK, TeamShape};
+pub use crate::support::Format;
 pub use crate::view::{Status, Storage};
 use crate::{Error, ErrorKind, Result};
 

@@ -13,6 +13,7 @@ mod atomics;
 mod bad_input;
 mod captures;
 mod copies;
+mod corners;
 mod examples;
 mod faults;
 mod host_access;

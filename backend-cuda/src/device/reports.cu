@@ -11,6 +11,11 @@ struct Reports {
     u64* record;
     // The words asked for, the lines lost, and then PRINT_WORDS words of lines.
     u64* printed;
+    // A bit for each pending launch that has faulted; this launch's own; and those that it depends on.
+    u64* taints;
+    u64 own_taint, inherited;
+
+    EK_INLINE bool follows_fault() const { return inherited != 0 && (__ldg(taints) & inherited) != 0; }
 
     EK_INLINE bool has_faulted() const { return *(volatile u64*)faulted == serial; }
 };
@@ -20,6 +25,7 @@ __device__ __noinline__ void record(const Reports& reports, u32 report, const u6
 #pragma unroll 1
         for (u32 k = 0; k < count; ++k) reports.record[1 + k] = operands[k];
         reports.record[0] = report + 1;
+        atomicOr(reports.taints, reports.own_taint);
     }
 }
 

@@ -30,6 +30,15 @@ impl Emitter<'_> {
         }
     }
 
+    /// A loop may be one that only a fault ends. If that is in a nested loop, not every thread sees it.
+    pub(super) fn roll_call(&mut self, body: &[Statement]) {
+        let mut has_nested: bool = false;
+        ir::walk(body, &mut |statement| has_nested |= matches!(statement, Statement::Nested(..)));
+        if let Some(group) = self.lockstep.group.filter(|_| has_nested) {
+            self.line(&format!("if (FAULTS) {group}.sync();"));
+        }
+    }
+
     /// A side effect, which happens once.
     pub(super) fn effect(&mut self, statement: &str) {
         let Some(group) = self.lockstep.group else { return self.line(statement) };

@@ -20,6 +20,9 @@ impl Emitter<'_> {
         self.line("template <bool CHECKED, bool GATHERS>");
         self.open("EK_INLINE void run(const Parameters& p) {");
         self.line(&format!("constexpr bool FAULTS = CHECKED ? {} : {};", faults[1], faults[0]));
+        if self.profile.loops {
+            self.line("if (p.reports.follows_fault()) return;");
+        }
         self.statements(&self.program.prologue);
         self.declare(ptr::null(), None);
         let work: String = self.pattern();

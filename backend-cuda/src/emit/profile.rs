@@ -9,6 +9,8 @@ use crate::tuning;
 
 pub(crate) struct Profile {
     pub(crate) is_light: bool,
+    /// It has a loop whose length is not a constant.
+    pub(crate) loops: bool,
     /// The size of a state of the outer loop's reducer, or zero.
     pub(crate) state_bytes: usize,
     /// The room that a team's threads need to exchange one value.
@@ -25,7 +27,14 @@ impl Profile {
 
     fn new(program: &Program) -> Self {
         let mut exchanged_bytes: usize = 8;
+        let mut loops: bool = false;
         program.walk(&mut |statement| {
+            loops |= match statement {
+                Statement::For(..) | Statement::Nested(..) => {
+                    statement.exprs().iter().any(|bound| bound.integer().is_none())
+                }
+                other => matches!(other, Statement::Loop(_)),
+            };
             if let Statement::Nested(_, _, Loop { fold: Some(fold), .. }) = statement {
                 exchanged_bytes = exchanged_bytes.max(state_bytes(program, fold).next_multiple_of(8));
             }
@@ -38,6 +47,7 @@ impl Profile {
         Self {
             is_light: is_light(program, &program.outer),
             state_bytes: program.outer.fold.as_ref().map_or(0, |fold| state_bytes(program, fold)),
+            loops,
             exchanged_bytes,
             loaded_bytes: loaded.sum(),
         }

@@ -71,6 +71,7 @@ impl Emitter<'_> {
             Statement::Break(label) => self.line(&format!("goto done{};", label.0)),
             Statement::Loop(body) => {
                 self.open("while (true) {");
+                self.roll_call(body);
                 self.repeated(body);
                 self.close("}");
             }

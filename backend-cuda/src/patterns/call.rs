@@ -6,14 +6,11 @@ use smallvec::SmallVec;
 
 use super::MOST_BLOCKS;
 use crate::driver::{Address, DriverResult, Function, Grid};
-use crate::emit::{Home, Variant, ViewVariant};
+use crate::emit::{Home, Profile, Variant, ViewVariant};
 use crate::handle::Handle;
 use crate::modules::Module;
-use crate::queue::{Kernel, Ticket, Turn, Words, Work};
+use crate::queue::{Kernel, REPORT_WORDS, Ticket, Turn, Words, Work};
 use crate::tuning;
-
-/// The size of `ek::Reports`, which comes first.
-const REPORTS: usize = 4;
 
 /// A launch whose pattern is still choosing how to run it.
 pub(super) struct Call<'a, 'b> {
@@ -69,7 +66,7 @@ impl<'a, 'b> Call<'a, 'b> {
         deliver: impl FnOnce(&[u64]),
     ) -> Result<()> {
         let Self { handle: handle @ Handle { device, .. }, launch, .. } = self;
-        let mut parameters: SmallVec<[u64; 64]> = SmallVec::from_elem(0, REPORTS);
+        let mut parameters: SmallVec<[u64; 64]> = SmallVec::from_elem(0, REPORT_WORDS);
         parameters.extend_from_slice(work);
         for (view, &place) in launch.arguments.views.iter().zip(&self.places) {
             parameters.push(place);
@@ -82,11 +79,16 @@ impl<'a, 'b> Call<'a, 'b> {
         let len: Option<usize> = program.result.and_then(|result| program.variables[result.0].len);
         let words: Option<Words> = len.map(|len| device.results.take(&*device.driver, 1 + len)).transpose()?;
         let mut queued: Work<'_> = Work::on(launch.statuses(), launch.overwrites);
-        queued.kernel = Some(Kernel { label: launch.label, plan: launch.plan, record_words: module.record_words });
+        queued.kernel = Some(Kernel {
+            label: launch.label,
+            plan: launch.plan,
+            record_words: module.record_words,
+            loops: Profile::of(launch.plan).loops,
+        });
         queued.awaited = words.is_some();
         let result: Address = words.as_ref().map_or(0, |words| words.address(1));
         let ticket: Result<Ticket> = handle.submit(queued, |turn| {
-            parameters[..REPORTS].copy_from_slice(&turn.reports);
+            parameters[..REPORT_WORDS].copy_from_slice(&turn.reports);
             start(&mut Launcher { turn, module, result, parameters: &mut parameters })
         });
         let (Some(mut words), Some(len)) = (words, len) else { return ticket.map(drop) };
@@ -109,7 +111,7 @@ impl<'a, 'b> Call<'a, 'b> {
 impl Launcher<'_, '_> {
     /// The pattern's own words, and all after them.
     pub(super) fn work(&mut self) -> &mut [u64] {
-        &mut self.parameters[REPORTS..]
+        &mut self.parameters[REPORT_WORDS..]
     }
 
     /// # Safety

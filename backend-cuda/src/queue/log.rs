@@ -10,6 +10,7 @@ use einkorn_core::backend::{self, Plan, Status, fault};
 use smallvec::SmallVec;
 
 use super::order::Queue;
+use super::printing::render;
 use super::{Words, Work};
 use crate::driver::{Address, Driver, DriverResult};
 use crate::handle::Handle;
@@ -80,7 +81,9 @@ impl Log {
     }
 
     /// Applies the rules of poison to the work that is done. All that it depends on is done too.
-    pub(super) fn replay(&mut self, queues: &mut [Queue]) {
+    /// Tells whether any of it failed.
+    pub(super) fn replay(&mut self, queues: &mut [Queue]) -> bool {
+        let mut any_failed: bool = false;
         let Self { entries, records, uncollected, .. } = self;
         entries.retain(|entry| {
             if entry.serial > queues[entry.queue].done {
@@ -99,6 +102,7 @@ impl Log {
                 backend::poison(views, fault);
                 uncollected.push((risk.owner, fault.clone()));
             }
+            any_failed |= error.is_some();
             if let (Some(failure), Some(error)) = (&entry.failure, error) {
                 failure.get_or_init(|| error);
             }
@@ -107,6 +111,11 @@ impl Log {
         if self.entries.is_empty() {
             self.records_used = 0;
         }
+        any_failed
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
     }
 
     /// Notes that a call has returned `error`.
@@ -132,7 +141,10 @@ fn describe(entry: &Entry, risk: &Risk, report: usize, operands: &[u64]) -> Erro
     let cause: String = match cause {
         Cause::Fixed(text) => text.to_owned(),
         Cause::ArrayIndex => fault::array_index(numbers[0], numbers[1]),
-        Cause::Formatted(format) => (format.render)(&operands[..words]),
+        Cause::Formatted(format) => match render(format, &operands[..words]) {
+            Ok(text) => text,
+            Err(payload) => return fault::to_error(&risk.label, &*payload),
+        },
         Cause::ViewIndex(view) => {
             // The entry's views are the program's, without its scratch.
             let parameters = &risk.plan.program.views;

@@ -8,7 +8,9 @@ mod host_memory;
 mod log;
 mod order;
 mod printing;
+mod taint;
 
+use std::io::StdoutLock;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use einkorn_core::backend::{self, Plan, Status};
@@ -16,12 +18,17 @@ use einkorn_core::{Error, Result};
 pub(crate) use host_memory::Words;
 use log::{Entry, Log};
 use order::{MOST_QUEUES, Queue};
+use printing::Line;
 use smallvec::SmallVec;
+use taint::Taints;
 
 use crate::driver::{Address, Driver, DriverResult, Stream};
 use crate::handle::Handle;
 use crate::modules::Modules;
 use crate::tuning;
+
+/// The size of `ek::Reports`.
+pub(crate) const REPORT_WORDS: usize = 7;
 
 pub(crate) struct Device {
     pub(crate) name: String,
@@ -37,6 +44,10 @@ struct State {
     queues: Vec<Queue>,
     serial: u64,
     log: Log,
+    taints: Taints,
+    /// Lines that have been fetched. They stay owed until they have been printed.
+    lines: Vec<Line>,
+    owes_lines: bool,
 }
 
 /// Something to queue.
@@ -54,6 +65,8 @@ pub(crate) struct Kernel<'a> {
     pub(crate) label: &'a str,
     pub(crate) plan: &'static Plan,
     pub(crate) record_words: usize,
+    /// It has a loop that garbage could keep from ending.
+    pub(crate) loops: bool,
 }
 
 impl Work<'_> {
@@ -72,7 +85,7 @@ pub(crate) struct Turn<'a> {
     pub(crate) driver: &'a dyn Driver,
     pub(crate) stream: Stream,
     /// `ek::Reports`.
-    pub(crate) reports: [u64; 4],
+    pub(crate) reports: [u64; REPORT_WORDS],
     workspace: &'a mut Option<(Address, usize)>,
 }
 
@@ -104,12 +117,28 @@ pub(crate) struct Ticket {
 
 impl Device {
     pub(crate) fn new(name: String, number: usize, driver: Box<dyn Driver>) -> Result<Self> {
-        let state: State = State { queues: vec![Queue::new(&*driver, 0)?], serial: 0, log: Log::new(&*driver)? };
+        let first: Queue = Queue::new(&*driver, 0)?;
+        let (log, taints): (Log, Taints) = (Log::new(&*driver)?, Taints::new(&*driver, first.stream)?);
+        let state: State = State { queues: vec![first], serial: 0, log, taints, lines: Vec::new(), owes_lines: false };
         Ok(Self { name, number, driver, modules: Modules::default(), results: Default::default(), state: state.into() })
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Gives up the lock, and prints any lines that have been fetched. Another thread may hold standard
+    /// output and want the device, so the locks are taken in that order.
+    fn unlock(&self, state: MutexGuard<'_, State>) {
+        if !state.owes_lines {
+            return;
+        }
+        drop(state);
+        let _output: StdoutLock<'_> = std::io::stdout().lock();
+        let lines: Vec<Line> = std::mem::take(&mut self.lock().lines);
+        lines.iter().for_each(Line::show);
+        let mut state: MutexGuard<'_, State> = self.lock();
+        state.owes_lines = !state.lines.is_empty();
     }
 
     /// Runs `action` after all pending work has been replayed.
@@ -146,9 +175,15 @@ impl State {
             driver.wait(busy.stream)?;
             order::mark_done(&mut self.queues, &seen);
         }
-        self.log.replay(&mut self.queues);
-        let mut printed = self.queues.iter_mut().filter(|queue| queue.has_printed());
-        printed.try_for_each(|queue| queue.printer.flush(driver, queue.stream))
+        self.taints.is_set |= self.log.replay(&mut self.queues);
+        if self.log.is_empty() {
+            self.taints.forget(driver, self.queues[0].stream)?;
+        }
+        for queue in self.queues.iter_mut().filter(|queue| queue.has_printed()) {
+            queue.printer.fetch(driver, queue.stream, &mut self.lines)?;
+            self.owes_lines = true;
+        }
+        Ok(())
     }
 
     fn drain(&mut self, driver: &dyn Driver) -> DriverResult<()> {
@@ -168,23 +203,36 @@ impl Handle {
         work: Work<'_>,
         start: impl FnOnce(&mut Turn<'_>) -> DriverResult<()>,
     ) -> Result<Ticket> {
-        let (driver, state): (&dyn Driver, &mut State) = (&*self.device.driver, &mut self.device.lock());
+        let mut state: MutexGuard<'_, State> = self.device.lock();
+        let ticket: Result<Ticket> = self.submit_in(&mut state, work, start);
+        if !state.lines.is_empty() {
+            self.device.unlock(state);
+        }
+        ticket
+    }
+
+    fn submit_in(
+        &self,
+        state: &mut State,
+        work: Work<'_>,
+        start: impl FnOnce(&mut Turn<'_>) -> DriverResult<()>,
+    ) -> Result<Ticket> {
+        let driver: &dyn Driver = &*self.device.driver;
         let views = || work.views.iter().map(|(status, written)| (status, *written));
         let record_words: usize = work.kernel.as_ref().map_or(0, |kernel| kernel.record_words);
+        let statuses = || views().map(|(status, written)| (&**status, written));
+        let loops: bool = work.kernel.as_ref().is_some_and(|kernel| kernel.loops);
+        let is_unguarded: bool = loops && !Taints::is_exact(state.taints.of(statuses(), work.overwrites));
         // Pending work may heal a poisoned view, or inherit from it.
-        if !state.log.has_room(record_words) || views().any(|(status, _)| status.poison().is_some()) {
+        if is_unguarded || !state.log.has_room(record_words) || views().any(|(status, _)| status.poison().is_some()) {
             state.drain(driver)?;
             backend::admit(views(), work.overwrites).inspect_err(|error| state.log.collect(error))?;
         }
         state.serial += 1;
         let serial: u64 = state.serial;
-        order::enter(
-            driver,
-            &mut state.queues,
-            self.queue,
-            serial,
-            views().map(|(status, written)| (&**status, written)),
-        )?;
+        order::enter(driver, &mut state.queues, self.queue, serial, statuses())?;
+        let inherits: u64 = state.taints.of(statuses(), work.overwrites);
+        let own_bit: u64 = state.taints.spread(statuses(), inherits, record_words != 0);
 
         let queue: &mut Queue = &mut state.queues[self.queue];
         let printed: Address = match &work.kernel {
@@ -194,7 +242,8 @@ impl Handle {
             _ => 0,
         };
         let (entry, record): (Entry, Address) = state.log.entry(self, serial, work);
-        let reports: [u64; 4] = [serial, queue.faulted, record, printed];
+        let reports: [u64; REPORT_WORDS] =
+            [serial, queue.faulted, record, printed, state.taints.word, own_bit, inherits];
         let mut turn: Turn<'_> = Turn { driver, stream: queue.stream, reports, workspace: &mut queue.workspace };
         let started: DriverResult<()> = start(&mut turn);
         if turn.workspace.is_some_and(|(_, bytes)| bytes > tuning::MOST_KEPT_BYTES) {
@@ -237,7 +286,9 @@ impl Handle {
     fn outcome(&self, mut state: MutexGuard<'_, State>, ticket: Option<Ticket>) -> Result<()> {
         let own: Option<Error> = ticket.and_then(|ticket| ticket.failure?.get().cloned());
         let error: Option<Error> = state.log.take_uncollected(self).or(own);
-        error.map_or(Ok(()), Err).inspect_err(|error| state.log.collect(error))
+        error.iter().for_each(|error| state.log.collect(error));
+        self.device.unlock(state);
+        error.map_or(Ok(()), Err)
     }
 
     /// Waits for this handle's queue, while other threads go on submitting.
@@ -258,6 +309,8 @@ impl Handle {
             Err(error) => return vec![error.into()],
         };
         state.queues[self.queue].handles -= usize::from(self.queue != 0);
-        state.log.take_all_of(self)
+        let errors: Vec<Error> = state.log.take_all_of(self);
+        self.device.unlock(state);
+        errors
     }
 }

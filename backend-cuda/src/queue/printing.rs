@@ -3,13 +3,39 @@
 use std::collections::BTreeMap;
 
 use einkorn_core::backend::ir::Message;
-use einkorn_core::backend::{self, Plan};
+use einkorn_core::backend::{self, Format, Plan, fault};
 
 use crate::driver::{Address, Driver, DriverResult, Stream};
 use crate::tuning::PRINT_WORDS;
 
 const WORD: usize = size_of::<u64>();
 const HEADER_BYTES: usize = 2 * WORD;
+
+/// Makes a text. That runs the user's own `Display` impls, which may panic.
+pub(super) fn render(format: Format, operands: &[u64]) -> std::thread::Result<String> {
+    let mut text: String = String::new();
+    fault::catch(|| text = (format.render)(operands)).map(|()| text)
+}
+
+pub(super) enum Line {
+    Printed(Message, Vec<u64>),
+    /// Stands for this many that did not fit.
+    Lost(u64),
+}
+
+impl Line {
+    pub(super) fn show(&self) {
+        match self {
+            Self::Printed(Message { format, to_stderr, .. }, operands) => match render(*format, operands) {
+                Ok(text) => backend::print(*to_stderr, &text),
+                Err(_) => eprintln!("einkorn: a printed line was lost, because formatting it panicked"),
+            },
+            Self::Lost(lost) => eprintln!(
+                "einkorn: {lost} printed lines were lost, because the GPU's buffer was full; print less between waits"
+            ),
+        }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Printer {
@@ -47,8 +73,8 @@ impl Printer {
         self.launches.entry(serial).and_modify(|(_, is_shown)| *is_shown = false);
     }
 
-    /// Shows the lines. The queue is idle.
-    pub(super) fn flush(&mut self, driver: &dyn Driver, stream: Stream) -> DriverResult<()> {
+    /// Adds its lines to `lines`. The queue is idle.
+    pub(super) fn fetch(&mut self, driver: &dyn Driver, stream: Stream, lines: &mut Vec<Line>) -> DriverResult<()> {
         let (Some(buffer), launches) = (self.buffer, std::mem::take(&mut self.launches)) else { return Ok(()) };
         let mut header: [u64; 2] = [0; 2];
         // SAFETY: both sides have room for the header.
@@ -64,17 +90,12 @@ impl Printer {
         let mut rest: &[u64] = &words;
         while let [serial @ (1..), message, after @ ..] = rest {
             let (plan, is_shown): (&Plan, bool) = launches[serial];
-            let Message { format, to_stderr, words } = plan.program.messages[*message as usize];
-            if is_shown {
-                backend::print(to_stderr, &(format.render)(&after[..words]));
-            }
-            rest = &after[words..];
+            let message: Message = plan.program.messages[*message as usize];
+            let (operands, next): (&[u64], &[u64]) = after.split_at(message.words);
+            lines.extend(is_shown.then(|| Line::Printed(message, operands.to_vec())));
+            rest = next;
         }
-        if lost != 0 {
-            eprintln!(
-                "einkorn: {lost} printed lines were lost, because the GPU's buffer was full; print less between waits"
-            );
-        }
+        lines.extend((lost != 0).then_some(Line::Lost(lost)));
         Ok(())
     }
 }

@@ -119,6 +119,8 @@ pub(super) fn evaluate(nodes: &[Node], domain: &Domain, arguments: &Arguments<'_
             Node::Query(Query::TeamSize) => Interval::exactly(domain.team.team_size as i128),
             Node::Query(Query::VectorLength) => Interval::exactly(domain.team.vector_length as i128),
             Node::Query(Query::LeagueRank | Query::OnDevice) => Interval::all(Scalar::U64),
+            // `a && b` may be evaluated whole, and is live where `b` comes from code that did not run.
+            Node::Binary(Scalar::Bool, ..) => Interval::all(Scalar::Bool),
             Node::Cast(ty, a) => ranges[a].wrapped(ty),
             Node::Either(a, b) if ranges[a].is_empty() => ranges[b],
             Node::Either(a, b) if ranges[b].is_empty() => ranges[a],

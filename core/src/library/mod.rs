@@ -51,7 +51,7 @@ pub mod methods {
 /// let space = einkorn::cpu();
 /// let on_device = space.parallel_reduce("where", 0..1, Any, kernel!(|_| einkorn::on_device()))?;
 /// assert!(!on_device);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 #[crate::function]
 #[intrinsic(crate::support::Intrinsic::Query(crate::ir::Query::OnDevice))]

@@ -88,7 +88,7 @@ pub trait Signed: Number {}
 /// let mut x = View::from_slice(&space, "x", [2], &[1.0f32, 3.0])?;
 /// halve(&space, &mut x)?;
 /// assert_eq!(x.to_vec()?, [0.5, 1.5]);
-/// # einkorn::Result::Ok(())
+/// # Ok::<(), einkorn::Error>(())
 /// ```
 pub trait Real:
     Float + FloatConst + NumAssign + Sum + Product + LowerExp + FloatFormat + Transcendental + NumCastMethod

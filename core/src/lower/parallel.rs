@@ -17,7 +17,7 @@ pub(super) struct Nesting {
     pub(super) in_thread_item: bool,
     in_vector_item: bool,
     /// A reducer's methods run as often as its order needs, so they must have no effects.
-    in_reducer: bool,
+    pub(super) in_reducer: bool,
     /// Variables below this number are declared outside the innermost parallel loop.
     pub(super) shared_below: usize,
 }

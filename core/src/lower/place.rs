@@ -70,6 +70,9 @@ impl Lowering {
             if !self.nesting.is_team {
                 return refuse("it uses a `Scratch`, which only a team has; launch it over a `Team`");
             }
+            if self.nesting.in_reducer {
+                return refuse("the operator of its reducer uses a `Scratch`, and may run outside any team");
+            }
             if !self.nesting.in_thread_item {
                 let per_thread: Expr = Expr::new(Scalar::Bool, Kind::PerThread(view));
                 self.fault_if(per_thread, site, Cause::Fixed(fault::NO_THREAD), Vec::new())?;

@@ -43,6 +43,10 @@ impl Space {
                     format!("view `{name}` is on `{there}`, and the launch is on `{here}`; copy it with `to_space`");
                 return Err(refuse(ErrorKind::InvalidInput, &reason));
             }
+            if view.storage().is_none() && !plan.program.views[number].scratch {
+                let reason: &str = "it captures a `Scratch` through a `ViewRef`; capture the `Scratch` itself";
+                return Err(refuse(ErrorKind::InvalidInput, reason));
+            }
             // Copies of a kernel that writes can bring in one view twice. The backends take each
             // view to be reached by one name only.
             if plan.program.views[number].written

@@ -60,31 +60,32 @@ impl TeamHandle {
         mut body: impl FnMut(P::Index) -> T,
     ) -> R::Output {
         let is_vector: bool = P::LEVEL == Level::Vector;
-        reducer.finish(self.at_level(
-            P::LEVEL,
-            #[inline(always)]
-            |turn| {
-                if turn.is_serial || (is_vector && turn.lanes == 1) {
-                    let mut total: R::State = reducer.identity();
-                    turn.each(
-                        domain,
-                        0..domain.count,
-                        #[inline(always)]
-                        |_, index| total = reducer.join(total, reducer.lift(body(index))),
-                    );
-                    total
-                } else if is_vector
-                    && P::Index::RANK == 1
-                    && size_of::<R::State>() <= 16
-                    && turn.lanes == HELD_LANES
-                    && domain.count <= Run::LONGEST
-                {
-                    turn.fold_in_registers(domain, reducer, body)
-                } else {
-                    turn.fold_in_memory(domain, reducer, body)
-                }
-            },
-        ))
+        reducer.finish(
+            self.at_level(
+                P::LEVEL,
+                #[inline(always)]
+                |turn| {
+                    if turn.is_serial || (is_vector && turn.lanes == 1) {
+                        let mut total: R::State = reducer.identity();
+                        turn.each(
+                            domain,
+                            0..domain.count,
+                            #[inline(always)]
+                            |_, index| total = reducer.join(total, reducer.lift(body(index))),
+                        );
+                        total
+                    } else if const {
+                        matches!(P::LEVEL, Level::Vector) && P::Index::RANK == 1 && size_of::<R::State>() <= 16
+                    } && turn.lanes == HELD_LANES
+                        && domain.count <= Run::LONGEST
+                    {
+                        turn.fold_in_registers(domain, reducer, body)
+                    } else {
+                        turn.fold_in_memory(domain, reducer, body)
+                    }
+                },
+            ),
+        )
     }
 
     #[inline(always)]

@@ -154,16 +154,17 @@ impl<P: Point, T, B: Body, R: Reducer<T>, S> Task<Captures<P, T, B, R, S>> for T
         let Self { domain, items, tile_len, states } = self;
         let (mut start, mut state): (u64, *mut R::State) = (items.start, states.cast());
         // A loop of a fixed length keeps the lanes in registers. It costs another copy of the kernel.
-        let unrolls: bool = variant == Variant::Plain
-            && P::RANK == 1
-            && !matches!(P::ARGUMENT, Argument::Team)
-            && size_of::<R::State>() <= 32;
+        let unrolls: bool = variant == Variant::Plain;
         while start < items.end {
             let len: u64 = tile_len.min(items.end - start);
             let tile: Tile<'_, P, T, B, R> = Tile { kernel, reducer, team, domain, items: start..start + len };
-            let total: R::State = if R::SELECTS {
+            let total: R::State = if const { R::SELECTS } {
                 tile.select()
-            } else if unrolls && len.is_multiple_of(LANES as u64) && len <= Run::LONGEST {
+            } else if const { P::RANK == 1 && !matches!(P::ARGUMENT, Argument::Team) && size_of::<R::State>() <= 32 }
+                && unrolls
+                && len.is_multiple_of(LANES as u64)
+                && len <= Run::LONGEST
+            {
                 tile.fold_whole_rows()
             } else {
                 tile.fold()

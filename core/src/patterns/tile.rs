@@ -6,6 +6,9 @@ use crate::order::{self, LANES};
 use crate::policy::{Domain, Point, Run, runs};
 use crate::{Body, Kernel, Reducer, TeamHandle};
 
+/// The lanes of a larger state are on the heap.
+const LARGEST_ON_STACK: usize = 256;
+
 /// Its items are in its domain, and there is at least one.
 pub(super) struct Tile<'a, P, T, B, R> {
     pub(super) kernel: &'a Kernel<P, T, B>,
@@ -25,7 +28,17 @@ impl<P: Point, T, B: Body, R: Reducer<T>> Tile<'_, P, T, B, R> {
 
     #[inline(always)]
     pub(super) fn fold(&self) -> R::State {
-        let (mut lanes, mut lane): ([R::State; LANES], usize) = ([self.reducer.identity(); LANES], 0);
+        let identity: R::State = self.reducer.identity();
+        if const { size_of::<R::State>() > LARGEST_ON_STACK } {
+            self.fold_in(&mut vec![identity; LANES])
+        } else {
+            self.fold_in(&mut [identity; LANES])
+        }
+    }
+
+    #[inline(always)]
+    fn fold_in(&self, lanes: &mut [R::State]) -> R::State {
+        let mut lane: usize = 0;
         runs::<P>(
             self.domain,
             false,

@@ -37,6 +37,12 @@ pub mod methods {
     pub use crate::view::IndexRow as _;
 }
 
+/// rustc would follow a `Deref` to fields that the description takes for others. So the derives implement
+/// this, which conflicts with the blanket impl, and the error prints its name.
+pub trait KernelsCannotFollowYourOwnDeref {}
+
+impl<T: std::ops::Deref> KernelsCannotFollowYourOwnDeref for T {}
+
 /// Nothing for rustc. An editor sees the closure that `kernel!` could not translate.
 #[doc(hidden)]
 #[macro_export]

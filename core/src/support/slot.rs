@@ -31,6 +31,13 @@ impl<T> Slot<T> {
     where
         T: Capture,
     {
+        // The description would not know of the call that rustc adds.
+        const {
+            assert!(
+                !std::mem::needs_drop::<T>(),
+                "a kernel cannot make a value that implements `Drop`; call a method instead"
+            )
+        };
         Fact::Type(T::ty)
     }
 

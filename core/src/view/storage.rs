@@ -29,6 +29,8 @@ pub struct Status {
     poison: Mutex<Option<Error>>,
     /// The backend's own record of the queues that last wrote and read it.
     pub queues: [AtomicU64; 2],
+    /// Its record of the queued launches whose faults would poison it.
+    pub risks: [AtomicU64; 2],
 }
 
 impl Status {
@@ -38,6 +40,7 @@ impl Status {
             is_poisoned: AtomicBool::new(false),
             poison: Mutex::new(None),
             queues: Default::default(),
+            risks: Default::default(),
         })
     }
 

@@ -157,7 +157,11 @@ unsafe impl<T: Element, const N: usize> Referent for ViewRef<T, N> {
     #[inline]
     fn gather_target<'a>(&'a self, into: &mut Arguments<'a>) {
         let RawView { data, shape, strides, .. } = &self.raw;
-        into.views.push(ViewArgument { data: *data, shape, strides, backing: Backing::Storage(self.storage()) });
+        // A launch refuses a scratch that comes as a view.
+        let scratch: Backing<'_> =
+            Backing::Scratch { identity: 0, per_thread: false, element: std::alloc::Layout::new::<T>() };
+        let backing: Backing<'_> = if self.raw.storage.is_null() { scratch } else { Backing::Storage(self.storage()) };
+        into.views.push(ViewArgument { data: *data, shape, strides, backing });
     }
 
     #[inline(always)]

@@ -77,6 +77,10 @@ fn try_expand(input: &DeriveInput, derived: Derived) -> syn::Result<TokenStream>
     }
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let (name, Impls { capture, value, others }) = (&input.ident, impls);
+    let unbounded = &input.generics.where_clause;
+    let no_deref: TokenStream = quote_spanned! {names::generated(name.span())=>
+        impl #parameters __ek::KernelsCannotFollowYourOwnDeref for #name #arguments #unbounded {}
+    };
     let own: TokenStream = match derived {
         Derived::Value => quote_spanned! {Span::mixed_site()=>
             unsafe impl #parameters __ek::Value for #name #arguments #bounds { #value }
@@ -92,6 +96,7 @@ fn try_expand(input: &DeriveInput, derived: Derived) -> syn::Result<TokenStream>
             unsafe impl #parameters __ek::Capture for #name #arguments #bounds { #capture }
             #[automatically_derived]
             #own
+            #no_deref
             #others
             #assertions
         };

@@ -1,0 +1,74 @@
+//! Keeps a launch that is queued behind a fault from looping for ever on the garbage that it left.
+//!
+//! Each pending launch that can fault has a bit, which it sets in a word on the device if it does. A
+//! view is *tainted* by the bits of the launches that it was computed from. A kernel that loops starts by
+//! testing its views' bits, and so is skipped exactly when the replay will find its views poisoned.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use einkorn_core::backend::Status;
+
+use crate::driver::{Address, Driver, DriverResult, Stream};
+
+/// Stands for all launches that came after the other bits were taken. The device never sets it.
+const UNNUMBERED: u64 = 1 << 63;
+
+pub(super) struct Taints {
+    pub(super) word: Address,
+    /// A view's two words hold an epoch and its bits, which count in that epoch only.
+    epoch: u64,
+    next_bit: u64,
+    /// A launch of this epoch has failed, so the word may not be zero.
+    pub(super) is_set: bool,
+}
+
+impl Taints {
+    pub(super) fn new(driver: &dyn Driver, stream: Stream) -> DriverResult<Self> {
+        let mut taints: Self =
+            Self { word: driver.allocate(stream, size_of::<u64>())?, epoch: 0, next_bit: 1, is_set: true };
+        taints.forget(driver, stream)?;
+        Ok(taints)
+    }
+
+    /// Starts a new epoch. No launch is pending.
+    pub(super) fn forget(&mut self, driver: &dyn Driver, stream: Stream) -> DriverResult<()> {
+        (self.epoch, self.next_bit) = (self.epoch + 1, 1);
+        if std::mem::take(&mut self.is_set) {
+            // SAFETY: that is the word's size.
+            unsafe { driver.zero(stream, self.word, size_of::<u64>())? };
+            driver.wait(stream)?;
+        }
+        Ok(())
+    }
+
+    /// The bits of the launches that some work depends on.
+    pub(super) fn of<'a>(&self, views: impl Iterator<Item = (&'a Status, bool)>, overwrites: bool) -> u64 {
+        let needed =
+            views.filter(|&(status, written)| !(written && overwrites) && status.risks[0].load(Relaxed) == self.epoch);
+        needed.fold(0, |bits, (status, _)| bits | status.risks[1].load(Relaxed))
+    }
+
+    /// Whether the device can tell from `bits` that a launch has faulted.
+    pub(super) fn is_exact(bits: u64) -> bool {
+        bits & UNNUMBERED == 0
+    }
+
+    /// Taints the views that some work writes with the bits that it `inherits`, and with one of its own
+    /// if it can fault. Gives the bit that the device should then set.
+    pub(super) fn spread<'a>(
+        &mut self,
+        views: impl Iterator<Item = (&'a Status, bool)>,
+        inherits: u64,
+        can_fault: bool,
+    ) -> u64 {
+        let own: u64 = if can_fault { self.next_bit } else { 0 };
+        if Self::is_exact(own) && can_fault {
+            self.next_bit <<= 1;
+        }
+        for (status, _) in views.filter(|&(_, written)| written) {
+            status.risks[0].store(self.epoch, Relaxed);
+            status.risks[1].store(inherits | own, Relaxed);
+        }
+        own & !UNNUMBERED
+    }
+}
