@@ -8,6 +8,7 @@ pub mod random;
 
 use std::fmt::Debug;
 
+use einkorn::parity::Parity;
 use einkorn::{Error, ErrorKind, Result, Space};
 
 /// Counts of nothing, one, those around a warp and a block, and a large prime.
@@ -95,23 +96,8 @@ macro_rules! printed_on_every_space {
 }
 
 pub fn agree(case: fn(&Space) -> Result<String>, spaces: impl IntoIterator<Item = Result<Space>>) {
-    let expected = case(&einkorn::cpu_with_threads(1).unwrap()).unwrap();
-    for space in spaces {
-        let space = space.unwrap();
-        let found = case(&space).unwrap();
-        space.fence().unwrap();
-        let same = expected.bytes().zip(found.bytes()).take_while(|(a, b)| a == b).count();
-        let around = |text: &str| {
-            String::from_utf8_lossy(&text.as_bytes()[same.saturating_sub(80)..text.len().min(same + 80)]).into_owned()
-        };
-        assert!(
-            expected == found,
-            "`{}` differs from one CPU thread at byte {same}:\n{}\n{}",
-            space.name(),
-            around(&found),
-            around(&expected)
-        );
-    }
+    let spaces = std::iter::once(einkorn::cpu_with_threads(1)).chain(spaces).map(Result::unwrap);
+    Parity::on(spaces).check(|space| Ok(case(space)?.into_bytes())).unwrap();
 }
 
 /// `assert_eq!` for long lists: it shows the first difference only.
