@@ -6,6 +6,8 @@ pub mod algorithms;
 mod checked;
 pub mod flow;
 pub mod iter;
+#[cfg(feature = "mpi")]
+pub mod mpi;
 #[cfg(feature = "ndarray")]
 pub mod ndarray;
 pub mod parity;

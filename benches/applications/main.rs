@@ -1,0 +1,3 @@
+//! Whole applications beside their peers.
+
+fn main() {}
