@@ -30,7 +30,7 @@ impl<P: Point, T, B: Body, R: Reducer<T>> Tile<'_, P, T, B, R> {
     pub(super) fn fold(&self) -> R::State {
         let identity: R::State = self.reducer.identity();
         if const { size_of::<R::State>() > LARGEST_ON_STACK } {
-            self.fold_in(&mut vec![identity; LANES])
+            self.fold_in(&mut vec![identity; LANES].into_boxed_slice())
         } else {
             self.fold_in(&mut [identity; LANES])
         }
