@@ -22,7 +22,7 @@ pub use einkorn_core::{
     Result, Scratch, Space, Sum, Team, TeamHandle, TeamThreadRange, TeamVectorRange, ThreadVectorRange, Value, View,
     ViewIndex, ViewRef, on_device,
 };
-pub use einkorn_core::{HostView, Row, Selection, Strided, Subview, SubviewMut};
+pub use einkorn_core::{HostView, RawStream, Recording, Row, Selection, Strided, Subview, SubviewMut};
 /// Lets a kernel borrow a struct of views and values whole.
 ///
 /// ```
@@ -147,6 +147,10 @@ mod refusals {}
 /// The manual's examples are tests.
 #[cfg(doctest)]
 mod manual {
+    #[doc = include_str!("../docs/ecosystem.md")]
+    mod ecosystem {}
+    #[doc = include_str!("../docs/recording.md")]
+    mod recording {}
     #[doc = include_str!("../docs/faults.md")]
     mod faults {}
     #[doc = include_str!("../docs/kokkos.md")]

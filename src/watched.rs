@@ -1,6 +1,7 @@
 //! A space that passes its work on to another, and shows each launch to a watcher.
 
 use std::alloc::Layout;
+use std::ffi::c_void;
 use std::sync::Arc;
 
 use einkorn_core::backend::{
@@ -73,6 +74,14 @@ unsafe impl Backend for Watched {
 
     fn fence(&self) -> Result<()> {
         self.inner.fence()
+    }
+
+    fn settle(&self) {
+        self.inner.backend().settle();
+    }
+
+    fn yield_to_foreign(&self, views: &[(&Arc<Status>, bool)]) -> Result<*mut c_void> {
+        self.inner.backend().yield_to_foreign(views)
     }
 
     fn poison(&self, status: &Status, error: &Error) {

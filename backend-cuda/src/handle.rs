@@ -1,11 +1,12 @@
 //! A space on a device.
 
 use std::alloc::Layout;
+use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use einkorn_core::backend::{
-    Backend, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Sort, Status, Storage,
+    Backend, Graph, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Sort, Status, Storage,
 };
 use einkorn_core::{Error, ErrorKind, Result};
 
@@ -118,18 +119,27 @@ unsafe impl Backend for Handle {
         self.finish(None)
     }
 
+    fn settle(&self) {
+        self.device.when_idle(|| {});
+    }
+
+    fn yield_to_foreign(&self, views: &[(&Arc<Status>, bool)]) -> Result<*mut c_void> {
+        let ticket: Ticket = self.submit(Work::on(views.iter().copied(), false), |_| Ok(()))?;
+        Ok(self.device.driver.expose(ticket.stream)?)
+    }
+
     fn poison(&self, status: &Status, error: &Error) {
         self.device.when_idle(|| status.set_poison(Some(error.clone())));
     }
 
     unsafe fn parallel_for(&self, launch: &Launch<'_>, _: &dyn NativeFor) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { patterns::parallel_for(self, launch) }
+        unsafe { patterns::parallel_for(self, launch, None) }
     }
 
     unsafe fn parallel_reduce(&self, launch: &Launch<'_>, native: &dyn NativeReduce) -> Result<()> {
         // SAFETY: the caller's promise, and the result is delivered once.
-        unsafe { patterns::parallel_reduce(self, launch, |words| native.deliver(words)) }
+        unsafe { patterns::parallel_reduce(self, launch, None, |words| native.deliver(words)) }
     }
 
     unsafe fn parallel_scan(&self, launch: &Launch<'_>, native: &dyn NativeScan) -> Result<()> {
@@ -140,6 +150,11 @@ unsafe impl Backend for Handle {
     unsafe fn sort(&self, sort: &Sort<'_>) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { patterns::sort(self, sort) }
+    }
+
+    unsafe fn record(self: Arc<Self>, launches: &[&Launch<'_>]) -> Result<Option<Box<dyn Graph>>> {
+        // SAFETY: the caller's promise.
+        unsafe { patterns::record(self, launches) }.map(Some)
     }
 }
 

@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError, RwLock};
 
-use einkorn_core::backend::{Launch, ir};
+use einkorn_core::backend::{self, Launch, Plan, ir};
 use einkorn_core::{Error, ErrorKind, Result};
 
-use crate::driver::{Driver, Function};
+use crate::driver::Function;
 use crate::emit::{self, Source, Variant};
+use crate::queue::Device;
 
 const DUMP_VARIABLE: &str = "EINKORN_DUMP";
+const LINES_VARIABLE: &str = "EINKORN_LINE_INFO";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Module {
@@ -27,52 +29,73 @@ pub(crate) struct Module {
 type Loaded = (Variant, [Module; 2]);
 
 #[derive(Default)]
-pub(crate) struct Modules(RwLock<HashMap<usize, Vec<Loaded>>>);
+pub(crate) struct Modules {
+    by_plan: RwLock<HashMap<usize, Vec<Loaded>>>,
+    by_source: Mutex<HashMap<String, Vec<Function>>>,
+}
+
+/// The size of a fault record that suits every fault of the plan.
+pub(crate) fn record_words(plan: &Plan) -> usize {
+    1 + plan.program.reports.iter().map(|report: &ir::Report| report.words).max().unwrap_or(0)
+}
 
 impl Modules {
     /// `words` is the size of the launch's parameters.
-    pub(crate) fn find(
-        &self,
-        driver: &dyn Driver,
-        launch: &Launch<'_>,
-        variant: &Variant,
-        words: usize,
-    ) -> Result<Module> {
+    pub(crate) fn find(&self, device: &Device, launch: &Launch<'_>, variant: &Variant, words: usize) -> Result<Module> {
         let (key, entry): (usize, usize) = (std::ptr::from_ref(launch.plan).addr(), usize::from(!launch.proved));
-        let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        let known = self.by_plan.read().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, modules)) = known.get(&key).and_then(|all| all.iter().find(|(known, _)| known == variant)) {
             return Ok(modules[entry]);
         }
         drop(known);
 
-        let source: Source = emit::source(launch.plan, variant, launch.label, words, launch.arguments.words.len());
-        if let Some(folder) = std::env::var_os(DUMP_VARIABLE).filter(|folder| !folder.is_empty()) {
-            dump(Path::new(&folder), &source)?;
-        }
-        let mut names: Vec<&str> = source.entries.iter().map(String::as_str).collect();
-        names.sort_unstable();
-        names.dedup();
-        let functions: HashMap<&str, Function> =
-            names.iter().copied().zip(driver.load(&source.text, &names)?).collect();
-        let operands: usize =
-            launch.plan.program.reports.iter().map(|report: &ir::Report| report.words).max().unwrap_or(0);
-        let modules: [Module; 2] = std::array::from_fn(|entry| Module {
-            main: functions[source.entries[entry].as_str()],
-            gather: functions[source.entries[2].as_str()],
-            record_words: if source.faults[entry] { 1 + operands } else { 0 },
-            indirect: source.indirect,
-        });
-        self.0.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().push((variant.clone(), modules));
+        let modules: [Module; 2] =
+            backend::compile(&device.name, launch.label, || build(device, launch, variant, words))?;
+        let mut known = self.by_plan.write().unwrap_or_else(PoisonError::into_inner);
+        known.entry(key).or_default().push((variant.clone(), modules));
         Ok(modules[entry])
+    }
+
+    /// The entry points of a source that holds no user's kernel.
+    pub(crate) fn fixed(&self, device: &Device, label: &str, source: &str, entries: &[&str]) -> Result<Vec<Function>> {
+        let known = || self.by_source.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(functions) = known().get(source) {
+            return Ok(functions.clone());
+        }
+        let functions: Vec<Function> = backend::compile(&device.name, label, || load(device, label, source, entries))?;
+        Ok(known().entry(source.to_owned()).or_insert(functions).clone())
     }
 }
 
-/// Kernels can share a label, so the name has a hash of the text too.
-fn dump(folder: &Path, source: &Source) -> Result<()> {
+fn build(device: &Device, launch: &Launch<'_>, variant: &Variant, words: usize) -> Result<[Module; 2]> {
+    let with_lines: bool = backend::switch(LINES_VARIABLE)?;
+    let source: Source = emit::source(launch, variant, words, with_lines);
+    let mut names: Vec<&str> = source.entries.iter().map(String::as_str).collect();
+    names.sort_unstable();
+    names.dedup();
+    let loaded: Vec<Function> = load(device, source.entries[0].trim_end_matches("_kernel"), &source.text, &names)?;
+    let functions: HashMap<&str, Function> = names.into_iter().zip(loaded).collect();
+    Ok(std::array::from_fn(|entry| Module {
+        main: functions[source.entries[entry].as_str()],
+        gather: functions[source.entries[2].as_str()],
+        record_words: if source.faults[entry] { record_words(launch.plan) } else { 0 },
+        indirect: source.indirect,
+    }))
+}
+
+fn load(device: &Device, name: &str, source: &str, entries: &[&str]) -> Result<Vec<Function>> {
+    if let Some(folder) = std::env::var_os(DUMP_VARIABLE).filter(|folder| !folder.is_empty()) {
+        dump(Path::new(&folder), name, source)?;
+    }
+    Ok(device.driver.load(source, entries)?)
+}
+
+/// Kernels can share a label, so the file's name has a hash of the text too.
+fn dump(folder: &Path, name: &str, source: &str) -> Result<()> {
     let mut hasher: DefaultHasher = DefaultHasher::new();
-    source.text.hash(&mut hasher);
-    let name: String = format!("{}-{:08x}.cu", source.entries[0].trim_end_matches("_kernel"), hasher.finish() as u32);
-    std::fs::create_dir_all(folder).and_then(|()| std::fs::write(folder.join(name), &source.text)).map_err(|cause| {
+    source.hash(&mut hasher);
+    let name: String = format!("{name}-{:08x}.cu", hasher.finish() as u32);
+    std::fs::create_dir_all(folder).and_then(|()| std::fs::write(folder.join(name), source)).map_err(|cause| {
         let message: String = format!("cannot write to `{}`, which {DUMP_VARIABLE} names: {cause}", folder.display());
         Error::new(ErrorKind::InvalidInput, message)
     })

@@ -1,14 +1,17 @@
 //! What a backend implements, and what it is given.
 
 use std::alloc::Layout;
+use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::Arc;
 
 pub use crate::analysis::Analysis;
 pub use crate::capture::{Arguments, Backing, Scalar, Type, ViewArgument};
+pub use crate::observe::{compile, switch};
 pub use crate::patterns::Sort;
 pub use crate::plan::Plan;
 pub use crate::policy::{Domain, MAX_RANK, TeamShape};
+use crate::recording::Keeper;
 pub use crate::support::Format;
 pub use crate::view::{Status, Storage};
 use crate::{Error, ErrorKind, Result};
@@ -70,6 +73,14 @@ pub unsafe trait Backend: Send + Sync {
 
     fn fence(&self) -> Result<()>;
 
+    /// Waits for all work in its memory, and leaves any error for a later call to collect.
+    fn settle(&self) {}
+
+    /// Takes a turn in call order for another library's work on these views, and gives the raw stream.
+    fn yield_to_foreign(&self, views: &[(&Arc<Status>, bool)]) -> Result<*mut c_void> {
+        admit(views.iter().copied(), false).map(|()| std::ptr::null_mut())
+    }
+
     /// Poisons a view, in call order, whose new contents were to come from other memory.
     fn poison(&self, status: &Status, error: &Error) {
         status.set_poison(Some(error.clone()));
@@ -85,6 +96,20 @@ pub unsafe trait Backend: Send + Sync {
 
     /// A stable sort, which puts -0 before +0, and every NaN last.
     unsafe fn sort(&self, sort: &Sort<'_>) -> Result<()>;
+
+    /// Makes one piece of work of launches that neither wait nor print, or leaves it to the caller to run
+    /// them in turn. Their views' memory outlives the graph.
+    unsafe fn record(self: Arc<Self>, _launches: &[&Launch<'_>]) -> Result<Option<Box<dyn Graph>>> {
+        Ok(None)
+    }
+}
+
+/// Recorded launches. To the rules of poison they are one piece of work.
+pub trait Graph: Send {
+    /// # Safety
+    ///
+    /// `views` has each view of the launches, and whether any writes it. The caller holds their borrows.
+    unsafe fn replay(&mut self, views: &mut dyn Iterator<Item = (&Arc<Status>, bool)>) -> Result<()>;
 }
 
 /// Contiguous bytes of a view.
@@ -215,6 +240,9 @@ pub trait NativeFor: Sync {
     unsafe fn run(&self, part: &Domain, items: Range<u64>, copies: &[PrivateCopy]);
 
     fn takes_copies(&self) -> bool;
+
+    /// The same code, on a copy of its captures.
+    fn keep<'a>(&'a self, keeper: &mut Keeper<'a>) -> &'a dyn NativeFor;
 }
 
 /// A `parallel_reduce`, as native code for this machine. A *state* is a partial result.
@@ -238,6 +266,9 @@ pub trait NativeReduce: Sync {
 
     /// The result for the host, if there is one, as a constant. Call it once the reduction has ended.
     unsafe fn outcome(&self) -> Option<Type>;
+
+    /// The same code, on a copy of its captures. With no result for the host, it can run again and again.
+    fn keep<'a>(&'a self, keeper: &mut Keeper<'a>) -> &'a dyn NativeReduce;
 }
 
 /// A `parallel_scan`, as native code for this machine. Its methods need what [`NativeReduce`]'s do.

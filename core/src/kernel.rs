@@ -77,6 +77,7 @@ impl<A, R, B> fmt::Debug for Kernel<A, R, B> {
 unsafe impl<A, R, B: Body> Capture for Kernel<A, R, B> {
     const WORDS: usize = B::WORDS;
     const HOLDS_VIEWS: bool = B::HOLDS_VIEWS;
+    const HOLDS_SCRATCH: bool = B::HOLDS_SCRATCH;
     const WRITES: bool = B::WRITES;
 
     fn ty() -> Type {
@@ -144,6 +145,7 @@ impl<A, R, C: ReadOnly, F> ReadOnly for Closure<A, R, C, F> {}
 unsafe impl<A, R, C: Capture, F: Fn(Option<(&mut C, A)>) -> Reply<R> + Copy> Capture for Closure<A, R, C, F> {
     const WORDS: usize = C::WORDS;
     const HOLDS_VIEWS: bool = C::HOLDS_VIEWS;
+    const HOLDS_SCRATCH: bool = C::HOLDS_SCRATCH;
     const WRITES: bool = C::WRITES;
 
     fn ty() -> Type {

@@ -16,10 +16,13 @@ mod kernel;
 mod library;
 mod lower;
 mod math;
+mod observe;
 mod order;
 mod patterns;
 mod plan;
 mod policy;
+mod raw_stream;
+mod recording;
 mod reducer;
 mod space;
 #[doc(hidden)]
@@ -38,6 +41,8 @@ pub use patterns::Prefix;
 pub use policy::{
     Index, MdRange, NestedPolicy, Policy, Range, Team, TeamThreadRange, TeamVectorRange, ThreadVectorRange,
 };
+pub use raw_stream::RawStream;
+pub use recording::Recording;
 pub use reducer::{All, Any, BitAnd, BitOr, BitXor, Join, Max, MaxLoc, Min, MinLoc, MinMax, Product, Reducer, Sum};
 pub use space::Space;
 #[doc(hidden)]

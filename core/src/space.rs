@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::backend::{Backend, Memory};
-use crate::{Layout, Result, Team};
+use crate::{Layout, Result, Team, recording};
 
 /// A place where kernels run and views live: the CPU, a GPU, or the emulator.
 ///
@@ -27,6 +27,10 @@ impl Space {
         &*self.backend
     }
 
+    pub(crate) fn shared_backend(&self) -> Arc<dyn Backend> {
+        self.backend.clone()
+    }
+
     /// Its name, as `EINKORN_SPACE` spells it: `cpu`, `cuda`, `cuda:1` or `cuda-emulator`.
     pub fn name(&self) -> &str {
         self.backend.name()
@@ -38,6 +42,7 @@ impl Space {
     ///
     /// If a launch has faulted, and no call has returned its error yet.
     pub fn fence(&self) -> Result<()> {
+        recording::forbid(|| "a fence".to_owned())?;
         self.backend.fence()
     }
 
@@ -48,7 +53,7 @@ impl Space {
     ///
     /// If the driver cannot make a stream.
     pub fn new_stream(&self) -> Result<Self> {
-        Ok(Self { backend: self.backend.clone().new_stream()?, fast_math: self.fast_math })
+        Ok(Self { backend: self.shared_backend().new_stream()?, fast_math: self.fast_math })
     }
 
     /// This space, with its memory and its queue, but without the promise of the same bits.

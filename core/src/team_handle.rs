@@ -35,7 +35,7 @@ pub struct TeamHandle {
     pub(crate) thread: Cell<usize>,
     pub(crate) in_vector_item: Cell<bool>,
     /// Known to the optimiser, as the size of the scratch is not.
-    pub(crate) has_scratch: Cell<bool>,
+    pub(crate) has_scratch: bool,
     /// The memory of all the kernel's scratch.
     pub(crate) scratch: *mut u8,
     scratch_bytes: usize,
@@ -48,14 +48,14 @@ impl TeamHandle {
     ///
     /// `scratch` is valid for writes of `scratch_bytes`, and this thread's own, while the handle lives.
     #[inline(always)]
-    pub(crate) unsafe fn new(domain: &Domain, scratch: *mut u8, scratch_bytes: usize) -> Self {
+    pub(crate) unsafe fn new(domain: &Domain, scratch: *mut u8, scratch_bytes: usize, has_scratch: bool) -> Self {
         Self {
             league_rank: Cell::new(0),
             league_size: domain.count as usize,
             shape: domain.team,
             thread: Cell::new(Self::NO_THREAD),
             in_vector_item: Cell::new(false),
-            has_scratch: Cell::new(false),
+            has_scratch,
             scratch,
             scratch_bytes,
         }

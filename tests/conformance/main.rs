@@ -25,6 +25,7 @@ mod poison;
 mod printing;
 mod races;
 mod ranges;
+mod recording;
 mod reducers;
 mod return_types;
 mod scan_order;

@@ -11,12 +11,16 @@ mod nvrtc;
 #[cfg(all(test, any(feature = "cust", feature = "emulator")))]
 mod tests;
 
+use std::ffi::c_void;
 use std::ptr::NonNull;
 
 pub use nvrtc::nvrtc_check;
 
 /// A source that starts with this line lets the compiler fuse multiplies and adds.
 pub(crate) const FUSED: &str = "// Fast math: multiplies and adds may be fused.\n";
+
+/// A source that ends with this line keeps its `#line` directives in its image, for profilers.
+pub(crate) const WITH_LINES: &str = "// Compiled with line information.\n";
 
 /// An address in a device's memory.
 pub(crate) type Address = u64;
@@ -71,6 +75,21 @@ pub(crate) struct Grid {
     pub(crate) shared_bytes: u32,
 }
 
+/// The operands of a `Driver::launch`.
+pub(crate) struct Node {
+    pub(crate) function: Function,
+    pub(crate) grid: Grid,
+    pub(crate) parameter: Vec<u64>,
+}
+
+/// Kernels that run one after another, and are queued by one call. It can be dropped while they are queued.
+pub(crate) trait Chain: Send {
+    /// # Safety
+    ///
+    /// As for `Driver::launch`, for each kernel.
+    unsafe fn launch(&mut self, stream: Stream) -> DriverResult<()>;
+}
+
 /// One device. Any thread may call any method.
 ///
 /// The unsafe methods share one requirement: each address is in a live allocation of this driver,
@@ -103,6 +122,12 @@ pub(crate) trait Driver: Send + Sync {
 
     /// Queues a kernel whose one parameter is a struct with the bytes of `parameter`.
     unsafe fn launch(&self, stream: Stream, function: Function, grid: Grid, parameter: &[u64]) -> DriverResult<()>;
+
+    /// There is at least one node.
+    fn chain(&self, nodes: Vec<Node>) -> DriverResult<Box<dyn Chain + '_>>;
+
+    /// Readies this thread to add another library's work to `stream`, and gives CUDA's handle of it.
+    fn expose(&self, stream: Stream) -> DriverResult<*mut c_void>;
 
     /// Makes later work in `then` wait for the work now in `first`. The host does not wait.
     fn order(&self, first: Stream, then: Stream) -> DriverResult<()>;

@@ -19,7 +19,7 @@ mod unrolling;
 use std::collections::HashMap;
 
 use einkorn_core::backend::ir::{Program, Statement, Var};
-use einkorn_core::backend::{Analysis, Plan, TeamShape};
+use einkorn_core::backend::{Analysis, Launch, Plan, TeamShape};
 use lockstep::Lockstep;
 pub(crate) use profile::Profile;
 use smallvec::SmallVec;
@@ -71,9 +71,9 @@ pub(crate) struct Source {
     pub(crate) indirect: bool,
 }
 
-/// `words` is the size of the parameters, of which `captured` are the captures' own.
-pub(crate) fn source(plan: &Plan, variant: &Variant, label: &str, words: usize, captured: usize) -> Source {
-    let Plan { program, analysis, .. } = plan;
+/// `words` is the size of the parameters. `with_lines` ties the kernel's code to its lines of Rust.
+pub(crate) fn source(launch: &Launch<'_>, variant: &Variant, words: usize, with_lines: bool) -> Source {
+    let plan @ Plan { program, analysis, .. } = launch.plan;
     let name = |(number, variable): (usize, &einkorn_core::backend::ir::Variable)| {
         format!("{}_{number}", identifier(variable.name, "v"))
     };
@@ -93,8 +93,10 @@ pub(crate) fn source(plan: &Plan, variant: &Variant, label: &str, words: usize, 
         types: String::new(),
         code: String::new(),
         depth: 0,
+        with_lines,
+        origin: None,
     };
-    emitter.module(&identifier(label, "launch"), words, captured)
+    emitter.module(&identifier(launch.label, "launch"), words, launch.arguments.words.len())
 }
 
 struct Emitter<'a> {
@@ -117,11 +119,17 @@ struct Emitter<'a> {
     types: String,
     code: String,
     depth: usize,
+    with_lines: bool,
+    /// The file and the line of Rust that the current statement came from, if they are wanted.
+    origin: Option<(&'static str, &'static str)>,
 }
 
 impl Emitter<'_> {
     fn line(&mut self, text: &str) {
         const DEEPEST_INDENT: usize = 24;
+        if let Some((file, line)) = self.origin {
+            self.code += &format!("#line {line} \"{}\"\n", file.replace('\\', "/").replace(['"', '\n'], "_"));
+        }
         self.code.extend(["    ".repeat(self.depth.min(DEEPEST_INDENT)).as_str(), text, "\n"]);
     }
 

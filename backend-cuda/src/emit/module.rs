@@ -8,7 +8,7 @@ use super::expr::type_name;
 use super::lockstep::Lockstep;
 use super::loops::unrolled;
 use super::{Emitter, Home, Source};
-use crate::driver::FUSED;
+use crate::driver::{FUSED, WITH_LINES};
 use crate::tuning;
 
 /// CUDA's limit on a kernel's parameters.
@@ -50,6 +50,7 @@ impl Emitter<'_> {
         let text: String =
             [self.library(), self.tables(), self.parameters(&work, words, captured), self.types, self.code].join("\n");
         let text: String = if self.variant.fast_math { FUSED.to_owned() + &text } else { text };
+        let text: String = if self.with_lines { text + WITH_LINES } else { text };
         Source { text, entries, faults, indirect }
     }
 

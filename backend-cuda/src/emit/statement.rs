@@ -42,6 +42,9 @@ impl Emitter<'_> {
             Statement::Nested(..) => None,
             other => other.targets().first().copied(),
         };
+        if self.with_lines {
+            self.origin = self.location(statement).rsplit_once(':').or(self.origin);
+        }
         self.declare(ptr::from_ref(statement), set);
         match statement {
             Statement::Assign(var, index, value) => {
@@ -106,6 +109,15 @@ impl Emitter<'_> {
         let leads_on: bool = matches!(statement, Statement::If(..) | Statement::Block(..));
         if leads_on {
             self.note_accesses(std::slice::from_ref(statement));
+        }
+    }
+
+    /// Where in Rust a statement came from. It is empty if that is not known.
+    fn location(&self, statement: &Statement) -> &'static str {
+        match statement {
+            Statement::Fault(report, _) => self.program.reports[*report].location,
+            Statement::Store(location, _) => self.program.variables[location.element.0].location,
+            other => other.targets().first().map_or("", |var| self.program.variables[var.0].location),
         }
     }
 

@@ -9,7 +9,7 @@ use crate::driver::{Address, DriverResult, Function, Grid};
 use crate::emit::{Home, Profile, Variant, ViewVariant};
 use crate::handle::Handle;
 use crate::modules::Module;
-use crate::queue::{Kernel, REPORT_WORDS, Ticket, Turn, Words, Work};
+use crate::queue::{Draft, Kernel, REPORT_WORDS, Ticket, Turn, Words, Work};
 use crate::tuning;
 
 /// A launch whose pattern is still choosing how to run it.
@@ -56,11 +56,13 @@ impl<'a, 'b> Call<'a, 'b> {
         Self { handle, launch, variant, places: views.iter().map(|view| view.data.addr() as u64).collect() }
     }
 
-    /// Queues the launch. `work` is the pattern's own words, which `start` may change between grids.
+    /// Queues the launch, or adds it to `draft`. `work` is the pattern's own words, which `start` may change
+    /// between grids.
     ///
     /// If the program has a result for the host, this waits, and calls `deliver` with it.
     pub(super) fn run(
         self,
+        draft: Option<&mut Draft>,
         work: &[u64],
         start: impl FnOnce(&mut Launcher<'_, '_>) -> DriverResult<()>,
         deliver: impl FnOnce(&[u64]),
@@ -73,24 +75,24 @@ impl<'a, 'b> Call<'a, 'b> {
             parameters.extend(view.shape.iter().chain(view.strides).map(|&word| word as u64));
         }
         parameters.extend_from_slice(if launch.arguments.words.is_empty() { &[0] } else { &launch.arguments.words });
-        let module: Module = device.modules.find(&*device.driver, launch, &self.variant, parameters.len())?;
+        let module: Module = device.modules.find(device, launch, &self.variant, parameters.len())?;
 
         let program = &launch.plan.program;
         let len: Option<usize> = program.result.and_then(|result| program.variables[result.0].len);
         let words: Option<Words> = len.map(|len| device.results.take(&*device.driver, 1 + len)).transpose()?;
-        let mut queued: Work<'_> = Work::on(launch.statuses(), launch.overwrites);
-        queued.kernel = Some(Kernel {
-            label: launch.label,
-            plan: launch.plan,
-            record_words: module.record_words,
-            loops: Profile::of(launch.plan).loops,
-        });
-        queued.awaited = words.is_some();
+        let (plan, loops) = (launch.plan, Profile::of(launch.plan).loops);
+        let kernel: Kernel<'_> = Kernel { label: launch.label, plan, record_words: module.record_words, loops };
         let result: Address = words.as_ref().map_or(0, |words| words.address(1));
-        let ticket: Result<Ticket> = handle.submit(queued, |turn| {
+        let start = |turn: &mut Turn<'_>| {
             parameters[..REPORT_WORDS].copy_from_slice(&turn.reports);
             start(&mut Launcher { turn, module, result, parameters: &mut parameters })
-        });
+        };
+        if let Some(draft) = draft {
+            return Ok(draft.add(&kernel, launch.statuses().map(|(status, _)| status), start)?);
+        }
+        let mut queued: Work<'_> = Work::on(launch.statuses(), launch.overwrites);
+        (queued.kernel, queued.awaited) = (Some(kernel), words.is_some());
+        let ticket: Result<Ticket> = handle.submit(queued, start);
         let (Some(mut words), Some(len)) = (words, len) else { return ticket.map(drop) };
         let outcome: Result<()> = ticket.and_then(|ticket| {
             // A scan's total can arrive before its last block is done.
@@ -124,24 +126,13 @@ impl Launcher<'_, '_> {
         threads: u32,
         shared_bytes: usize,
     ) -> DriverResult<()> {
-        let Turn { driver, stream, .. } = *self.turn;
         let grid: Grid =
             Grid { blocks: [blocks.min(MOST_BLOCKS) as u32, 1, 1], threads, shared_bytes: shared_bytes as u32 };
-        // SAFETY: the caller's promise, and a copy of the parameters lives until its launch is done.
-        unsafe {
-            match (blocks, self.module.indirect) {
-                (0, _) => Ok(()),
-                (_, false) => driver.launch(stream, function, grid, self.parameters),
-                (_, true) => {
-                    let bytes: usize = size_of_val(self.parameters);
-                    let copy: Address = driver.allocate(stream, bytes)?;
-                    let uploaded: DriverResult<()> =
-                        driver.upload(stream, copy, self.parameters.as_ptr().cast(), bytes);
-                    uploaded
-                        .and_then(|()| driver.launch(stream, function, grid, &[copy]))
-                        .and(driver.free(stream, copy))
-                }
-            }
+        // SAFETY: the caller's promise.
+        if blocks == 0 {
+            Ok(())
+        } else {
+            unsafe { self.turn.launch(function, grid, self.parameters, self.module.indirect) }
         }
     }
 }

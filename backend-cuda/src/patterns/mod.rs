@@ -5,12 +5,14 @@ mod call;
 mod parallel_for;
 mod parallel_reduce;
 mod parallel_scan;
+mod replay;
 mod sort;
 mod team;
 
 pub(crate) use parallel_for::parallel_for;
 pub(crate) use parallel_reduce::parallel_reduce;
 pub(crate) use parallel_scan::parallel_scan;
+pub(crate) use replay::record;
 pub(crate) use sort::sort;
 
 /// The most blocks in a grid. Kernels stride over the rest.

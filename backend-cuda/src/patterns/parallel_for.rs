@@ -9,6 +9,7 @@ use super::divisor;
 use super::team::League;
 use crate::emit::{Home, Profile};
 use crate::handle::Handle;
+use crate::queue::Draft;
 use crate::tuning::{self, THREADS};
 
 type Work = SmallVec<[u64; 32]>;
@@ -16,7 +17,7 @@ type Work = SmallVec<[u64; 32]>;
 /// # Safety
 ///
 /// The launch's views are in the handle's memory.
-pub(crate) unsafe fn parallel_for(handle: &Handle, launch: &Launch<'_>) -> Result<()> {
+pub(crate) unsafe fn parallel_for(handle: &Handle, launch: &Launch<'_>, draft: Option<&mut Draft>) -> Result<()> {
     let (program, domain) = (&launch.plan.program, &launch.domain);
     let profile: &Profile = Profile::of(launch.plan);
     let unroll: usize = match domain.rank {
@@ -32,7 +33,7 @@ pub(crate) unsafe fn parallel_for(handle: &Handle, launch: &Launch<'_>) -> Resul
             // SAFETY: the caller's promise.
             unsafe { league.launch(launcher, 0, 0..domain.count, spill) }
         };
-        return call.run(&[0; League::WORDS], start, |_| {});
+        return call.run(draft, &[0; League::WORDS], start, |_| {});
     }
 
     let resident: u64 = u64::from(handle.device.driver.properties().multiprocessors) * tuning::RESIDENT_THREADS;
@@ -45,8 +46,11 @@ pub(crate) unsafe fn parallel_for(handle: &Handle, launch: &Launch<'_>) -> Resul
         call.variant.resident_blocks = if unroll > 1 { tuning::RESIDENT_THREADS as u32 / THREADS } else { 1 };
         blocks = blocks.min(resident / u64::from(THREADS));
     }
-    // SAFETY: the caller's promise, and blocks stride over the work, however many there are.
-    call.run(&work, |launcher| unsafe { launcher.launch(launcher.module.main, blocks, THREADS, shared_bytes) }, |_| {})
+    let start = |launcher: &mut Launcher<'_, '_>| {
+        // SAFETY: the caller's promise, and blocks stride over the work, however many there are.
+        unsafe { launcher.launch(launcher.module.main, blocks, THREADS, shared_bytes) }
+    };
+    call.run(draft, &work, start, |_| {})
 }
 
 /// `ek::Line`, and its number of blocks.

@@ -10,6 +10,7 @@ use super::team::League;
 use crate::driver::{Address, DriverResult};
 use crate::emit::Profile;
 use crate::handle::Handle;
+use crate::queue::Draft;
 use crate::tuning::{self, MOST_THREADS, THREADS};
 
 /// The size of `ek::Gather`, which comes first in the pattern's words.
@@ -21,7 +22,12 @@ const MOST_SHARED_BYTES: usize = 48 << 10;
 /// # Safety
 ///
 /// The launch's views are in the handle's memory.
-pub(crate) unsafe fn parallel_reduce(handle: &Handle, launch: &Launch<'_>, deliver: impl FnOnce(&[u64])) -> Result<()> {
+pub(crate) unsafe fn parallel_reduce(
+    handle: &Handle,
+    launch: &Launch<'_>,
+    draft: Option<&mut Draft>,
+    deliver: impl FnOnce(&[u64]),
+) -> Result<()> {
     let (program, domain): (_, &Domain) = (&launch.plan.program, &launch.domain);
     let profile: &Profile = Profile::of(launch.plan);
     let state: usize = profile.state_bytes;
@@ -37,7 +43,7 @@ pub(crate) unsafe fn parallel_reduce(handle: &Handle, launch: &Launch<'_>, deliv
         let league: League = League::new(&mut call);
         // SAFETY: the caller's promise.
         let start = |launcher: &mut Launcher<'_, '_>| unsafe { tree.over_teams(launcher, &league, domain.count) };
-        return call.run(&[0; GATHER + League::WORDS], start, deliver);
+        return call.run(draft, &[0; GATHER + League::WORDS], start, deliver);
     }
 
     let tile_len: u64 = order::tile_len(domain.count);
@@ -58,7 +64,7 @@ pub(crate) unsafe fn parallel_reduce(handle: &Handle, launch: &Launch<'_>, deliv
         // SAFETY: the caller's promise, and there is room for each block's state.
         unsafe { launcher.launch(launcher.module.main, blocks, WARP * warps as u32, tree.shared_bytes()) }
     };
-    call.run(&work, start, deliver)
+    call.run(draft, &work, start, deliver)
 }
 
 /// The pairwise joins of states of `state` bytes, by blocks of `threads`.

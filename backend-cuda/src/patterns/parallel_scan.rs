@@ -47,5 +47,5 @@ pub(crate) unsafe fn parallel_scan(
     if profile.is_light {
         call.variant.resident_blocks = if state == 4 { tuning::NARROW_SCAN_BLOCKS } else { tuning::SCAN_BLOCKS };
     }
-    call.run(&[0; 4], start, deliver)
+    call.run(None, &[0; 4], start, deliver)
 }

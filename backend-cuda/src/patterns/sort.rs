@@ -93,14 +93,14 @@ impl Shape {
         )
     }
 
-    fn kernels(self, device: &Device) -> DriverResult<Kernels> {
+    fn kernels(self, device: &Device) -> Result<Kernels> {
         static LOADED: LazyLock<Mutex<HashMap<(usize, Shape), Kernels>>> = LazyLock::new(Mutex::default);
         let loaded = || LOADED.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&kernels) = loaded().get(&(device.number, self)) {
             return Ok(kernels);
         }
         let functions: Vec<Function> =
-            device.driver.load(&self.source(), &["sort_count", "sort_starts", "sort_pass"])?;
+            device.modules.fixed(device, "sort", &self.source(), &["sort_count", "sort_starts", "sort_pass"])?;
         Ok(*loaded().entry((device.number, self)).or_insert(std::array::from_fn(|entry| functions[entry])))
     }
 }

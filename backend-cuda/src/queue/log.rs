@@ -30,10 +30,22 @@ pub(super) struct Entry {
 }
 
 struct Risk {
-    label: String,
-    plan: &'static Plan,
+    origin: Origin,
     record: Range<usize>,
     owner: Owner,
+}
+
+enum Origin {
+    /// Its views are the entry's.
+    Launch(String, &'static Plan),
+    Graph(Arc<[Source]>),
+}
+
+/// A launch of a graph that can fault.
+pub(crate) struct Source {
+    pub(super) label: String,
+    pub(super) plan: &'static Plan,
+    pub(super) views: Vec<Arc<Status>>,
 }
 
 /// A fault is reported to a wait on the handle that launched it, or by the thread that did.
@@ -63,14 +75,19 @@ impl Log {
 
     /// The entry for some work, and the address of its fault record.
     pub(super) fn entry(&mut self, handle: &Handle, serial: u64, work: Work<'_>) -> (Entry, Address) {
-        let Work { views, overwrites, kernel, awaited } = work;
-        let start: usize = self.records_used;
-        let risk: Option<Risk> = kernel.filter(|kernel| kernel.record_words != 0).map(|kernel| {
-            self.records_used += kernel.record_words;
+        let (start, (record_words, _)): (usize, (usize, bool)) = (self.records_used, work.risks());
+        let Work { views, overwrites, kernel, replayed, awaited } = work;
+        let origin: Option<Origin> = match (kernel, replayed) {
+            (Some(kernel), _) if record_words != 0 => Some(Origin::Launch(kernel.label.to_owned(), kernel.plan)),
+            (_, Some(replayed)) if record_words != 0 => Some(Origin::Graph(replayed.sources.clone())),
+            _ => None,
+        };
+        let risk: Option<Risk> = origin.map(|origin| {
+            self.records_used += record_words;
             // SAFETY: no pending launch has this record.
             unsafe { self.records.get(start..self.records_used)[0] = 0 };
             let owner: Owner = Owner { handle: handle.identity, thread: thread::current().id() };
-            Risk { label: kernel.label.to_owned(), plan: kernel.plan, record: start..self.records_used, owner }
+            Risk { origin, record: start..self.records_used, owner }
         });
         let failure: Option<Failure> = awaited.then(Failure::default);
         (Entry { serial, queue: handle.queue, views, overwrites, risk, failure }, self.records.address(start))
@@ -96,9 +113,15 @@ impl Log {
                 queues[entry.queue].printer.mute(entry.serial);
             } else if let Some(risk) = &entry.risk
                 // SAFETY: its launch is done.
-                && let [report @ (1..), operands @ ..] = &*unsafe { records.get(risk.record.clone()) }
+                && let record @ [(1..), ..] = &*unsafe { records.get(risk.record.clone()) }
             {
-                let fault: &Error = error.insert(describe(entry, risk, *report as usize - 1, operands));
+                let fault: &Error = error.insert(match &risk.origin {
+                    Origin::Launch(label, plan) => describe(label, plan, |view| &entry.views[view].0, record),
+                    Origin::Graph(sources) => {
+                        let Source { label, plan, views } = &sources[record[0] as usize - 1];
+                        describe(label, plan, |view| &views[view], &record[1..])
+                    }
+                });
                 backend::poison(views, fault);
                 uncollected.push((risk.owner, fault.clone()));
             }
@@ -135,23 +158,23 @@ impl Log {
     }
 }
 
-fn describe(entry: &Entry, risk: &Risk, report: usize, operands: &[u64]) -> Error {
-    let Report { location, cause, words } = risk.plan.program.reports[report];
+/// `status` numbers the program's views without its scratch.
+fn describe<'a>(label: &str, plan: &Plan, status: impl Fn(usize) -> &'a Status, record: &[u64]) -> Error {
+    let (Report { location, cause, words }, operands) = (plan.program.reports[record[0] as usize - 1], &record[1..]);
     let numbers: Vec<usize> = operands[..words].iter().map(|&word| word as usize).collect();
     let cause: String = match cause {
         Cause::Fixed(text) => text.to_owned(),
         Cause::ArrayIndex => fault::array_index(numbers[0], numbers[1]),
         Cause::Formatted(format) => match render(format, &operands[..words]) {
             Ok(text) => text,
-            Err(payload) => return fault::to_error(&risk.label, &*payload),
+            Err(payload) => return fault::to_error(label, &*payload),
         },
         Cause::ViewIndex(view) => {
-            // The entry's views are the program's, without its scratch.
-            let parameters = &risk.plan.program.views;
+            let parameters = &plan.program.views;
             let position: usize = parameters[..view].iter().filter(|parameter| !parameter.scratch).count();
-            let label: Option<&str> = (!parameters[view].scratch).then(|| entry.views[position].0.label.as_str());
+            let label: Option<&str> = (!parameters[view].scratch).then(|| status(position).label.as_str());
             fault::view_index(label, &numbers[..words / 2], &numbers[words / 2..])
         }
     };
-    Error::fault(&risk.label, location, &cause)
+    Error::fault(label, location, &cause)
 }

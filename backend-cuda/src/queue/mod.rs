@@ -4,23 +4,29 @@
 //! for work in other queues that shares a view with it. `log` remembers it until a wait shows that it
 //! is done, and then replays the rules of poison in serial order.
 
+mod draft;
 mod host_memory;
 mod log;
 mod order;
 mod printing;
 mod taint;
+mod turn;
 
 use std::io::StdoutLock;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub(crate) use draft::{Draft, Memory};
 use einkorn_core::backend::{self, Plan, Status};
 use einkorn_core::{Error, Result};
 pub(crate) use host_memory::Words;
+pub(crate) use log::Source;
 use log::{Entry, Log};
 use order::{MOST_QUEUES, Queue};
 use printing::Line;
 use smallvec::SmallVec;
 use taint::Taints;
+use turn::Target;
+pub(crate) use turn::Turn;
 
 use crate::driver::{Address, Driver, DriverResult, Stream};
 use crate::handle::Handle;
@@ -57,6 +63,7 @@ pub(crate) struct Work<'a> {
     /// It sets every element of the memory that it writes, and reads none of it.
     overwrites: bool,
     pub(crate) kernel: Option<Kernel<'a>>,
+    pub(crate) replayed: Option<Replayed<'a>>,
     /// The caller will wait for it, and must learn if it has no result.
     pub(crate) awaited: bool,
 }
@@ -69,40 +76,36 @@ pub(crate) struct Kernel<'a> {
     pub(crate) loops: bool,
 }
 
+/// A graph. Its fault record holds the number of a source, and then that launch's own record.
+pub(crate) struct Replayed<'a> {
+    pub(crate) sources: &'a Arc<[Source]>,
+    pub(crate) record_words: usize,
+    pub(crate) loops: bool,
+}
+
 impl Work<'_> {
     pub(crate) fn on<'v>(views: impl Iterator<Item = (&'v Arc<Status>, bool)>, overwrites: bool) -> Self {
         Self {
             views: views.map(|(status, written)| (status.clone(), written)).collect(),
             overwrites,
             kernel: None,
+            replayed: None,
             awaited: false,
         }
     }
-}
 
-/// What work is given while it is being queued.
-pub(crate) struct Turn<'a> {
-    pub(crate) driver: &'a dyn Driver,
-    pub(crate) stream: Stream,
-    /// `ek::Reports`.
-    pub(crate) reports: [u64; REPORT_WORDS],
-    workspace: &'a mut Option<(Address, usize)>,
-}
-
-impl Turn<'_> {
-    /// Device memory for this work alone. Ask once.
-    pub(crate) fn workspace(&mut self, bytes: usize) -> DriverResult<Address> {
-        if let Some((address, _)) = self.workspace.filter(|&(_, held)| held >= bytes) {
-            return Ok(address);
-        }
-        self.release_workspace()?;
-        let bytes: usize = if bytes < tuning::MOST_KEPT_BYTES { bytes.next_power_of_two() } else { bytes };
-        Ok(self.workspace.insert((self.driver.allocate(self.stream, bytes)?, bytes)).0)
+    pub(crate) fn writes(&self) -> bool {
+        self.views.iter().any(|&(_, written)| written)
     }
 
-    fn release_workspace(&mut self) -> DriverResult<()> {
-        // SAFETY: only work that is already in this stream uses it.
-        self.workspace.take().map_or(Ok(()), |(address, _)| unsafe { self.driver.free(self.stream, address) })
+    /// The size of its fault record, and whether it loops.
+    fn risks(&self) -> (usize, bool) {
+        match (&self.kernel, &self.replayed) {
+            (&Some(Kernel { record_words, loops, .. }), _) | (_, &Some(Replayed { record_words, loops, .. })) => {
+                (record_words, loops)
+            }
+            (None, None) => (0, false),
+        }
     }
 }
 
@@ -197,6 +200,10 @@ impl State {
 }
 
 impl Handle {
+    pub(crate) fn stream(&self) -> Stream {
+        self.device.lock().queues[self.queue].stream
+    }
+
     /// Queues `work`, which `start` puts in the stream, unless one of its views is poisoned.
     pub(crate) fn submit(
         &self,
@@ -219,9 +226,8 @@ impl Handle {
     ) -> Result<Ticket> {
         let driver: &dyn Driver = &*self.device.driver;
         let views = || work.views.iter().map(|(status, written)| (status, *written));
-        let record_words: usize = work.kernel.as_ref().map_or(0, |kernel| kernel.record_words);
+        let (record_words, loops): (usize, bool) = work.risks();
         let statuses = || views().map(|(status, written)| (&**status, written));
-        let loops: bool = work.kernel.as_ref().is_some_and(|kernel| kernel.loops);
         let is_unguarded: bool = loops && !Taints::is_exact(state.taints.of(statuses(), work.overwrites));
         // Pending work may heal a poisoned view, or inherit from it.
         if is_unguarded || !state.log.has_room(record_words) || views().any(|(status, _)| status.poison().is_some()) {
@@ -244,10 +250,10 @@ impl Handle {
         let (entry, record): (Entry, Address) = state.log.entry(self, serial, work);
         let reports: [u64; REPORT_WORDS] =
             [serial, queue.faulted, record, printed, state.taints.word, own_bit, inherits];
-        let mut turn: Turn<'_> = Turn { driver, stream: queue.stream, reports, workspace: &mut queue.workspace };
-        let started: DriverResult<()> = start(&mut turn);
-        if turn.workspace.is_some_and(|(_, bytes)| bytes > tuning::MOST_KEPT_BYTES) {
-            turn.release_workspace()?;
+        let target: Target<'_> = Target::Queue(&mut queue.workspace);
+        let started: DriverResult<()> = start(&mut Turn { driver, stream: queue.stream, reports, target });
+        if queue.workspace.is_some_and(|(_, bytes)| bytes > tuning::MOST_KEPT_BYTES) {
+            turn::release(driver, queue.stream, &mut queue.workspace)?;
         }
         started?;
         Ok(Ticket { stream: queue.stream, serial, seen: queue.seen, failure: state.log.push(entry) })

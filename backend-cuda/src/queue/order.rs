@@ -12,7 +12,7 @@ use crate::driver::{Address, Driver, DriverResult, Stream};
 pub(super) const MOST_QUEUES: usize = 32;
 
 /// The word for faults, and a ticket word for each 32 blocks of a reduction, which has at most 2^17.
-const CONTROL_BYTES: usize = 64 << 10;
+pub(super) const CONTROL_BYTES: usize = 64 << 10;
 
 /// A serial number for each queue.
 pub(super) type Clock = [u64; MOST_QUEUES];

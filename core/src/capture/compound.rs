@@ -18,6 +18,7 @@ macro_rules! record {
         unsafe impl<$($parameter: Capture),*> Capture for $ty {
             const WORDS: usize = 0 $(+ <$field_type>::WORDS)*;
             const HOLDS_VIEWS: bool = false $(|| <$field_type>::HOLDS_VIEWS)*;
+            const HOLDS_SCRATCH: bool = false $(|| <$field_type>::HOLDS_SCRATCH)*;
             const WRITES: bool = false $(|| <$field_type>::WRITES)*;
 
             fn ty() -> Type {
@@ -114,6 +115,7 @@ unsafe impl<T: ?Sized + Send + Sync + 'static> Value for PhantomData<T> {
 unsafe impl<T: Capture, const N: usize> Capture for [T; N] {
     const WORDS: usize = N * T::WORDS;
     const HOLDS_VIEWS: bool = T::HOLDS_VIEWS;
+    const HOLDS_SCRATCH: bool = T::HOLDS_SCRATCH;
     const WRITES: bool = T::WRITES;
 
     fn ty() -> Type {

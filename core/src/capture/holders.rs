@@ -18,6 +18,7 @@ pub trait ReadOnly {}
 pub trait Writable {}
 
 /// The value of a type that has no bytes, such as a closure that captures nothing.
+#[inline(always)]
 pub(crate) fn conjure<F: Copy>() -> F {
     assert!(size_of::<F>() == 0, "a name in this kernel looks like a constant, but is a variable");
     // SAFETY: there are no bytes to be wrong, and a value of the type was seen when it was inferred.
@@ -29,6 +30,7 @@ macro_rules! transparent {
     ($target:ty) => {
         const WORDS: usize = <$target>::TARGET_WORDS;
         const HOLDS_VIEWS: bool = <$target>::TARGET_HOLDS_VIEWS;
+        const HOLDS_SCRATCH: bool = <$target>::TARGET_HOLDS_SCRATCH;
 
         fn ty() -> Type {
             <$target>::target_type()
@@ -185,11 +187,11 @@ impl<'a, T: ?Sized> TakeByReference for Moved<'a, T> {
 
 /// A capitalised name. If the closure that borrows it captures nothing, the name is a `const` or a
 /// `static`, whose value the closure's type fixes, and which can be compiled in.
-pub struct Named<'a, T, F>(Shared<'a, T>, F);
+pub struct Named<'a, T, F>(Shared<'a, T>, PhantomData<F>);
 
 #[inline(always)]
-pub fn capture_named<'a, T: Capture, F: Fn() -> &'a T + Copy>(value: &'a T, borrow: F) -> Named<'a, T, F> {
-    Named(Shared(value), borrow)
+pub fn capture_named<'a, T: Capture, F: Fn() -> &'a T + Copy>(value: &'a T, _: F) -> Named<'a, T, F> {
+    Named(Shared(value), PhantomData)
 }
 
 impl<'a, T: Capture, F: Fn() -> &'a T + Copy> Named<'a, T, F> {
@@ -197,7 +199,7 @@ impl<'a, T: Capture, F: Fn() -> &'a T + Copy> Named<'a, T, F> {
 
     #[inline(always)]
     pub fn open(&self) -> &'a T {
-        if Self::IS_ITEM { (self.1)() } else { self.0.0 }
+        if Self::IS_ITEM { conjure::<F>()() } else { self.0.0 }
     }
 }
 
@@ -205,6 +207,7 @@ impl<'a, T: Capture, F: Fn() -> &'a T + Copy> Named<'a, T, F> {
 unsafe impl<'a, T: Capture, F: Fn() -> &'a T + Copy> Capture for Named<'a, T, F> {
     const WORDS: usize = if Self::IS_ITEM { 0 } else { T::WORDS };
     const HOLDS_VIEWS: bool = T::HOLDS_VIEWS;
+    const HOLDS_SCRATCH: bool = T::HOLDS_SCRATCH;
     const WRITES: bool = T::WRITES;
 
     fn ty() -> Type {

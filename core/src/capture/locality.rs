@@ -7,6 +7,8 @@
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 
+use bumpalo::Bump;
+
 use crate::backend::PrivateCopy;
 use crate::view::Access;
 
@@ -14,7 +16,7 @@ use crate::view::Access;
 #[repr(align(64))]
 struct Memory<const BYTES: usize>(MaybeUninit<[u8; BYTES]>);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Arena {
     start: *mut u8,
     bytes: usize,
@@ -49,14 +51,15 @@ pub struct Locality<'a> {
     pub(crate) scratch: *mut u8,
     pub(crate) scratch_used: usize,
     pub(crate) team_size: usize,
-    /// The thread of the team whose item is running.
-    pub(crate) thread: &'a Cell<usize>,
-    pub(crate) has_scratch: &'a Cell<bool>,
+    /// The thread of the team whose item is running. It can be `None` if no scratch is per thread.
+    pub(crate) thread: Option<&'a Cell<usize>>,
     /// The optimiser keeps in memory any variable that holds its own address. So each depth of
     /// references has an arena of its own, and the first here is that of the current depth.
     arenas: (Arena, Arena, Arena, Arena, Arena, Arena),
     /// For what does not fit those.
     overflow: Arena,
+    /// It takes the place of the arenas, and gets a copy of everything, if the copy is to outlive its launch.
+    pub(super) heap: Option<&'a Bump>,
 }
 
 impl<'a> Locality<'a> {
@@ -66,6 +69,7 @@ impl<'a> Locality<'a> {
         dense: bool,
         copies: &'a [PrivateCopy],
         team: &'a crate::TeamHandle,
+        tells_threads: bool,
         work: impl FnOnce(&mut Self) -> R,
     ) -> R {
         const SMALL: Memory<2048> = Memory(MaybeUninit::uninit());
@@ -79,8 +83,7 @@ impl<'a> Locality<'a> {
             scratch: team.scratch,
             scratch_used: 0,
             team_size: team.shape.team_size,
-            thread: &team.thread,
-            has_scratch: &team.has_scratch,
+            thread: tells_threads.then_some(&team.thread),
             arenas: (
                 Arena::of(&mut a),
                 Arena::of(&mut b),
@@ -90,7 +93,24 @@ impl<'a> Locality<'a> {
                 Arena::of(&mut f),
             ),
             overflow: Arena::of(&mut large),
+            heap: None,
         })
+    }
+
+    pub(crate) fn on_heap(heap: &'a Bump) -> Self {
+        Self {
+            access: Access::HOST,
+            dense: false,
+            writable: false,
+            copies: &[],
+            scratch: std::ptr::null_mut(),
+            scratch_used: 0,
+            team_size: 1,
+            thread: None,
+            arenas: Default::default(),
+            overflow: Arena::default(),
+            heap: Some(heap),
+        }
     }
 
     /// Runs `work` on what a reference points to.
@@ -106,7 +126,10 @@ impl<'a> Locality<'a> {
     /// Room for a `T`, if there is any left.
     #[inline(always)]
     pub(crate) fn reserve<T>(&mut self) -> Option<*mut T> {
-        self.arenas.0.reserve()
+        match self.heap {
+            Some(heap) => Some(heap.alloc_layout(std::alloc::Layout::new::<T>()).as_ptr().cast()),
+            None => self.arenas.0.reserve(),
+        }
     }
 
     #[inline(always)]

@@ -40,6 +40,8 @@ pub unsafe trait Capture: Sized {
     const WORDS: usize;
     #[doc(hidden)]
     const HOLDS_VIEWS: bool = false;
+    #[doc(hidden)]
+    const HOLDS_SCRATCH: bool = false;
     /// Whether a kernel can write a view through it.
     #[doc(hidden)]
     const WRITES: bool = false;

@@ -18,6 +18,7 @@ const LARGEST_COPIED: usize = 256;
 pub unsafe trait Referent {
     const TARGET_WORDS: usize;
     const TARGET_HOLDS_VIEWS: bool;
+    const TARGET_HOLDS_SCRATCH: bool;
     const TARGET_WRITES: bool;
 
     fn target_type() -> Type;
@@ -36,6 +37,7 @@ pub unsafe trait Referent {
 unsafe impl<T: Capture> Referent for T {
     const TARGET_WORDS: usize = T::WORDS;
     const TARGET_HOLDS_VIEWS: bool = T::HOLDS_VIEWS;
+    const TARGET_HOLDS_SCRATCH: bool = T::HOLDS_SCRATCH;
     const TARGET_WRITES: bool = T::WRITES;
 
     fn target_type() -> Type {
@@ -51,7 +53,7 @@ unsafe impl<T: Capture> Referent for T {
     unsafe fn relocate(&self, place: &mut Locality<'_>) -> *mut Self {
         let room: Option<*mut T> = if T::HOLDS_VIEWS || place.writable {
             Some(place.reserve_for_views())
-        } else if size_of::<T>() <= LARGEST_COPIED {
+        } else if size_of::<T>() <= LARGEST_COPIED || place.heap.is_some() {
             place.reserve()
         } else {
             None
@@ -77,6 +79,7 @@ macro_rules! reference {
         unsafe impl<T: Referent + ?Sized> Capture for &$($mutability)? T {
             const WORDS: usize = T::TARGET_WORDS;
             const HOLDS_VIEWS: bool = T::TARGET_HOLDS_VIEWS;
+            const HOLDS_SCRATCH: bool = T::TARGET_HOLDS_SCRATCH;
             const WRITES: bool = T::TARGET_WRITES;
 
             fn ty() -> Type {

@@ -18,6 +18,8 @@ pub struct Label(pub usize);
 pub struct Variable {
     /// The user's name for it, or an empty one.
     pub name: &'static str,
+    /// The `file:line` of the last call or index before it was made. It may be empty.
+    pub location: &'static str,
     pub ty: Scalar,
     /// Its length, if it is an array.
     pub len: Option<usize>,

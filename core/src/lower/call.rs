@@ -58,6 +58,7 @@ impl Lowering {
         arguments: Vec<Val>,
         site: Site,
     ) -> Flow<Val> {
+        self.location = site.0;
         let (function, facts) = match callee {
             Description::Tree(function, facts) => (function, facts),
             Description::Intrinsic(intrinsic) => return self.intrinsic(&intrinsic, &arguments, site),
@@ -77,6 +78,7 @@ impl Lowering {
         self.calls.push(function);
         let result: Flow<Val> = self.run(&mut frame, function.parameters, &arguments, &function.body);
         self.calls.pop();
+        self.location = site.0;
         result?.coerced(function.result_depth)
     }
 

@@ -105,6 +105,8 @@ struct Lowering {
     messages: Vec<ir::Message>,
     /// The list that statements are being added to.
     statements: Vec<Statement>,
+    /// That of the latest call or index.
+    location: syntax::Location,
     labels: usize,
     targets: Vec<control::Target>,
     calls: Vec<&'static Function>,
@@ -152,7 +154,7 @@ impl Lowering {
     }
 
     fn variable(&mut self, name: &'static str, ty: Scalar, len: Option<usize>, mutable: bool) -> Var {
-        self.variables.push(Variable { name, ty, len, mutable });
+        self.variables.push(Variable { name, location: self.location, ty, len, mutable });
         Var(self.variables.len() - 1)
     }
 

@@ -40,6 +40,7 @@ impl Lowering {
     }
 
     pub(super) fn index(&mut self, base: &Val, index: &Val, site: Site, always_checked: bool) -> Flow<Val> {
+        self.location = site.0;
         let reference: Val = self.resolve(&base.innermost()?, &mut |this, base| {
             let element: Val = match base {
                 Val::View(view) => this.locate(*view, index, site, always_checked)?,

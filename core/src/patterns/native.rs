@@ -6,8 +6,9 @@
 use std::alloc::{self, Layout};
 use std::mem::ManuallyDrop;
 
-use crate::backend::{Domain, Launch, PrivateCopy};
+use crate::backend::{Backing, Domain, Launch, PrivateCopy};
 use crate::capture::{Capture, Locality};
+use crate::recording::Keeper;
 use crate::view::{Access, scratch_layout};
 use crate::{TeamHandle, fault};
 
@@ -47,6 +48,7 @@ pub(super) struct Native<'a, C> {
     /// With copies of the scattered views, the variant is `Plain`.
     pub(super) takes_copies: bool,
     scratch: (usize, usize),
+    has_scratch_per_thread: bool,
 }
 
 // SAFETY: any thread may read a capture, and the variant says how threads share the written views.
@@ -71,7 +73,14 @@ impl<'a, C: Capture> Native<'a, C> {
             if plan.program.is_team { scratch_layout(&arguments.views, domain.team.team_size) } else { (0, 1) };
         let variant: Variant = choose(launch);
         let takes_copies: bool = variant == Variant::Atomic && plan.analysis.disjoint_with_copies;
-        Self { captures, domain: *domain, variant, takes_copies, scratch }
+        let has_scratch_per_thread: bool = C::HOLDS_SCRATCH
+            && arguments.views.iter().any(|view| matches!(view.backing, Backing::Scratch { per_thread: true, .. }));
+        Self { captures, domain: *domain, variant, takes_copies, scratch, has_scratch_per_thread }
+    }
+
+    pub(super) fn kept<'k>(&self, keeper: &mut Keeper<'k>) -> Native<'k, C> {
+        let Self { captures, domain, variant, takes_copies, scratch, has_scratch_per_thread } = *self;
+        Native { captures: keeper.copy(captures), domain, variant, takes_copies, scratch, has_scratch_per_thread }
     }
 
     /// # Safety
@@ -130,17 +139,34 @@ impl<'a, C: Capture> Native<'a, C> {
     /// As for `run`. `scratch` is this thread's, and `variant` suits the launch.
     #[inline(always)]
     unsafe fn run_as(&self, variant: Variant, task: impl Task<C>, scratch: *mut u8) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            // Finding a thread's part of a scratch would keep each loop over a team's from vectorising.
+            if const { C::HOLDS_SCRATCH } && variant != Variant::Checked && !self.has_scratch_per_thread {
+                self.localise_and_run(variant, false, task, scratch);
+            } else {
+                self.localise_and_run(variant, true, task, scratch);
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for `run_as`. It `tells_threads` if any scratch is per thread.
+    #[inline(always)]
+    unsafe fn localise_and_run(&self, variant: Variant, tells_threads: bool, task: impl Task<C>, scratch: *mut u8) {
         let is_fast: bool = variant != Variant::Checked;
         let access: Access =
             Access { in_launch: true, unchecked: is_fast, atomic: variant != Variant::Plain, scratch: false };
         // SAFETY: the caller's promise. The copy is not dropped, and does not outlive the closure.
         unsafe {
-            let team: TeamHandle = TeamHandle::new(&self.domain, scratch, self.scratch.0);
+            let team: TeamHandle = TeamHandle::new(&self.domain, scratch, self.scratch.0, C::HOLDS_SCRATCH);
             Locality::with(
                 access,
                 is_fast,
                 task.copies(),
                 &team,
+                tells_threads,
                 #[inline(always)]
                 |locality| {
                     let mut captures: ManuallyDrop<C> = ManuallyDrop::new(std::ptr::read(self.captures));

@@ -188,7 +188,7 @@ impl Turn<'_> {
             |run| {
                 // Loops over tiles of scratch take their index apart, as `e / 32` and `e % 32`. In
                 // blocks, the optimiser sees the rows, and vectorises them.
-                let block: usize = if self.team.has_scratch.get() { TILE_ROW } else { Run::LONGEST as usize };
+                let block: usize = if self.team.has_scratch { TILE_ROW } else { Run::LONGEST as usize };
                 for number in 0..run.len.div_ceil(block) {
                     for step in 0..block.min(run.len - number * block) {
                         visit(lane, self.begin(run, number * block + step, lane));

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use super::Code;
 use super::native::{Native, Task, Variant};
 use crate::backend::{Domain, Launch, NativeFor, PrivateCopy, ViewArgument};
 use crate::lower::Pattern;
 use crate::policy::{Point, runs};
+use crate::recording::Keeper;
 use crate::{Body, Kernel, Policy, Result, Space, TeamHandle};
 
 impl Space {
@@ -46,7 +48,7 @@ impl Space {
         let mut launch: Launch<'_> = self.prepare(label, policy, &captures, Pattern::For)?;
         (launch.overwrites, launch.domain.reversed) = (whole, first_index_is_fastest(&launch));
         // SAFETY: the kernel holds the borrows, and `prepare` has checked where its views are.
-        unsafe { self.backend().parallel_for(&launch, &Native::new(&launch, &captures)) }
+        unsafe { self.dispatch(&launch, Code::For(&Native::new(&launch, &captures))) }
     }
 }
 
@@ -73,6 +75,10 @@ impl<P: Point, B: Body> NativeFor for Native<'_, (Kernel<P, (), B>,)> {
 
     fn takes_copies(&self) -> bool {
         self.takes_copies
+    }
+
+    fn keep<'a>(&'a self, keeper: &mut Keeper<'a>) -> &'a dyn NativeFor {
+        keeper.heap.alloc(self.kept(keeper))
     }
 }
 

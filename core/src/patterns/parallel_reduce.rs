@@ -3,6 +3,7 @@
 use std::alloc::Layout;
 use std::ops::Range;
 
+use super::Code;
 use super::native::{Native, Task, Variant};
 use super::pending::Pending;
 use super::tile::Tile;
@@ -11,6 +12,7 @@ use crate::capture::Capture;
 use crate::lower::{Argument, Pattern};
 use crate::order::{self, LANES};
 use crate::policy::{Point, Run};
+use crate::recording::Keeper;
 use crate::support::Folding;
 use crate::{Body, Kernel, Policy, Reducer, Result, Space, TeamHandle};
 
@@ -83,7 +85,7 @@ impl Space {
         let launch: Launch<'_> = self.prepare(label, policy, captures, Pattern::Reduce(Folding::of::<R, T>()))?;
         let reduction: Pending<'_, _, R::Output> = Pending::new(Native::new(&launch, captures));
         // SAFETY: the kernels hold the borrows, and `prepare` has checked where their views are.
-        unsafe { self.backend().parallel_reduce(&launch, &reduction)? };
+        unsafe { self.dispatch(&launch, Code::Reduce(&reduction))? };
         Ok(reduction.into_result())
     }
 }
@@ -139,6 +141,10 @@ impl<P: Point, T, B: Body, R: Reducer<T>, S: Sink<R::Output>> NativeReduce
         // SAFETY: the caller's promise, so nothing is writing the result.
         unsafe { (*self.result()).as_ref().map(Type::constant) }
     }
+
+    fn keep<'a>(&'a self, keeper: &mut Keeper<'a>) -> &'a dyn NativeReduce {
+        keeper.heap.alloc(Pending::<'a, _, R::Output>::new(self.native.kept(keeper)))
+    }
 }
 
 struct Tiles<'a> {
@@ -155,11 +161,13 @@ impl<P: Point, T, B: Body, R: Reducer<T>, S> Task<Captures<P, T, B, R, S>> for T
         let (mut start, mut state): (u64, *mut R::State) = (items.start, states.cast());
         // A loop of a fixed length keeps the lanes in registers. It costs another copy of the kernel.
         let unrolls: bool = variant == Variant::Plain;
+        let mut best: R::State = reducer.identity();
         while start < items.end {
             let len: u64 = tile_len.min(items.end - start);
             let tile: Tile<'_, P, T, B, R> = Tile { kernel, reducer, team, domain, items: start..start + len };
             let total: R::State = if const { R::SELECTS } {
-                tile.select()
+                best = tile.select(best);
+                best
             } else if const { P::RANK == 1 && !matches!(P::ARGUMENT, Argument::Team) && size_of::<R::State>() <= 32 }
                 && unrolls
                 && len.is_multiple_of(LANES as u64)

@@ -3,6 +3,7 @@
 use std::alloc::Layout;
 use std::ops::Range;
 
+use super::Code;
 use super::native::{Native, Task, Variant};
 use super::pending::Pending;
 use crate::backend::{Domain, Launch, NativeScan, Type};
@@ -71,7 +72,7 @@ impl Space {
         }
         let scan: Pending<'_, _, R::Output> = Pending::new(Native::new(&launch, captures));
         // SAFETY: the kernels hold the borrows, and `prepare` has checked where their views are.
-        unsafe { self.backend().parallel_scan(&launch, &scan)? };
+        unsafe { self.dispatch(&launch, Code::Scan(&scan))? };
         Ok(scan.into_result().expect("a scan that succeeds has a total"))
     }
 }

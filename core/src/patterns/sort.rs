@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::backend::{Region, Scalar, Status};
 use crate::capture::Type;
-use crate::{Element, Error, ErrorKind, Layout, Result, ViewRef};
+use crate::{Element, Error, ErrorKind, Layout, Result, ViewRef, observe, recording};
 
 /// Keys to sort in place, and values to move with them. The two do not overlap.
 pub struct Sort<'a> {
@@ -44,8 +44,10 @@ impl<K: Element> ViewRef<K, 1> {
             values.contiguous_region()
         });
         let sort: Sort<'_> = Sort { len: self.len(), key, keys: self.contiguous_region(), values };
+        recording::forbid(|| format!("the sort of view `{}`", self.label()))?;
         // SAFETY: both views are borrowed mutably, and are in this memory.
-        unsafe { self.space().backend().sort(&sort) }
+        let run = || unsafe { self.space().backend().sort(&sort) };
+        observe::launch(self.space(), "sort", self.label(), sort.len as u64, run)
     }
 
     fn contiguous_region(&self) -> Region<'_> {

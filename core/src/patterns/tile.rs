@@ -21,9 +21,14 @@ pub(super) struct Tile<'a, P, T, B, R> {
 impl<P: Point, T, B: Body, R: Reducer<T>> Tile<'_, P, T, B, R> {
     /// Callers keep within the run.
     #[inline(always)]
-    fn item(&self, run: &Run, offset: usize) -> R::State {
+    fn unlifted(&self, run: &Run, offset: usize) -> T {
         // SAFETY: the offset is within the run, and the kernel cannot keep its argument.
-        self.reducer.lift(self.kernel.call(unsafe { P::at(run, offset, self.team) }))
+        self.kernel.call(unsafe { P::at(run, offset, self.team) })
+    }
+
+    #[inline(always)]
+    fn item(&self, run: &Run, offset: usize) -> R::State {
+        self.reducer.lift(self.unlifted(run, offset))
     }
 
     #[inline(always)]
@@ -71,22 +76,27 @@ impl<P: Point, T, B: Body, R: Reducer<T>> Tile<'_, P, T, B, R> {
         order::halve(self.reducer, &mut lanes, LANES)
     }
 
-    /// For a reducer that picks one item, and so picks the same in any order. Few items beat the best so far.
+    /// For a reducer that picks one item, and so picks the same in any order, and from any `best` item of
+    /// the launch. Few items beat the best so far.
     #[inline(always)]
-    pub(super) fn select(&self) -> R::State {
-        let mut best: R::State = self.reducer.identity();
+    pub(super) fn select(&self, mut best: R::State) -> R::State {
         runs::<P>(
             self.domain,
             false,
             self.items.clone(),
             #[inline(always)]
             |run| {
-                for offset in 0..run.len {
-                    let item: R::State = self.item(run, offset);
-                    if !self.reducer.beats(best, item) {
-                        std::hint::cold_path();
-                        best = self.reducer.join(best, item);
-                    }
+                let mut offsets: Range<usize> = 0..run.len;
+                'contenders: loop {
+                    let contender: T = loop {
+                        let Some(offset) = offsets.next() else { break 'contenders };
+                        let item: T = self.unlifted(run, offset);
+                        if !self.reducer.beats(best, &item) {
+                            std::hint::cold_path();
+                            break item;
+                        }
+                    };
+                    best = self.reducer.join(best, self.reducer.lift(contender));
                 }
             },
         );

@@ -6,8 +6,8 @@ use super::{Domain, Index, MdRange, Point, Range};
 use crate::ir::Level;
 use crate::{Value, function};
 
-/// What a nested loop can run over: a [`TeamThreadRange`], a [`ThreadVectorRange`] or a
-/// [`TeamVectorRange`].
+/// What a nested loop can run over: a [`TeamThreadRange()`], a [`ThreadVectorRange()`] or a
+/// [`TeamVectorRange()`].
 #[diagnostic::on_unimplemented(
     message = "a team cannot loop over `{Self}`",
     note = "say who shares out the items: `TeamThreadRange(0..n)`, `ThreadVectorRange(0..n)` or `TeamVectorRange(0..n)`"

@@ -66,8 +66,9 @@ macro_rules! located {
             type State = (i64, L, u64);
             const SELECTS: bool = true;
 
-            fn beats(&self, left: Self::State, right: Self::State) -> bool {
-                left.0 < right.0
+            fn beats(&self, best: Self::State, item: &(T, L)) -> bool {
+                let value: T = unrank(best.0 ^ $turn);
+                (best.0 != i64::MAX) & if $turn == 0 { value < item.0 } else { value > item.0 }
             }
 
             fn identity(&self) -> Self::State {

@@ -31,9 +31,9 @@ pub trait Reducer<T>: Capture + Copy {
     #[doc(hidden)]
     const SELECTS: bool = false;
 
-    /// If true, joining the two gives `left`.
+    /// If true, joining the item to `best` changes nothing.
     #[doc(hidden)]
-    fn beats(&self, _left: Self::State, _right: Self::State) -> bool {
+    fn beats(&self, _best: Self::State, _item: &T) -> bool {
         false
     }
 

@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 
 use super::{Element, Layout, ViewIndex, ViewRef};
 use crate::backend::Memory;
-use crate::{Result, fault};
+use crate::{Result, fault, recording};
 
 /// The elements of a view, which host code can index: see [`ViewRef::with_host`].
 ///
@@ -78,6 +78,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     /// `None` if the host can use the elements where they are.
     fn copy_for_host(&self) -> Result<Option<Vec<T>>> {
         self.require_storage()?;
+        recording::forbid(|| format!("the host's use of view `{}`", self.label()))?;
         if self.space().backend().memory() == Memory::Host {
             self.storage().status.poison().map_or(Ok(None), Err)
         } else {

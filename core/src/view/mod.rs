@@ -17,6 +17,7 @@
 
 mod atomic;
 mod element;
+mod foreign;
 mod host;
 mod layout;
 mod owned;

@@ -9,7 +9,7 @@ use super::transfer::room_on_host;
 use super::view_ref::dereferences_to_view;
 use super::{Access, Element, Layout, Storage};
 use crate::backend::Memory;
-use crate::{Error, Result, Space};
+use crate::{Error, Result, Space, recording};
 
 /// A labelled array of rank `N`, from 0 to 6, that owns its memory in one space.
 ///
@@ -130,12 +130,12 @@ impl<T: Element, const N: usize> View<T, N> {
     /// # Errors
     ///
     /// As for [`from_slice`](Self::from_slice).
-    pub fn from_vec(space: &Space, label: &str, shape: [usize; N], data: Vec<T>) -> Result<Self> {
-        if space.backend().memory() != Memory::Host {
+    pub fn from_vec(space: &Space, label: &str, shape: [usize; N], mut data: Vec<T>) -> Result<Self> {
+        if space.backend().memory() != Memory::Host || recording::is_on() {
             return Self::from_slice(space, label, shape, &data);
         }
         require_count(label, &shape, data.len())?;
-        Ok(Self::over(Storage::adopt(space, label, data), shape, Layout::Right))
+        Ok(Self::over(Storage::adopt(space, label, &shape, data.as_mut_ptr(), Box::new(data)), shape, Layout::Right))
     }
 
     /// A row-major view of what `element` gives for each index. That is an ordinary closure, and is

@@ -90,6 +90,7 @@ pub fn scratch_layout(views: &[ViewArgument<'_>], team_size: usize) -> (usize, u
 unsafe impl<T: Element, const N: usize> Capture for Header<T, N> {
     const WORDS: usize = 0;
     const HOLDS_VIEWS: bool = true;
+    const HOLDS_SCRATCH: bool = true;
 
     fn ty() -> Type {
         view_ref::view_type::<T, N>(true)
@@ -107,12 +108,11 @@ unsafe impl<T: Element, const N: usize> Capture for Header<T, N> {
         let (count, copies): (usize, usize) = (self.len(), if self.per_thread { locality.team_size } else { 1 });
         let (start, used): (usize, usize) = place(locality.scratch_used, alloc::Layout::new::<T>(), count, copies);
         locality.scratch_used = used;
-        locality.has_scratch.set(true);
         self.raw.localise(locality);
         self.raw.data = locality.scratch.wrapping_add(start);
         // One thread runs the whole team.
         self.raw.access = Access { atomic: false, scratch: true, ..self.raw.access };
-        self.raw.thread = self.per_thread.then_some((locality.thread, count));
+        self.raw.thread = locality.thread.filter(|_| self.per_thread).map(|thread| (std::ptr::from_ref(thread), count));
     }
 }
 
@@ -120,6 +120,7 @@ unsafe impl<T: Element, const N: usize> Capture for Header<T, N> {
 unsafe impl<T: Element, const N: usize> Capture for Scratch<T, N> {
     const WORDS: usize = 0;
     const HOLDS_VIEWS: bool = true;
+    const HOLDS_SCRATCH: bool = true;
 
     fn ty() -> Type {
         Header::<T, N>::ty()

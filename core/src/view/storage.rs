@@ -2,19 +2,22 @@
 
 use std::alloc::Layout;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use super::Element;
-use crate::{Error, ErrorKind, Result, Space};
+use crate::{Error, ErrorKind, Result, Space, observe, recording};
 
 pub struct Storage {
     pub space: Space,
     /// In the space's memory. It dangles if the size is zero.
     pub data: *mut u8,
     pub layout: Layout,
+    /// Its number of elements.
+    pub(crate) count: usize,
     pub status: Arc<Status>,
-    /// The vector that owns the memory, if the backend does not.
+    /// What owns the memory, if the backend does not.
     adopted: Option<Box<dyn Send + Sync>>,
+    this: Weak<Self>,
 }
 
 // SAFETY: the pointer is only an address here. Views guard what it points to.
@@ -69,6 +72,7 @@ impl Storage {
         element: Layout,
         zeroed: bool,
     ) -> Result<Arc<Self>> {
+        recording::forbid(|| format!("the making of view `{label}`"))?;
         let layout: Layout = Self::layout_for(label, shape, element)?;
         let status: Arc<Status> = Status::new(label);
         let data: *mut u8 = match layout.size() {
@@ -79,19 +83,37 @@ impl Storage {
                 Error::new(ErrorKind::OutOfMemory, message)
             })?,
         };
-        Ok(Arc::new(Self { space: space.clone(), data, layout, status, adopted: None }))
+        Ok(Self::new(space, data, layout, count_of(shape), status, None))
     }
 
-    /// Takes over the memory of `elements`. The space's memory is the host's.
-    pub(super) fn adopt<T: Element>(space: &Space, label: &str, mut elements: Vec<T>) -> Arc<Self> {
-        let (layout, data): (Layout, *mut u8) = (Layout::for_value(elements.as_slice()), elements.as_mut_ptr().cast());
-        Arc::new(Self {
-            space: space.clone(),
-            data,
-            layout,
-            status: Status::new(label),
-            adopted: Some(Box::new(elements)),
-        })
+    /// Takes over `owner`, which keeps the elements of `shape` at `data`. Their size does not overflow.
+    pub(super) fn adopt<T: Element>(
+        space: &Space,
+        label: &str,
+        shape: &[usize],
+        data: *mut T,
+        owner: Box<dyn Send + Sync>,
+    ) -> Arc<Self> {
+        let count: usize = count_of(shape);
+        let (layout, status) = (Layout::array::<T>(count).expect("its size does not overflow"), Status::new(label));
+        Self::new(space, data.cast(), layout, count, status, Some(owner))
+    }
+
+    fn new(
+        space: &Space,
+        data: *mut u8,
+        layout: Layout,
+        count: usize,
+        status: Arc<Status>,
+        adopted: Option<Box<dyn Send + Sync>>,
+    ) -> Arc<Self> {
+        observe::allocated(space.name(), layout.size());
+        Arc::new_cyclic(|this| Self { space: space.clone(), data, layout, count, status, adopted, this: this.clone() })
+    }
+
+    /// Another owner of it.
+    pub(crate) fn share(&self) -> Arc<Self> {
+        self.this.upgrade().expect("it is borrowed")
     }
 
     pub(super) fn layout_for(label: &str, shape: &[usize], element: Layout) -> Result<Layout> {
@@ -105,9 +127,16 @@ impl Storage {
     }
 }
 
+fn count_of(shape: &[usize]) -> usize {
+    super::layout::count(shape).expect("its size does not overflow")
+}
+
 impl Drop for Storage {
     fn drop(&mut self) {
-        if self.layout.size() != 0 && self.adopted.is_none() {
+        observe::freed(self.space.name(), self.layout.size());
+        if self.adopted.is_some() {
+            self.space.backend().settle();
+        } else if self.layout.size() != 0 {
             // SAFETY: this backend allocated it, and no view of it is left.
             unsafe { self.space.backend().free(self) };
         }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::owned::require_count;
 use super::{Element, Layout, View, ViewRef};
 use crate::backend::{Memory, Region};
-use crate::{Error, ErrorKind, MdRange, Result, Space, kernel};
+use crate::{Error, ErrorKind, MdRange, Result, Space, kernel, observe, recording};
 
 impl<T: Element, const N: usize> ViewRef<T, N> {
     fn region(&self) -> Region<'_> {
@@ -27,7 +27,8 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     pub(super) fn upload(&mut self, data: &[T]) -> Result<()> {
         assert!(data.len() == self.len() && self.dense_layout().is_some());
         // SAFETY: both sides have the region's size, and `self` is borrowed mutably.
-        unsafe { self.space().backend().upload(self.region(), data.as_ptr().cast()) }
+        let upload = || unsafe { self.space().backend().upload(self.region(), data.as_ptr().cast()) };
+        transfer([None, Some(self.space())], self.region(), upload)
     }
 
     /// A contiguous copy of it, in `space`.
@@ -55,11 +56,11 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
             return self.staged(self.space(), Layout::Right)?.to_vec();
         }
         let mut elements: Vec<T> = room_on_host(self.label(), self.len())?;
-        // SAFETY: the vector has room for the region, which the download fills; and invariant 1.
-        unsafe {
-            self.space().backend().download(elements.as_mut_ptr().cast(), self.region())?;
-            elements.set_len(self.len());
-        }
+        // SAFETY: the vector has room for the region.
+        let download = || unsafe { self.space().backend().download(elements.as_mut_ptr().cast(), self.region()) };
+        transfer([Some(self.space()), None], self.region(), download)?;
+        // SAFETY: the download has filled it; and invariant 1.
+        unsafe { elements.set_len(self.len()) };
         Ok(elements)
     }
 
@@ -152,15 +153,16 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
                 self.shape()
             )));
         }
-        if [Layout::Right, Layout::Left]
-            .into_iter()
-            .any(|layout| self.is_contiguous(layout) && source.is_contiguous(layout))
-        {
-            // SAFETY: the regions have one size, and by invariant 3 do not overlap.
-            return unsafe { copy_bytes(self.region(), source.region()) };
-        }
         let (space, whole): (Space, bool) = (self.space().clone(), self.region().is_whole());
-        if space.backend().memory() == source.space().backend().memory() {
+        let is_within: bool = space.backend().memory() == source.space().backend().memory();
+        let is_alike = |layout: Layout| self.is_contiguous(layout) && source.is_contiguous(layout);
+        // A recording holds only kernels.
+        if (is_alike(Layout::Right) || is_alike(Layout::Left)) && !(is_within && recording::is_on()) {
+            // SAFETY: the regions have one size, and by invariant 3 do not overlap.
+            let copy = || unsafe { copy_bytes(self.region(), source.region()) };
+            return transfer([Some(source.space()), Some(&space)], self.region(), copy);
+        }
+        if is_within {
             let mut policy: MdRange<usize, N> = MdRange::new(self.indices());
             if let Some(tile) = tile_for_copy(&space, self.shape(), [self.raw.strides, source.raw.strides]) {
                 policy = policy.tiles(tile);
@@ -199,6 +201,13 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         let rows: View<T, N> = View::from_slice(self.space(), self.label(), self.shape(), data)?;
         self.copy_from(&rows)
     }
+}
+
+/// Runs `copy`, which moves the bytes of `region` from the first side to the second.
+fn transfer(sides: [Option<&Space>; 2], region: Region<'_>, copy: impl FnOnce() -> Result<()>) -> Result<()> {
+    let label: &str = &region.storage.status.label;
+    recording::forbid(|| format!("the transfer of view `{label}`"))?;
+    observe::copy(sides, label, region.bytes, copy)
 }
 
 /// An empty vector with room for the `count` elements of a view.

@@ -61,7 +61,7 @@ impl<T, const N: usize> ViewRef<T, N> {
     }
 
     /// A scratch dereferences to a `ViewRef` on the host too, where it has no memory.
-    pub(super) fn require_storage(&self) -> Result<()> {
+    pub(crate) fn require_storage(&self) -> Result<()> {
         if self.raw.storage.is_null() {
             return Err(Error::invalid("a scratch has elements only inside a team's kernel".to_owned()));
         }
@@ -84,6 +84,18 @@ impl<T, const N: usize> ViewRef<T, N> {
     /// For a scratch, which has none.
     pub fn space(&self) -> &Space {
         &self.storage().space
+    }
+
+    /// For each dimension, the distance in elements between two that are neighbours along it.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// assert_eq!(View::<f64, 2>::zeros(&einkorn::cpu(), "a", [3, 4])?.strides(), [4, 1]);
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
+    pub fn strides(&self) -> [usize; N] {
+        self.raw.strides
     }
 
     /// Whether its elements are next to each other in memory, in the order of `layout`.
@@ -148,6 +160,7 @@ pub(super) fn view_type<T: Element, const N: usize>(scratch: bool) -> Type {
 unsafe impl<T: Element, const N: usize> Referent for ViewRef<T, N> {
     const TARGET_WORDS: usize = 0;
     const TARGET_HOLDS_VIEWS: bool = true;
+    const TARGET_HOLDS_SCRATCH: bool = false;
     const TARGET_WRITES: bool = false;
 
     fn target_type() -> Type {

@@ -17,12 +17,13 @@ mod memory;
 mod tests;
 mod warp;
 
+use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::cache::Cache;
-use super::{Address, Driver, DriverError, DriverResult, Function, Grid, Mapped, Properties, Stream};
+use super::{Address, Chain, Driver, DriverError, DriverResult, Function, Grid, Mapped, Node, Properties, Stream};
 use compiler::Compiler;
 use device::{Device, Job};
 use kernel::Kernel;
@@ -142,6 +143,15 @@ impl Driver for Emulator {
         Ok(())
     }
 
+    fn chain(&self, nodes: Vec<Node>) -> DriverResult<Box<dyn Chain + '_>> {
+        Ok(Box::new((self, nodes)))
+    }
+
+    /// Its memory is the host's, so the caller can do the work itself once the stream is done.
+    fn expose(&self, stream: Stream) -> DriverResult<*mut c_void> {
+        self.wait(stream).map(|()| ptr::null_mut())
+    }
+
     fn order(&self, first: Stream, then: Stream) -> DriverResult<()> {
         self.device().order(first, then);
         Ok(())
@@ -149,5 +159,13 @@ impl Driver for Emulator {
 
     fn wait(&self, stream: Stream) -> DriverResult<()> {
         self.device().wait(stream)
+    }
+}
+
+impl Chain for (&Emulator, Vec<Node>) {
+    unsafe fn launch(&mut self, stream: Stream) -> DriverResult<()> {
+        let (emulator, nodes) = self;
+        // SAFETY: the caller's promise.
+        nodes.iter().try_for_each(|node| unsafe { emulator.launch(stream, node.function, node.grid, &node.parameter) })
     }
 }

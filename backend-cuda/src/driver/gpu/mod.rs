@@ -4,6 +4,7 @@
 //! `Function` is then the address of a `'static` object, and a launch looks nothing up.
 
 mod event;
+mod graph;
 mod pool;
 mod probe;
 mod raw;
@@ -21,8 +22,9 @@ use cust::stream::{Stream as CustStream, StreamFlags};
 
 use super::cache::Cache;
 use super::nvrtc::{Nvrtc, Output, Target};
-use super::{Address, Driver, DriverError, DriverResult, Function, Grid, Mapped, Properties, Stream};
+use super::{Address, Chain, Driver, DriverError, DriverResult, Function, Grid, Mapped, Node, Properties, Stream};
 use event::Event;
+use graph::Executable;
 use pool::Pool;
 use status::Check;
 use transfer::Transfers;
@@ -183,13 +185,20 @@ impl Driver for Gpu {
 
     unsafe fn launch(&self, stream: Stream, function: Function, grid: Grid, parameter: &[u64]) -> DriverResult<()> {
         let stream: &CustStream = self.enter(stream)?;
-        // SAFETY: only `entry` makes this driver's function handles, from leaked functions.
-        let function: &CustFunction<'static> = unsafe { &*ptr::with_exposed_provenance(function.0) };
+        let function: &CustFunction<'static> = entry_point(function);
         let [x, y, z]: [u32; 3] = grid.blocks;
         let arguments: [*mut c_void; 1] = [parameter.as_ptr().cast_mut().cast()];
         // SAFETY: the caller vouches for the parameter, which the driver copies before it returns.
         unsafe { stream.launch(function, (x, y, z), grid.threads, grid.shared_bytes, &arguments) }
             .check("launch a kernel")
+    }
+
+    fn chain(&self, nodes: Vec<Node>) -> DriverResult<Box<dyn Chain + '_>> {
+        Ok(Box::new(Executable::new(self, &nodes)?))
+    }
+
+    fn expose(&self, stream: Stream) -> DriverResult<*mut c_void> {
+        Ok(self.enter(stream)?.as_inner().cast())
     }
 
     fn order(&self, first: Stream, then: Stream) -> DriverResult<()> {
@@ -214,6 +223,12 @@ fn leak<T>(value: T) -> &'static T {
 fn queue(stream: Stream) -> &'static Queue {
     // SAFETY: only `create_stream` makes this driver's stream handles, from leaked queues.
     unsafe { &*ptr::with_exposed_provenance(stream.0) }
+}
+
+#[inline]
+fn entry_point(function: Function) -> &'static CustFunction<'static> {
+    // SAFETY: only `entry` makes this driver's function handles, from leaked functions.
+    unsafe { &*ptr::with_exposed_provenance(function.0) }
 }
 
 fn synchronize(stream: &CustStream) -> DriverResult<()> {

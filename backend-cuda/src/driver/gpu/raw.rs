@@ -5,7 +5,9 @@
 
 use std::ffi::c_void;
 
-use cust::sys::{CUdevice, CUevent, CUfunction, CUmemoryPool, CUstream};
+use cust::sys::{
+    CUDA_KERNEL_NODE_PARAMS, CUdevice, CUevent, CUfunction, CUgraph, CUgraphExec, CUgraphNode, CUmemoryPool, CUstream,
+};
 
 use super::status::Status;
 use crate::driver::Address;
@@ -38,6 +40,20 @@ unsafe extern "C" {
     pub(super) fn cuEventRecord(event: CUevent, stream: CUstream) -> Status;
     pub(super) fn cuEventSynchronize(event: CUevent) -> Status;
     pub(super) fn cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: u32) -> Status;
+
+    // cust cannot launch a graph.
+    pub(super) safe fn cuGraphCreate(graph: &mut CUgraph, flags: u32) -> Status;
+    pub(super) fn cuGraphAddKernelNode(
+        node: &mut CUgraphNode,
+        graph: CUgraph,
+        dependencies: *const CUgraphNode,
+        count: usize,
+        kernel: &CUDA_KERNEL_NODE_PARAMS,
+    ) -> Status;
+    pub(super) fn cuGraphInstantiateWithFlags(executable: &mut CUgraphExec, graph: CUgraph, flags: u64) -> Status;
+    pub(super) fn cuGraphDestroy(graph: CUgraph) -> Status;
+    pub(super) fn cuGraphLaunch(executable: CUgraphExec, stream: CUstream) -> Status;
+    pub(super) fn cuGraphExecDestroy(executable: CUgraphExec) -> Status;
 
     // cust cannot map host memory, and copies only between slices, which must be initialised.
     pub(super) safe fn cuMemHostAlloc(host: &mut *mut u8, bytes: usize, flags: u32) -> Status;

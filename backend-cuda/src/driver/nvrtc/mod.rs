@@ -54,6 +54,7 @@ impl Nvrtc {
         let mut options: Vec<String> = self.options(target);
         // Rust never fuses a multiply and an add unasked.
         options.push(format!("--fmad={}", source.starts_with(super::FUSED)));
+        options.extend(source.ends_with(super::WITH_LINES).then(|| "-lineinfo".to_owned()));
         thread::scope(|scope| {
             thread::Builder::new()
                 .name("einkorn-nvrtc".into())
@@ -119,6 +120,16 @@ mod tests {
         let (source, target) = (crate::driver::FUSED.to_owned() + KERNEL, Target { arch: 80, output: Output::Ptx });
         let ptx = find(&|_| Ok(())).unwrap().compile(&source, target).unwrap();
         assert!(String::from_utf8(ptx).unwrap().contains("fma.rn.f64"));
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn a_source_can_keep_its_lines() {
+        let (nvrtc, source) = (find(&|_| Ok(())).unwrap(), format!("#line 77 \"src/main.rs\"\n{KERNEL}\n"));
+        let ptx =
+            |source: &str| String::from_utf8(nvrtc.compile(source, Target { arch: 80, output: Output::Ptx }).unwrap());
+        let (without, with) = (ptx(&source).unwrap(), ptx(&(source.clone() + crate::driver::WITH_LINES)).unwrap());
+        assert!(with.contains("src/main.rs\"") && with.contains(" 77 ") && !without.contains("main.rs"), "{with}");
     }
 
     #[test]

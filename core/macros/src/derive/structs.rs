@@ -25,6 +25,7 @@ pub(super) fn impls(fields: &Fields) -> Impls {
         capture: quote_spanned! {Span::mixed_site()=>
             const WORDS: usize = 0 #(+ <#types as __ek::Capture>::WORDS)*;
             const HOLDS_VIEWS: bool = false #(|| <#types as __ek::Capture>::HOLDS_VIEWS)*;
+            const HOLDS_SCRATCH: bool = false #(|| <#types as __ek::Capture>::HOLDS_SCRATCH)*;
             const WRITES: bool = false #(|| <#types as __ek::Capture>::WRITES)*;
 
             fn ty() -> __ek::Type {

@@ -1,0 +1,74 @@
+//! CUDA graphs of kernels that run one after another.
+
+use std::ffi::c_void;
+use std::ptr;
+
+use cust::sys::{CUDA_KERNEL_NODE_PARAMS, CUgraph, CUgraphExec, CUgraphNode};
+
+use super::status::Check;
+use super::{Gpu, entry_point, raw};
+use crate::driver::{Chain, DriverResult, Grid, Node, Stream};
+
+pub(super) struct Executable<'a> {
+    gpu: &'a Gpu,
+    graph: CUgraphExec,
+}
+
+// SAFETY: any thread may use a driver handle, one at a time.
+unsafe impl Send for Executable<'_> {}
+
+impl<'a> Executable<'a> {
+    pub(super) fn new(gpu: &'a Gpu, nodes: &[Node]) -> DriverResult<Self> {
+        gpu.bind()?;
+        let (mut plan, mut graph): (CUgraph, CUgraphExec) = (ptr::null_mut(), ptr::null_mut());
+        raw::cuGraphCreate(&mut plan, 0).check("create a graph")?;
+        // SAFETY: the plan is live until it is destroyed here, and the executable graph is a copy of it.
+        unsafe {
+            let built: DriverResult<()> =
+                (nodes.iter().try_fold(None, |last, node| append(plan, last, node).map(Some)))
+                    .and_then(|_| raw::cuGraphInstantiateWithFlags(&mut graph, plan, 0).check("instantiate a graph"));
+            built.and(raw::cuGraphDestroy(plan).check("destroy a graph")).map(|()| Self { gpu, graph })
+        }
+    }
+}
+
+/// # Safety
+///
+/// `plan` is live, and `last` is one of its nodes.
+unsafe fn append(plan: CUgraph, last: Option<CUgraphNode>, node: &Node) -> DriverResult<CUgraphNode> {
+    let Grid { blocks: [x, y, z], threads, shared_bytes } = node.grid;
+    let mut arguments: [*mut c_void; 1] = [node.parameter.as_ptr().cast_mut().cast()];
+    let kernel: CUDA_KERNEL_NODE_PARAMS = CUDA_KERNEL_NODE_PARAMS {
+        func: entry_point(node.function).to_raw(),
+        gridDimX: x,
+        gridDimY: y,
+        gridDimZ: z,
+        blockDimX: threads,
+        blockDimY: 1,
+        blockDimZ: 1,
+        sharedMemBytes: shared_bytes,
+        kernelParams: arguments.as_mut_ptr(),
+        extra: ptr::null_mut(),
+    };
+    let mut added: CUgraphNode = ptr::null_mut();
+    let (follows, count): (*const CUgraphNode, usize) = last.as_ref().map_or((ptr::null(), 0), |last| (last, 1));
+    // SAFETY: the caller's promise, and the driver copies the parameter before it returns.
+    unsafe { raw::cuGraphAddKernelNode(&mut added, plan, follows, count, &kernel) }.check("add a kernel to a graph")?;
+    Ok(added)
+}
+
+impl Chain for Executable<'_> {
+    unsafe fn launch(&mut self, stream: Stream) -> DriverResult<()> {
+        // SAFETY: both handles are live, and the caller vouches for the kernels' addresses.
+        unsafe { raw::cuGraphLaunch(self.graph, self.gpu.enter(stream)?.as_inner()) }.check("launch a graph")
+    }
+}
+
+impl Drop for Executable<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the handle is live, and the driver lets queued launches of it finish.
+        let destroy = |()| unsafe { raw::cuGraphExecDestroy(self.graph) }.check("destroy a graph");
+        // Only a broken context refuses, and the next wait reports that.
+        self.gpu.bind().and_then(destroy).ok();
+    }
+}

@@ -1,0 +1,103 @@
+//! Launches that are being gathered into a graph, instead of being queued.
+
+use std::sync::Arc;
+
+use einkorn_core::backend::Status;
+
+use super::log::Source;
+use super::order::CONTROL_BYTES;
+use super::{Kernel, REPORT_WORDS, Turn};
+use crate::driver::{Address, Driver, DriverResult, Node, Stream};
+
+const WORD: usize = size_of::<u64>();
+/// Where `ek::Reports` has the address of the fault record.
+const RECORD_WORD: usize = 2;
+
+/// Device memory that lasts as long as a graph. All that uses it is in one stream.
+pub(crate) struct Memory {
+    pub(crate) driver: &'static dyn Driver,
+    pub(crate) stream: Stream,
+    blocks: Vec<Address>,
+}
+
+impl Memory {
+    pub(crate) fn allocate(&mut self, bytes: usize) -> DriverResult<Address> {
+        Ok(*self.blocks.push_mut(self.driver.allocate(self.stream, bytes)?))
+    }
+
+    pub(crate) fn zeros(&mut self, words: usize) -> DriverResult<Address> {
+        let block: Address = self.allocate(words * WORD)?;
+        // SAFETY: that is the block's size.
+        unsafe { self.driver.zero(self.stream, block, words * WORD) }.map(|()| block)
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        for &block in &self.blocks {
+            // SAFETY: only work that is already in the stream uses it.
+            let freed: DriverResult<()> = unsafe { self.driver.free(self.stream, block) };
+            // Only a broken context refuses, and the next wait reports that.
+            freed.ok();
+        }
+    }
+}
+
+pub(crate) struct Draft {
+    pub(crate) memory: Memory,
+    pub(crate) nodes: Vec<Node>,
+    /// As `replay.cu` has it.
+    pub(crate) control: Address,
+    /// The fault records, each of `stride` words.
+    pub(crate) records: Address,
+    pub(crate) stride: usize,
+    /// The launches that can fault.
+    pub(crate) sources: Vec<Source>,
+    /// A kernel has a loop that garbage could keep from ending.
+    pub(crate) loops: bool,
+    workspace: Option<(Address, usize)>,
+}
+
+impl Draft {
+    pub(crate) const CONTROL_WORDS: usize = CONTROL_BYTES / WORD + 1;
+
+    /// It has room for the records of `launches` launches, of up to `stride` words.
+    pub(crate) fn new(
+        driver: &'static dyn Driver,
+        stream: Stream,
+        launches: usize,
+        stride: usize,
+    ) -> DriverResult<Self> {
+        let mut memory: Memory = Memory { driver, stream, blocks: Vec::new() };
+        let (control, records) = (memory.zeros(Self::CONTROL_WORDS)?, memory.zeros(launches * stride)?);
+        let (nodes, sources): (Vec<Node>, Vec<Source>) = Default::default();
+        Ok(Self { memory, nodes, control, records, stride, sources, loops: false, workspace: None })
+    }
+
+    /// Adds the nodes that `start` launches.
+    pub(crate) fn add<'a>(
+        &mut self,
+        kernel: &Kernel<'_>,
+        views: impl Iterator<Item = &'a Arc<Status>>,
+        start: impl FnOnce(&mut Turn<'_>) -> DriverResult<()>,
+    ) -> DriverResult<()> {
+        let taints: Address = self.control + CONTROL_BYTES as Address;
+        let mut reports: [u64; REPORT_WORDS] = [1, self.control, 0, 0, taints, 1, 1];
+        if kernel.record_words != 0 {
+            reports[RECORD_WORD] = self.records + (self.sources.len() * self.stride * WORD) as Address;
+            let (label, views) = (kernel.label.to_owned(), views.cloned().collect());
+            self.sources.push(Source { label, plan: kernel.plan, views });
+        }
+        self.loops |= kernel.loops;
+        let Memory { driver, stream, .. } = self.memory;
+        start(&mut Turn { driver, stream, reports, target: super::turn::Target::Draft(self) })
+    }
+
+    /// Its launches run one after another, so they can share their working memory.
+    pub(super) fn workspace(&mut self, bytes: usize) -> DriverResult<Address> {
+        match self.workspace {
+            Some((address, held)) if held >= bytes => Ok(address),
+            _ => Ok(self.workspace.insert((self.memory.allocate(bytes)?, bytes)).0),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Shows work to `tracing` and to the profile.
+
+mod profile;
+
+use tracing::Span;
+
+use crate::{Error, Result, Space};
+pub(crate) use profile::{allocated, freed};
+
+/// Whether the environment variable `name` is set to 1.
+pub fn switch(name: &str) -> Result<bool> {
+    match std::env::var_os(name).unwrap_or_default() {
+        value if value.is_empty() || value == "0" => Ok(false),
+        value if value == "1" => Ok(true),
+        value => Err(Error::invalid(format!("{name} is `{}`; set it to 1 or 0", value.display()))),
+    }
+}
+
+/// `pattern` is the name of the method that was called.
+#[inline]
+pub(crate) fn launch(
+    space: &Space,
+    pattern: &'static str,
+    label: &str,
+    items: u64,
+    work: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let span: Span = tracing::debug_span!(target: "einkorn", "launch", label, space = space.name(), pattern, items);
+    span.in_scope(|| profile::time(pattern, space.name(), label, &|| space.backend().settle(), work))
+}
+
+/// `None` stands for memory of the host that is not a view's. `label` is that of the view that is written, if one is.
+pub(crate) fn copy(
+    [from, to]: [Option<&Space>; 2],
+    label: &str,
+    bytes: usize,
+    work: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let [source, target]: [&str; 2] = [from, to].map(|side| side.map_or("host", Space::name));
+    let span: Span = tracing::debug_span!(target: "einkorn", "copy", label, from = source, to = target, bytes);
+    let settle = || [from, to].into_iter().flatten().for_each(|space| space.backend().settle());
+    span.in_scope(|| profile::time("copy", if to.is_some() { target } else { source }, label, &settle, work))
+}
+
+/// `work` compiles a kernel, or loads it from the disk cache.
+pub fn compile<T>(space: &str, label: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let span: Span = tracing::info_span!(target: "einkorn", "compile", label, space);
+    span.in_scope(|| profile::time("compile", space, label, &|| {}, work))
+}

@@ -1,0 +1,123 @@
+//! The table that `EINKORN_PROFILE=1` prints when the program ends.
+
+use std::cell::Cell;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::Result;
+
+static IS_ON: LazyLock<Result<bool>> = LazyLock::new(|| {
+    extern "C" fn report() {
+        eprint!("{}", profile());
+    }
+    super::switch("EINKORN_PROFILE").inspect(|&is_on| {
+        if is_on {
+            // SAFETY: the function is part of the program, and does not unwind.
+            unsafe { libc::atexit(report) };
+        }
+    })
+});
+
+thread_local! {
+    /// All the time that this thread has booked. Work leaves out what was booked while it ran.
+    static BOOKED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+struct Profile {
+    work: BTreeMap<Heading, Calls>,
+    /// By the name of the space.
+    memory: BTreeMap<String, Bytes>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Heading {
+    activity: &'static str,
+    space: String,
+    label: String,
+}
+
+#[derive(Default)]
+struct Calls {
+    count: u64,
+    time: Duration,
+}
+
+#[derive(Default)]
+struct Bytes {
+    held: usize,
+    peak: usize,
+}
+
+fn profile() -> MutexGuard<'static, Profile> {
+    static PROFILE: Mutex<Profile> = Mutex::new(Profile { work: BTreeMap::new(), memory: BTreeMap::new() });
+    PROFILE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs `work`. `settle` waits for all that is queued, so that the time is this work's alone.
+#[inline]
+pub(super) fn time<T>(
+    activity: &'static str,
+    space: &str,
+    label: &str,
+    settle: &dyn Fn(),
+    work: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    if !IS_ON.clone()? {
+        return work();
+    }
+    settle();
+    let (booked, started): (Duration, Instant) = (BOOKED.get(), Instant::now());
+    let outcome: Result<T> = work();
+    settle();
+    let elapsed: Duration = started.elapsed();
+    let inner: Duration = BOOKED.replace(booked + elapsed) - booked;
+    book(Heading { activity, space: space.to_owned(), label: label.to_owned() }, elapsed.saturating_sub(inner));
+    outcome
+}
+
+fn book(heading: Heading, time: Duration) {
+    let mut profile: MutexGuard<'_, Profile> = profile();
+    let calls: &mut Calls = profile.work.entry(heading).or_default();
+    (calls.count, calls.time) = (calls.count + 1, calls.time + time);
+}
+
+pub(crate) fn allocated(space: &str, bytes: usize) {
+    change(space, |held| held + bytes);
+}
+
+pub(crate) fn freed(space: &str, bytes: usize) {
+    change(space, |held| held - bytes);
+}
+
+fn change(space: &str, held: impl FnOnce(usize) -> usize) {
+    if matches!(*IS_ON, Ok(true)) {
+        let mut profile: MutexGuard<'_, Profile> = profile();
+        let bytes: &mut Bytes = profile.memory.entry(space.to_owned()).or_default();
+        bytes.held = held(bytes.held);
+        bytes.peak = bytes.peak.max(bytes.held);
+    }
+}
+
+impl fmt::Display for Profile {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut rows: Vec<(&Heading, &Calls)> = self.work.iter().collect();
+        rows.sort_by_key(|(_, calls)| Reverse(calls.time));
+        let total: Duration = rows.iter().map(|(_, calls)| calls.time).sum::<Duration>().max(Duration::from_nanos(1));
+        writeln!(formatter, "einkorn's profile")?;
+        writeln!(formatter, "     calls     time (ms)   share  space          work             label")?;
+        for (Heading { activity, space, label }, Calls { count, time }) in rows {
+            let (milliseconds, share): (f64, f64) = (time.as_secs_f64() * 1e3, time.div_duration_f64(total) * 100.0);
+            writeln!(
+                formatter,
+                "{count:>10}  {milliseconds:>12.3}  {share:>5.1}%  {space:<13}  {activity:<15}  {label}"
+            )?;
+        }
+        self.memory.iter().try_for_each(|(space, Bytes { peak, .. })| {
+            let mebibytes: f64 = *peak as f64 / f64::from(1 << 20);
+            writeln!(formatter, "peak memory of views on {space}: {mebibytes:.1} MiB ({peak} bytes)")
+        })
+    }
+}

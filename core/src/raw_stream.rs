@@ -1,0 +1,104 @@
+//! Queueing other libraries' work on a space.
+
+use std::ffi::c_void;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::backend::{Status, Storage};
+use crate::{Element, Error, Result, Space, ViewRef, recording};
+
+/// A space's CUDA stream, and the way to its views' device pointers: see [`Space::with_raw_stream`].
+///
+/// Taking a pointer is safe. Using it is `unsafe`, and is sound if:
+///
+/// - it is used only by work that is put in [this stream](Self::as_raw), or that is done, before the closure returns;
+/// - only the view's own elements are touched, which [`ViewRef::strides`] locates;
+/// - a pointer from [`read`](Self::read) is not written through.
+///
+/// On the CPU and in the emulator the stream is null, the pointers are the host's, and the closure uses them itself.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let space = einkorn::cpu();
+/// let x = View::from_slice(&space, "x", [2], &[1, 2])?;
+/// let mut y = View::<i32, 1>::zeros(&space, "y", [2])?;
+/// space.with_raw_stream(|stream| {
+///     let (from, to) = (stream.read(&x)?, stream.write(&mut y)?);
+///     // SAFETY: these are host pointers, to two elements each.
+///     unsafe { to.copy_from_nonoverlapping(from, 2) };
+///     Ok(())
+/// })?;
+/// assert_eq!(y.to_vec()?, [1, 2]);
+/// # Ok::<(), einkorn::Error>(())
+/// ```
+pub struct RawStream<'a> {
+    space: &'a Space,
+    raw: *mut c_void,
+    /// Each view that was asked for, and whether it may be written.
+    views: Vec<(&'a Arc<Status>, bool)>,
+}
+
+impl Space {
+    /// Lets `queue` put work of another CUDA library in this space's stream, with the GPU's context current.
+    /// That work takes effect in call order with einkorn's own. [`RawStream`] has an example.
+    ///
+    /// # Errors
+    ///
+    /// An error of `queue`, or of the driver.
+    pub fn with_raw_stream<'a, R>(&'a self, queue: impl FnOnce(&mut RawStream<'a>) -> Result<R>) -> Result<R> {
+        recording::forbid(|| "work on a raw stream".to_owned())?;
+        let raw: *mut c_void = self.backend().yield_to_foreign(&[])?;
+        queue(&mut RawStream { space: self, raw, views: Vec::new() })
+    }
+}
+
+impl<'a> RawStream<'a> {
+    /// The `CUstream`, which is also a `cudaStream_t`. It belongs to the GPU's primary context.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.raw
+    }
+
+    /// The address of the view's first element. What is put in the stream from now on sees all earlier writes.
+    ///
+    /// # Errors
+    ///
+    /// If the view is in other memory, or is poisoned.
+    pub fn read<T: Element, const N: usize>(&mut self, view: &'a ViewRef<T, N>) -> Result<*const T> {
+        self.enlist(view, false).map(<*mut T>::cast_const)
+    }
+
+    /// As [`read`](Self::read), for reading and writing.
+    ///
+    /// # Errors
+    ///
+    /// As for `read`.
+    pub fn write<T: Element, const N: usize>(&mut self, view: &'a mut ViewRef<T, N>) -> Result<*mut T> {
+        self.enlist(view, true)
+    }
+
+    fn enlist<T: Element, const N: usize>(&mut self, view: &'a ViewRef<T, N>, written: bool) -> Result<*mut T> {
+        view.require_storage()?;
+        let Storage { space, status, .. } = view.storage();
+        if space.backend().memory() != self.space.backend().memory() {
+            let (label, there, here): (&str, &str, &str) = (&status.label, space.name(), self.space.name());
+            return Err(Error::invalid(format!("view `{label}` is on `{there}`, and the stream is on `{here}`")));
+        }
+        self.views.push((status, written));
+        self.space.backend().yield_to_foreign(&self.views).map(|_| view.raw.data.cast())
+    }
+}
+
+impl Drop for RawStream<'_> {
+    /// Later work on the views must follow what was queued.
+    fn drop(&mut self) {
+        // A view that is poisoned, or a context that is broken, fails the next call that uses it.
+        self.space.backend().yield_to_foreign(&self.views).ok();
+    }
+}
+
+impl fmt::Debug for RawStream<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("RawStream").field("space", &self.space.name()).field("raw", &self.raw).finish()
+    }
+}

@@ -1,0 +1,159 @@
+//! Recording a sequence of launches once, and replaying it.
+//!
+//! A recording has copies of the kernels' captures, and keeps their views' memory alive. It holds no
+//! borrow, so each replay is lent the views again.
+
+mod draft;
+mod keeper;
+mod loan;
+
+use std::fmt;
+use std::sync::Arc;
+
+use bumpalo::Bump;
+
+use crate::backend::{self, Graph, Launch, Status, Storage};
+use crate::patterns::Code;
+use crate::{Capture, Error, Result, Space, observe};
+use draft::Draft;
+pub(crate) use draft::{add, forbid, is_on};
+pub use keeper::Keeper;
+use loan::Loan;
+
+/// Launches that were recorded once, and can be run many times at little cost: see [`Space::record`].
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let space = einkorn::default_space()?;
+/// let mut x = View::from_slice(&space, "x", [2], &[1, 3])?;
+/// let mut double = space.record("double", &mut x, |x| space.parallel_for("double", 0..2, kernel!(|i| x[i] *= 2)))?;
+/// for _ in 0..3 {
+///     double.replay(&mut x)?;
+/// }
+/// assert_eq!(x.to_vec()?, [8, 24]);
+/// # Ok::<(), einkorn::Error>(())
+/// ```
+pub struct Recording {
+    label: String,
+    space: Space,
+    loan: Loan,
+    /// The backend's own form of the steps, if it has one.
+    graph: Option<Box<dyn Graph>>,
+    steps: Vec<Step>,
+    /// The memory that the steps use, and whether any writes it.
+    storages: Vec<(Arc<Storage>, bool)>,
+    /// The steps point into it, so it is dropped after them.
+    _heap: Bump,
+}
+
+// SAFETY: any thread may read a capture, and only `replay`, which takes `&mut self`, reaches the steps.
+unsafe impl Send for Recording {}
+// SAFETY: as above.
+unsafe impl Sync for Recording {}
+
+/// It lives as long as its recording's heap and storages do, and no longer.
+struct Step {
+    launch: Launch<'static>,
+    code: Code<'static>,
+}
+
+impl Space {
+    /// Calls `launches` once, and records the launches that it makes on this thread, without running them.
+    /// On a GPU they become one CUDA graph.
+    ///
+    /// `views` lends all the views that they use, each of them whole: pass a reference to a view or to a
+    /// struct that derives `Capture`, or a tuple of those. Bounds and captured values are copied now.
+    ///
+    /// What can be recorded is work that does not wait: `parallel_for`, `parallel_reduce_then`, `fill`,
+    /// and `copy_from` within this space's memory.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let space = einkorn::default_space()?;
+    /// let mut x = View::from_slice(&space, "x", [2], &[1.0f64, 3.0])?;
+    /// let mut total = View::<f64, 0>::zeros(&space, "total", [])?;
+    /// let mut step = space.record("step", (&mut x, &mut total), |(x, total)| {
+    ///     space.parallel_reduce_then("sum", 0..2, Sum, kernel!(|i| x[i]), kernel!(|sum| total[[]] = sum))?;
+    ///     space.parallel_for("share", 0..2, kernel!(|i| x[i] /= total[[]]))
+    /// })?;
+    /// step.replay((&mut x, &mut total))?;
+    /// assert_eq!(x.to_vec()?, [0.25, 0.75]);
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// An error of `launches`. Inside it, a call that cannot be recorded is an error, as is the launch of a
+    /// kernel that prints, or that uses a view which `views` does not lend.
+    pub fn record<V: Capture>(
+        &self,
+        label: &str,
+        views: V,
+        launches: impl FnOnce(V) -> Result<()>,
+    ) -> Result<Recording> {
+        let draft: Draft = Draft::new(label, self, Loan::of(&views)).filled_by(|| launches(views))?;
+        let Draft { label, space, loan, steps, storages, heap } = draft;
+        let launches: Vec<&Launch<'_>> = steps.iter().map(|step| &step.launch).collect();
+        // SAFETY: the draft has checked where the views are, and the recording keeps their memory.
+        let graph: Option<Box<dyn Graph>> = unsafe { self.shared_backend().record(&launches)? };
+        Ok(Recording { label, space, loan, graph, steps, storages, _heap: heap })
+    }
+}
+
+impl Recording {
+    /// Runs the launches in order, with the same bits as if each were made now. `views` lends the views
+    /// that were lent to [`Space::record`], in the same way. Like a launch, this does not wait.
+    ///
+    /// # Errors
+    ///
+    /// If `views` has other views, if one is poisoned, or if a launch faults. The error is that of the
+    /// first launch to fault, and it poisons every view that the recording can write.
+    pub fn replay<V: Capture>(&mut self, views: V) -> Result<()> {
+        forbid(|| format!("the replay of `{}`", self.label))?;
+        self.loan
+            .is_renewed_by(&views)
+            .map_err(|why| Error::invalid(format!("cannot replay `{}`: {why}", self.label)))?;
+        // SAFETY: `views` holds the borrows until this returns.
+        unsafe { self.run() }
+    }
+
+    /// # Safety
+    ///
+    /// The caller holds the borrows of the loan.
+    unsafe fn run(&mut self) -> Result<()> {
+        let Self { label, space, graph, steps, storages, .. } = self;
+        let statuses = storages.iter().map(|(storage, written)| (&storage.status, *written));
+        observe::launch(space, "replay", label, steps.len() as u64, || match graph {
+            // SAFETY: the caller's promise.
+            Some(graph) => unsafe { graph.replay(&mut statuses.clone()) },
+            // SAFETY: as above.
+            None => unsafe { run_in_turn(space, steps, statuses) },
+        })
+    }
+}
+
+/// # Safety
+///
+/// As for `Code::run`.
+unsafe fn run_in_turn<'a>(
+    space: &Space,
+    steps: &[Step],
+    statuses: impl Iterator<Item = (&'a Arc<Status>, bool)> + Clone,
+) -> Result<()> {
+    space.backend().settle();
+    backend::admit(statuses.clone(), false)?;
+    // SAFETY: the caller's promise.
+    let outcome: Result<()> = steps.iter().try_for_each(|step| unsafe { step.code.run(space.backend(), &step.launch) });
+    outcome.inspect_err(|error| {
+        statuses.filter(|&(_, written)| written).for_each(|(status, _)| space.backend().poison(status, error));
+    })
+}
+
+impl fmt::Debug for Recording {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields: fmt::DebugStruct<'_, '_> = formatter.debug_struct("Recording");
+        fields.field("label", &self.label).field("space", &self.space.name()).finish_non_exhaustive()
+    }
+}

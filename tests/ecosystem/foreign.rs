@@ -1,0 +1,90 @@
+//! Raw pointers and foreign memory, where the host can use them. `tests/cuda_libraries` has the GPU's side.
+
+use std::sync::Arc;
+
+use einkorn::prelude::*;
+use einkorn::{ErrorKind, Result};
+
+use crate::support::{assert_fails, assert_invalid};
+
+macro_rules! with_host_pointers {
+    ($(fn $name:ident($space:ident) $body:block)*) => {$(
+        mod $name {
+            use super::*;
+
+            fn case($space: &Space) -> Result<()> {
+                $body;
+                Ok(())
+            }
+
+            #[test]
+            fn cpu() {
+                case(&einkorn::cpu()).unwrap();
+            }
+
+            #[test]
+            #[cfg_attr(not(feature = "cuda-emulator"), ignore = "needs the `cuda-emulator` feature")]
+            fn emulator() {
+                case(&einkorn::space("cuda-emulator").unwrap()).unwrap();
+            }
+        }
+    )*};
+}
+
+with_host_pointers! {
+    fn foreign_work_takes_effect_in_call_order(space) {
+        let (other, mut a) = (space.new_stream()?, View::<i32, 2>::zeros(space, "a", [3, 2])?);
+        let mut y = View::<i32, 1>::zeros(space, "y", [3])?;
+        other.parallel_for("set", [0..3, 0..2], kernel!(|[i, j]| a[[i, j]] = (10 * i + j) as i32))?;
+        let column = a.slice((.., 1))?;
+        space.with_raw_stream(|stream| {
+            assert!(stream.as_raw().is_null());
+            let (from, to) = (stream.read(&column)?, stream.write(&mut y)?);
+            // SAFETY: these are host pointers, and each view has three elements.
+            (0..3).for_each(|k| unsafe { to.add(k).write(-from.add(k * column.strides()[0]).read()) });
+            Ok(())
+        })?;
+        other.parallel_for("double", 0..3, kernel!(|i| y[i] *= 2))?;
+        assert_eq!(y.to_vec()?, [-2, -22, -42]);
+    }
+
+    fn poison_passes_through_foreign_work(space) {
+        let (mut x, mut y) = (View::<i32, 1>::zeros(space, "x", [1])?, View::<i32, 1>::zeros(space, "y", [1])?);
+        let spoilt = space.parallel_for("spoil", 0..2, kernel!(|i| x[i] = 1));
+        let queued = space.with_raw_stream(|stream| stream.write(&mut y).and(stream.read(&x)));
+        assert_fails(spoilt.and(queued).and(space.fence()), ErrorKind::Fault, &["`spoil`"]);
+        assert_fails(y.to_vec(), ErrorKind::Fault, &["`spoil`"]);
+        assert_fails(space.with_raw_stream(|stream| stream.read(&x)), ErrorKind::Fault, &["`spoil`"]);
+    }
+
+    fn a_wrapped_view_keeps_its_owner_until_queued_work_is_done(space) {
+        let (mut memory, alive) = (View::from_slice(space, "memory", [4], &[1, 2, 3, 4])?, Arc::new(()));
+        let data = space.with_raw_stream(|stream| stream.write(&mut memory))?;
+        // SAFETY: the owner has four elements there, and nothing else reaches them.
+        let a = unsafe { View::from_raw_parts(space, "a", [2, 2], Layout::Left, data, (memory, alive.clone()))? };
+        let mut copy = View::<i32, 2>::zeros(space, "copy", [2, 2])?;
+        space.new_stream()?.parallel_for("copy", [0..2, 0..2], kernel!(|at| copy[at] = a[at]))?;
+        assert_eq!(Arc::strong_count(&alive), 2);
+        drop(a);
+        assert_eq!((Arc::strong_count(&alive), copy.to_vec()?), (1, vec![1, 3, 2, 4]));
+    }
+
+    fn a_bad_address_is_refused(space) {
+        for address in [0, 2] {
+            let data = std::ptr::without_provenance_mut::<f32>(address);
+            // SAFETY: neither view has an element.
+            unsafe {
+                assert_invalid(View::from_raw_parts(space, "a", [1], Layout::Right, data, ()), &["`a`", "aligned to 4"]);
+                assert!(View::from_raw_parts(space, "a", [0], Layout::Right, data, ())?.to_vec()?.is_empty());
+            }
+        }
+    }
+}
+
+#[test]
+#[cfg_attr(not(feature = "cuda-emulator"), ignore = "needs the `cuda-emulator` feature")]
+fn a_stream_refuses_a_view_from_other_memory() {
+    let (device, x) =
+        (einkorn::space("cuda-emulator").unwrap(), View::<u8, 1>::zeros(&einkorn::cpu(), "x", [1]).unwrap());
+    assert_invalid(device.with_raw_stream(|stream| stream.read(&x)), &["view `x` is on `cpu`"]);
+}

@@ -1,0 +1,89 @@
+//! `EINKORN_PROFILE` and `EINKORN_LINE_INFO`.
+
+use einkorn::prelude::*;
+
+use crate::support::{assert_faults, assert_invalid, child};
+
+fn work() -> einkorn::Result<()> {
+    let space = einkorn::default_space()?;
+    drop(View::<u8, 1>::zeros(&space, "gone", [3 << 20])?);
+    let (mut x, _kept) =
+        (View::<f64, 1>::zeros(&space, "x", [1 << 18])?, View::<u8, 1>::zeros(&space, "y", [2 << 20])?);
+    for _ in 0..3 {
+        space.parallel_for("a label", 0..9, kernel!(|i| x[i] += 1.0))?;
+    }
+    assert_eq!(x.to_vec()?[8], 3.0);
+    assert_faults(&space, space.parallel_for("fails", 0..1, kernel!(|i| assert!(i > 0))), &["`fails`"]);
+    Ok(())
+}
+
+fn check_table(test: &str, space: &str) {
+    let variables = [("EINKORN_PROFILE", Some("1")), ("EINKORN_SPACE", Some(space))];
+    let table = child::run(module_path!(), test, &variables, || work().unwrap()).err;
+    let rows: Vec<Vec<&str>> =
+        table.lines().filter(|line| line.contains('%')).map(|line| line.split_whitespace().collect()).collect();
+    let mut named: Vec<String> = rows.iter().map(|row| format!("{} {}", row[3..].join(" "), row[0])).collect();
+    named.sort();
+    let expected =
+        ["compile a label 1", "compile fails 1", "copy x 1", "parallel_for a label 3", "parallel_for fails 1"];
+    let expected = expected[if space == "cpu" { 2 } else { 0 }..].iter().map(|row| format!("{space} {row}"));
+    assert_eq!(named, expected.collect::<Vec<_>>(), "{table}");
+    let shares: Vec<f64> = rows.iter().map(|row| row[2].trim_end_matches('%').parse().unwrap()).collect();
+    assert!(shares.iter().rev().is_sorted() && (shares.iter().sum::<f64>() - 100.0).abs() < 0.3, "{table}");
+    assert!(table.ends_with(&format!("peak memory of views on {space}: 4.0 MiB (4194304 bytes)\n")), "{table}");
+}
+
+#[test]
+fn cpu() {
+    check_table("cpu", "cpu");
+}
+
+#[test]
+#[cfg_attr(not(feature = "cuda-emulator"), ignore = "needs the `cuda-emulator` feature")]
+fn emulator() {
+    check_table("emulator", "cuda-emulator");
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu() {
+    check_table("gpu", "cuda");
+}
+
+#[test]
+fn nothing_is_printed_unasked() {
+    let variables = [("EINKORN_PROFILE", Some("0")), ("EINKORN_SPACE", Some("cpu"))];
+    assert_eq!(child::run(module_path!(), "nothing_is_printed_unasked", &variables, || work().unwrap()).err, "");
+}
+
+#[test]
+fn another_value_is_an_error() {
+    child::run(module_path!(), "another_value_is_an_error", &[("EINKORN_PROFILE", Some("yes"))], || {
+        assert_invalid(work(), &["EINKORN_PROFILE is `yes`; set it to 1 or 0"]);
+    });
+}
+
+#[test]
+#[cfg_attr(not(feature = "cuda-emulator"), ignore = "needs the `cuda-emulator` feature")]
+fn generated_code_can_name_its_lines_of_rust() {
+    let folder = tempfile::tempdir().unwrap();
+    let variables = [("EINKORN_LINE_INFO", Some("1")), ("EINKORN_DUMP", folder.path().to_str())];
+    let printed = child::run(module_path!(), "generated_code_can_name_its_lines_of_rust", &variables, || {
+        let space = einkorn::space("cuda-emulator").unwrap();
+        let (mut x, first) = (View::from_slice(&space, "x", [1], &[9.0f64]).unwrap(), line!());
+        #[rustfmt::skip]
+        space.parallel_for("lines", 0..1, kernel!(|i| {
+            let loaded = x[i];
+            let root = loaded.sqrt();
+            x[i] = root;
+        })).unwrap();
+        assert_eq!(x.to_vec().unwrap(), [3.0]);
+        print!("{first}");
+    });
+    let source = std::fs::read_to_string(folder.path().read_dir().unwrap().next().unwrap().unwrap().path()).unwrap();
+    let lines: Vec<&str> = source.lines().collect();
+    for (code, below) in [("f64 loaded_", 3), ("sqrt(", 4), (") = root", 5)] {
+        let directive = format!("#line {} \"{}\"", printed.out.parse::<u32>().unwrap() + below, file!());
+        assert!(lines.windows(2).any(|pair| pair[0] == directive && pair[1].contains(code)), "{code} in:\n{source}");
+    }
+}
