@@ -168,9 +168,8 @@ impl Turn<'_> {
     fn begin<I: Point>(self, run: &Run, offset: usize, lane: usize) -> I {
         debug_assert!(offset < run.len);
         if self.takes_threads {
-            // SAFETY: there are at most 1,024 lanes.
-            unsafe { std::hint::assert_unchecked(lane != TeamHandle::NO_THREAD) };
-            self.team.thread.set(lane);
+            // The mask shows the optimiser that it is a thread. An assumption would keep an unused `lane` alive.
+            self.team.thread.set(lane & (TeamHandle::NO_THREAD >> 1));
         }
         // SAFETY: the offset is within the run, and a nested loop's point is no team.
         unsafe { I::at(run, offset, self.team) }

@@ -1,0 +1,60 @@
+//! What a small kernel costs when it is launched, and when it is replayed. It runs on the space that it is
+//! given, or on the default one.
+//!
+//! ```sh
+//! cargo bench --bench replay --features cuda
+//! ```
+
+mod timing;
+
+use einkorn::prelude::*;
+use einkorn::{Recording, Result};
+
+const N: usize = 1024;
+/// The kernels in one timed run, which ends in a fence.
+const KERNELS: usize = 1000;
+
+#[derive(Capture)]
+struct Triad {
+    a: View<f64, 1>,
+    b: View<f64, 1>,
+    /// Indices that come from memory are checked at each use, so a kernel that uses them can fault.
+    order: View<u32, 1>,
+}
+
+impl Triad {
+    fn new(space: &Space) -> Result<Triad> {
+        Ok(Triad {
+            a: View::zeros(space, "a", [N])?,
+            b: View::from_fn(space, "b", [N], |[i]| 1.0 / (1 + i) as f64)?,
+            order: View::from_fn(space, "order", [N], |[i]| (N - 1 - i) as u32)?,
+        })
+    }
+
+    fn launch(&mut self, space: &Space, kernels: usize, gathers: bool) -> Result<()> {
+        (0..kernels).try_for_each(|_| match gathers {
+            false => space.parallel_for("triad", 0..N, kernel!(|i| self.a[i] += 0.4 * self.b[i])),
+            true => space.parallel_for("gather", 0..N, kernel!(|i| self.a[i] += 0.4 * self.b[self.order[i] as usize])),
+        })
+    }
+}
+
+fn main() -> Result<()> {
+    let space: Space = timing::chosen_space()?;
+    println!("| Kernels in a recording, on {} | Can fault | Launched, µs | Replayed, µs |", space.name());
+    println!("|--:|---|--:|--:|");
+    for (recorded, gathers) in [(10, false), (10, true), (100, false), (100, true)] {
+        let (mut launched, mut replayed): (Triad, Triad) = (Triad::new(&space)?, Triad::new(&space)?);
+        let mut recording: Recording =
+            space.record("triads", &mut replayed, |triad| triad.launch(&space, recorded, gathers))?;
+        let mut launch = || launched.launch(&space, KERNELS, gathers).and_then(|()| space.fence());
+        let mut replay =
+            || (0..KERNELS / recorded).try_for_each(|_| recording.replay(&mut replayed)).and_then(|()| space.fence());
+        let [each_launch, each_replay]: [f64; 2] =
+            timing::medians([&mut launch, &mut replay])?.map(|seconds| seconds * 1e6 / KERNELS as f64);
+        let found: Vec<f64> = replayed.a.to_vec()?;
+        assert!(found == launched.a.to_vec()? && found.iter().all(|&sum| sum > 0.0), "the two ways differ");
+        println!("| {recorded} | {} | {each_launch:.2} | {each_replay:.2} |", if gathers { "yes" } else { "no" });
+    }
+    Ok(())
+}
