@@ -20,7 +20,7 @@ fn padded(matrix: &ViewRef<f64, 2>, i: usize, j: usize) -> f64 {
     if i < matrix.extent(0) && j < matrix.extent(1) { matrix[[i, j]] } else { 0.0 }
 }
 
-fn product(space: &Space, a: &ViewRef<f64, 2>, b: &ViewRef<f64, 2>) -> Result<View<f64, 2>> {
+pub fn product(space: &Space, a: &ViewRef<f64, 2>, b: &ViewRef<f64, 2>) -> Result<View<f64, 2>> {
     let (rows, inner, columns): (usize, usize, usize) = (a.extent(0), a.extent(1), b.extent(1));
     let mut c: View<f64, 2> = View::zeros(space, "c", [rows, columns])?;
     let a_tile: Scratch<f64, 2> = Scratch::per_team([TILE, TILE]);

@@ -2,8 +2,18 @@
 
 use crate::suite::row::Row;
 
+/// The most that a point of a sweep or a variation may take, as a multiple of the fastest peer.
+pub const CLIFF: f64 = 1.3;
+
+/// Whether a row is one of the others with another layout, stride, element or matrix. It is held to [`CLIFF`] alone.
+pub fn is_variation(row: Row) -> bool {
+    matches!(row, Row::TriadF32 | Row::TriadStrided | Row::DotLeft | Row::StencilLeft | Row::TeamBand)
+}
+
 /// The most that a CPU row may take, as a multiple of the faster peer.
-pub const CPU_ROW: f64 = 1.05;
+pub fn cpu(row: Row) -> f64 {
+    if is_variation(row) { CLIFF } else { 1.05 }
+}
 
 /// The most that the geometric mean of the CPU rows may be, as a multiple of OpenMP.
 pub const CPU_MEAN: f64 = 0.7;
@@ -18,6 +28,7 @@ pub fn native(row: Row) -> f64 {
         Row::ScanF64 => 1.4,
         Row::Sort => 1.25,
         Row::Launch | Row::SmallReduce => 1.15,
+        _ if is_variation(row) => CLIFF,
         _ => 1.05,
     }
 }
@@ -50,6 +61,7 @@ pub fn recorded(card: &str, row: Row) -> Option<Recorded> {
         Row::TeamNbody => [(26.2, Some(22.8)), (26.2, Some(22.7))],
         Row::Launch => [(0.0050, Some(0.0040)), (0.0066, Some(0.0041))],
         Row::SmallReduce => [(0.0169, Some(0.0112)), (0.0186, Some(0.0122))],
+        _ => return None,
     };
     let says = |word: &str| -> bool { card.split(' ').any(|part| part == word) };
     let (kokkos, native): (f64, Option<f64>) = match (says("H100"), says("H200")) {

@@ -8,60 +8,76 @@ use std::thread::{self, ScopedJoinHandle};
 use einkorn::prelude::Space;
 
 use crate::bars::{self, Recorded};
-use crate::method::Measurement;
-use crate::native::PeerRun;
-use crate::suite::Outcome;
-use crate::suite::reference::Reference;
-use crate::suite::row::{Case, Row, Scale};
-use crate::{Options, machine, markdown, subject, toolchain};
+use crate::common::Outcome;
+use crate::common::reference::Reference;
+use crate::common::scale::Scale;
+use crate::harness::method::Measurement;
+use crate::harness::native::PeerRun;
+use crate::harness::toolchain::{Source, sources};
+use crate::harness::{machine, markdown};
+use crate::method::{METHOD, job};
+use crate::suite::reference;
+use crate::suite::row::{Case, Row};
+use crate::{Options, subject, sweep};
 
+const PEER: &[Source] = sources!["cuda.cu", "cuda_kernels.cuh", "data.hpp"];
+
+const SWEEP_COLUMNS: [&str; 4] = ["Row", "einkorn", "Native", "÷ native"];
 const COLUMNS: [&str; 7] =
     ["Row", "einkorn", "Native", "Native, recorded", "÷ faster native", "Kokkos, recorded", "÷ Kokkos"];
 
 pub fn compare(options: &Options) -> Outcome<()> {
     let space: Space = einkorn::cuda(0)?;
-    let scale: Scale = options.scale("cuda");
-    let cases: Vec<Case> = options.cases(scale);
-    let references: Vec<Reference> = cases.iter().map(|&case| Reference::new(case)).collect();
+    let scale: Scale = options.selection.scale("cuda");
+    let cases: Vec<Case> = options.cases(scale)?;
+    let references: Vec<Reference> = cases.iter().map(|&case| reference::for_case(case)).collect();
 
     // nvcc takes longer than all of einkorn's rows, and needs only one core.
-    let (times, executable): (Outcome<Vec<Option<f64>>>, Outcome<PathBuf>) = thread::scope(|scope| {
-        let build: ScopedJoinHandle<'_, Outcome<PathBuf>> =
-            scope.spawn(|| (options.cuda_peer.clone()).map_or_else(|| toolchain::CUDA.build(), Ok));
-        let times: Outcome<Vec<Option<f64>>> =
+    let (times, executable): (Outcome<Vec<f64>>, Outcome<PathBuf>) = thread::scope(|scope| {
+        let build: ScopedJoinHandle<'_, Outcome<PathBuf>> = scope.spawn(|| options.selection.cuda_peer(PEER));
+        let times: Outcome<Vec<f64>> =
             zip(&cases, &references).map(|(&case, reference)| subject::measure(&space, case, reference)).collect();
         (times, build.join().expect("the build does not panic"))
     });
-    let times: Vec<Option<f64>> = times?;
+    let times: Vec<f64> = times?;
     // One process runs every row, because each would spend most of its time starting CUDA.
-    let peer: PeerRun = PeerRun::new(Command::new(executable?), &cases)?;
+    let peer: PeerRun = PeerRun::new(Command::new(executable?), METHOD, cases.iter().copied().map(job))?;
 
-    let title: String = format!("GPU: {}, hosted by {}", peer.machine, machine::cpu_model());
-    markdown::begin(&title, scale, &COLUMNS);
-    for ((case, reference), einkorn) in zip(zip(cases, &references), times) {
-        let recorded: Option<Recorded> = bars::recorded(&peer.machine, case.row).filter(|_| scale == Scale::Gpu);
-        print_row(case.row, einkorn, peer.best(case, reference)?, recorded);
+    let title: String = machine::gpu_title(&peer.machine);
+    markdown::begin(&title, METHOD, scale, if options.sweep { &SWEEP_COLUMNS } else { &COLUMNS });
+    for (number, (case, einkorn)) in zip(cases, times).enumerate() {
+        let native: &Measurement = peer.best(number, &references[number])?;
+        if options.sweep {
+            let verdict: String = markdown::verdict(einkorn / native.seconds, bars::CLIFF);
+            markdown::line(&[sweep::label(case), markdown::time(einkorn), markdown::measurement(native), verdict]);
+        } else {
+            let recorded: Option<Recorded> = bars::recorded(&peer.machine, case.row).filter(|_| scale == Scale::Gpu);
+            print_row(case.row, einkorn, native, recorded);
+        }
     }
-    println!(
-        "\nRecorded times come from earlier runs on an H100 or H200. A native one is shown, and \
-         sets the bar, where it beats this run's.\n"
-    );
+    if !options.sweep {
+        println!(
+            "\nRecorded times come from earlier runs on an H100 or H200. A native one is shown, and \
+             sets the bar, where it beats this run's."
+        );
+    }
+    println!();
     Ok(())
 }
 
-fn print_row(row: Row, einkorn: Option<f64>, native: &Measurement, recorded: Option<Recorded>) {
+fn print_row(row: Row, einkorn: f64, native: &Measurement, recorded: Option<Recorded>) {
     let record: Option<f64> =
         (recorded.and_then(|recorded| recorded.native)).filter(|&seconds| seconds < native.seconds);
     let fastest: f64 = record.unwrap_or(native.seconds);
     let kokkos: Option<f64> = recorded.map(|recorded| recorded.kokkos);
-    let native_time: String = markdown::time(native.seconds);
+    let blank = || -> String { "-".to_owned() };
     markdown::line(&[
-        Some(row.name()),
-        einkorn.map(markdown::time),
-        Some(format!("{native_time} ({})", native.variant)),
-        record.map(markdown::time),
-        einkorn.map(|time| markdown::verdict(time / fastest, bars::native(row))),
-        kokkos.map(markdown::time),
-        (einkorn.zip(kokkos)).map(|(time, kokkos)| markdown::verdict(time / kokkos, bars::KOKKOS)),
+        row.name(),
+        markdown::time(einkorn),
+        markdown::measurement(native),
+        record.map_or_else(blank, markdown::time),
+        markdown::verdict(einkorn / fastest, bars::native(row)),
+        kokkos.map_or_else(blank, markdown::time),
+        kokkos.map_or_else(blank, |kokkos| markdown::verdict(einkorn / kokkos, bars::KOKKOS)),
     ]);
 }

@@ -3,31 +3,35 @@
 //! ```sh
 //! cargo bench --bench compare
 //! cargo bench --bench compare --features cuda -- cuda triad dot
+//! cargo bench --bench compare -- --sweep --largest 24
+//! RAYON_NUM_THREADS=64 cargo bench --bench compare
 //! ```
 //!
 //! A wrong answer on any side is a failure. A missed bar is only reported, since times are noisy.
 
 mod bars;
+#[path = "../common/mod.rs"]
+mod common;
 mod cpu;
 mod gpu;
-mod machine;
-mod markdown;
+#[path = "../harness/mod.rs"]
+mod harness;
 mod method;
-mod native;
 #[path = "../peers/rayon.rs"]
 mod rayon_peer;
 mod subject;
 #[path = "../suite/mod.rs"]
 mod suite;
-mod toolchain;
+mod sweep;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, ValueEnum};
+use clap::{Parser, value_parser};
 
-use suite::row::{Case, Row, Scale};
-use suite::{Outcome, kernels};
+use common::Outcome;
+use common::scale::Scale;
+use harness::options::Selection;
+use suite::row::{Case, Row};
 
 /// Runs einkorn beside C++ with OpenMP, rayon and CUDA C++.
 ///
@@ -36,85 +40,38 @@ use suite::{Outcome, kernels};
 #[derive(Parser)]
 #[command(name = "compare")]
 struct Options {
-    /// The tables and the rows to run, or `all` for every row that the peers have [default: each
-    /// table that this build has, with each row that einkorn has]
-    #[arg(value_name = "cpu|cuda|ROW|all", value_parser = Choice::parse)]
-    choices: Vec<Choice>,
+    #[command(flatten)]
+    selection: Selection<Row>,
 
-    /// Use tiny sizes, only to check the answers. A build without optimisation always does
+    /// Run triad, dot, the scans and sort at each size, and the team rows from many short rows to few long ones
     #[arg(long)]
-    small: bool,
+    sweep: bool,
 
-    /// Run this build of peers/openmp.cpp
-    #[arg(long, value_name = "FILE")]
-    openmp_peer: Option<PathBuf>,
-
-    /// Run this build of peers/cuda.cu
-    #[arg(long, value_name = "FILE")]
-    cuda_peer: Option<PathBuf>,
-
-    /// `cargo bench` passes this to every benchmark.
-    #[arg(long = "bench", hide = true)]
-    _bench: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Choice {
-    Cpu,
-    Cuda,
-    Row(Row),
-    AllRows,
-}
-
-impl Choice {
-    fn parse(word: &str) -> Result<Choice, String> {
-        match word {
-            "cpu" => Ok(Choice::Cpu),
-            "cuda" => Ok(Choice::Cuda),
-            "all" => Ok(Choice::AllRows),
-            _ => Row::from_str(word, false).map(Choice::Row).map_err(|_| {
-                let rows: Vec<String> = Row::all().iter().map(|row| row.name()).collect();
-                format!("expected cpu, cuda, all or one of {}", rows.join(", "))
-            }),
-        }
-    }
+    /// Give no point of a sweep more than 2^POWER elements [default: 30 on a GPU, 28 on the CPU]
+    #[arg(long, value_name = "POWER", requires = "sweep", value_parser = value_parser!(u32).range(12..=30))]
+    largest: Option<u32>,
 }
 
 impl Options {
-    fn chose(&self, choice: Choice) -> bool {
-        self.choices.contains(&choice)
-    }
-
-    fn scale(&self, space: &str) -> Scale {
-        if self.small { Scale::Small } else { Scale::for_space(space) }
-    }
-
-    fn cases(&self, scale: Scale) -> Vec<Case> {
-        let named = |row: Row| -> bool { self.chose(Choice::Row(row)) || self.chose(Choice::AllRows) };
-        let any_named: bool = Row::all().iter().any(|&row| named(row));
-        (Row::all().iter())
-            .filter(|&&row| named(row) || (!any_named && kernels::for_row(row).is_some()))
-            .map(|row| row.at(scale))
-            .collect()
+    fn cases(&self, scale: Scale) -> Outcome<Vec<Case>> {
+        let rows = self.selection.rows().into_iter();
+        if !self.sweep {
+            return Ok(rows.map(|row| row.at(scale)).collect());
+        }
+        let cases: Vec<Case> = rows.flat_map(|row| sweep::cases(row, scale, self.largest)).collect();
+        if cases.is_empty() { Err("none of those rows has a sweep".into()) } else { Ok(cases) }
     }
 }
 
 fn main() -> ExitCode {
-    match run(&Options::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
-    }
+    harness::exit_code(run(&Options::parse()))
 }
 
 fn run(options: &Options) -> Outcome<()> {
-    let (cpu, cuda): (bool, bool) = (options.chose(Choice::Cpu), options.chose(Choice::Cuda));
-    if cpu || !cuda {
+    if options.selection.wants_cpu() {
         cpu::compare(options)?;
     }
-    if cuda || (!cpu && cfg!(feature = "cuda")) {
+    if options.selection.wants_cuda() {
         gpu::compare(options)?;
     }
     Ok(())

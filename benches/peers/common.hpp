@@ -1,9 +1,9 @@
-// What the two C++ peers share: the data, the way of timing, and the exchange with `compare`.
+// What the C++ peers share: the random data, the way of timing, and the exchange with harness/native.rs.
 //
-// Arguments: WARM_UPS RUNS, then ROW SIZE CALLS for each row.
+// Arguments: WARM_UPS RUNS, then ROW SIZE WIDTH CALLS for each job.
 // Output, with tabs between the fields:
 //   machine  DESCRIPTION
-//   ROW  VARIANT  SECONDS_PER_CALL  ANSWER...     (a line for each way in which the row is written)
+//   JOB  VARIANT  SECONDS_PER_CALL  ANSWER...     (a line for each way in which the row is written; jobs count from 0)
 #pragma once
 
 #include <algorithm>
@@ -21,12 +21,9 @@
 #define ANYWHERE
 #endif
 
-constexpr int BINS = 1024;
-constexpr int NEIGHBOURS = 27;
-constexpr int TILE = 32;
 constexpr size_t SAMPLES = 1024;
 
-// The generator is that of suite/data.rs.
+// The generator is that of common/random.rs.
 ANYWHERE inline uint64_t bits(uint64_t stream, size_t index) {
     uint64_t z = ((stream << 40) + index) * 0x9e3779b97f4a7c15ull;
     z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9ull;
@@ -39,31 +36,13 @@ struct Uniform {
     ANYWHERE double operator()(size_t index) const { return (bits(stream, index) >> 11) * 0x1p-53; }
 };
 
-struct Key {
-    ANYWHERE uint32_t operator()(size_t index) const { return bits(1, index) >> 32; }
-};
-
 struct Zero {
     ANYWHERE int operator()(size_t) const { return 0; }
 };
 
-struct RowStart {
-    ANYWHERE size_t operator()(size_t row) const { return row * NEIGHBOURS; }
-};
-
-struct Neighbour {
-    size_t edge;
-    ANYWHERE size_t step(size_t at, size_t by) const { return (at % edge + edge + by % 3 - 1) % edge; }
-    ANYWHERE size_t operator()(size_t entry) const {
-        size_t row = entry / NEIGHBOURS, which = entry % NEIGHBOURS;
-        return (step(row / (edge * edge), which / 9) * edge + step(row / edge, which / 3)) * edge +
-               step(row, which);
-    }
-};
-
 using Answer = std::vector<double>;
 
-// The positions are those of suite/answer.rs.
+// The positions are those of common/answer.rs.
 inline std::vector<size_t> positions(size_t len) {
     std::vector<size_t> at;
     if (len <= SAMPLES) {
@@ -76,21 +55,28 @@ inline std::vector<size_t> positions(size_t len) {
     return at;
 }
 
-// Each peer defines this to wait for the work that it has queued.
-void fence();
+// Waits for the work that has been queued. array.hpp has the definition.
+inline void fence();
 
 struct Case {
-    std::string row;
-    size_t size;
+    int job;
+    size_t size, width;
     int calls, warm_ups, runs;
 
     // Times `call`, and prints the median with what `answer` then gives.
     template <class Call, class GetAnswer>
     void measure(const std::string& variant, Call call, GetAnswer answer) const {
+        measure(variant, [] {}, call, answer);
+    }
+
+    // The same, with an untimed `reset` before each run.
+    template <class Reset, class Call, class GetAnswer>
+    void measure(const std::string& variant, Reset reset, Call call, GetAnswer answer) const {
         using Clock = std::chrono::steady_clock;
         std::vector<double> seconds;
-        fence();
         for (int run = -warm_ups; run < runs; ++run) {
+            reset();
+            fence();
             Clock::time_point started = Clock::now();
             for (int i = 0; i < calls; ++i) call();
             fence();
@@ -98,7 +84,7 @@ struct Case {
             if (run >= 0) seconds.push_back(elapsed.count() / calls);
         }
         std::sort(seconds.begin(), seconds.end());
-        std::printf("%s\t%s\t%.17g", row.c_str(), variant.c_str(), seconds[seconds.size() / 2]);
+        std::printf("%d\t%s\t%.17g", job, variant.c_str(), seconds[seconds.size() / 2]);
         for (double value : answer()) std::printf("\t%.17g", value);
         std::printf("\n");
     }
@@ -107,19 +93,19 @@ struct Case {
 using Rows = std::map<std::string, void (*)(const Case&)>;
 
 inline int run_rows(int argc, char** argv, const std::string& machine, const Rows& rows) {
-    if (argc < 3 || argc % 3 != 0 || std::atoi(argv[2]) < 1) {
-        std::fprintf(stderr, "usage: %s WARM_UPS RUNS [ROW SIZE CALLS]...\n", argv[0]);
+    if (argc < 3 || argc % 4 != 3 || std::atoi(argv[2]) < 1) {
+        std::fprintf(stderr, "usage: %s WARM_UPS RUNS [ROW SIZE WIDTH CALLS]...\n", argv[0]);
         return EXIT_FAILURE;
     }
     std::printf("machine\t%s\n", machine.c_str());
-    for (int at = 3; at < argc; at += 3) {
+    for (int at = 3; at < argc; at += 4) {
         Rows::const_iterator row = rows.find(argv[at]);
         if (row == rows.end()) {
             std::fprintf(stderr, "%s has no row named %s\n", argv[0], argv[at]);
             return EXIT_FAILURE;
         }
-        row->second({row->first, std::strtoull(argv[at + 1], nullptr, 10), std::atoi(argv[at + 2]),
-                     std::atoi(argv[1]), std::atoi(argv[2])});
+        row->second({at / 4, std::strtoull(argv[at + 1], nullptr, 10), std::strtoull(argv[at + 2], nullptr, 10),
+                     std::atoi(argv[at + 3]), std::atoi(argv[1]), std::atoi(argv[2])});
     }
     return EXIT_SUCCESS;
 }

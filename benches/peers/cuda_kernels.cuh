@@ -2,36 +2,34 @@
 // indices, fused multiply-add and no bounds checks. Vector lengths are multiples of four.
 #pragma once
 
-#include <cub/block/block_reduce.cuh>
+#include "cuda_sums.cuh"
+#include "data.hpp"
 
-#include "common.hpp"
-
-constexpr int BLOCK = 256;
 constexpr int SPMV_LANES = 8;
 constexpr int TILE_ROWS_AT_ONCE = 8;
 
-__device__ inline unsigned thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
-
-// Only thread 0 gets the sum.
-template <int THREADS, class T>
-__device__ T block_sum(T value) {
-    using Reduce = cub::BlockReduce<T, THREADS>;
-    __shared__ typename Reduce::TempStorage storage;
-    return Reduce(storage).Sum(value);
+template <int STEP, class T>
+__global__ void triad(unsigned n, T* __restrict__ a, const T* __restrict__ b, const T* __restrict__ c) {
+    unsigned i = thread_index();
+    if (i < n) a[i * STEP] = b[i * STEP] + T(0.4) * c[i * STEP];
 }
 
-__global__ void triad(unsigned n, double* __restrict__ a, const double* __restrict__ b,
-                      const double* __restrict__ c) {
-    unsigned i = thread_index();
-    if (i < n) a[i] = b[i] + 0.4 * c[i];
-}
+// As many elements as one load can take.
+template <class T>
+struct alignas(16) Wide {
+    static constexpr int LEN = 16 / sizeof(T);
+    T at[LEN];
+};
 
-__global__ void triad_pairs(unsigned pairs, double2* __restrict__ a, const double2* __restrict__ b,
-                            const double2* __restrict__ c) {
+template <class T>
+__global__ void triad_wide(unsigned n, Wide<T>* __restrict__ a, const Wide<T>* __restrict__ b,
+                           const Wide<T>* __restrict__ c) {
     unsigned i = thread_index();
-    if (i >= pairs) return;
-    double2 bi = b[i], ci = c[i];
-    a[i] = {bi.x + 0.4 * ci.x, bi.y + 0.4 * ci.y};
+    if (i >= n) return;
+    Wide<T> ai, bi = b[i], ci = c[i];
+#pragma unroll
+    for (int e = 0; e < Wide<T>::LEN; ++e) ai.at[e] = bi.at[e] + T(0.4) * ci.at[e];
+    a[i] = ai;
 }
 
 // One launch: the last block to finish adds up the sums of all, and resets `finished`.
@@ -113,6 +111,14 @@ __global__ void __launch_bounds__(THREADS)
     if (threadIdx.x == 0) y[blockIdx.x] = sum;
 }
 
+struct DenseTerms {
+    unsigned width;
+    const double *a, *x;
+    __device__ unsigned first(unsigned) const { return 0; }
+    __device__ unsigned end(unsigned) const { return width; }
+    __device__ double operator()(unsigned row, unsigned j) const { return __ldg(&a[row * width + j]) * __ldg(&x[j]); }
+};
+
 __global__ void spmv(unsigned rows, double* __restrict__ y, const uint32_t* __restrict__ starts,
                      const uint32_t* __restrict__ columns, const double* __restrict__ values,
                      const double* __restrict__ x) {
@@ -134,20 +140,20 @@ __global__ void spmv(unsigned rows, double* __restrict__ y, const uint32_t* __re
             for (int step = 0; step < STEPS; ++step) sum += value[step] * x[column[step]];
         }
     }
-    for (int by = SPMV_LANES / 2; by > 0; by /= 2) sum += __shfl_down_sync(~0u, sum, by, SPMV_LANES);
+    sum = lanes_sum<SPMV_LANES>(sum);
     if (row < rows && lane == 0) y[row] = sum;
 }
 
 // BY_OUTPUT says whether consecutive blocks are neighbours in the output, or in the input.
 template <bool BY_OUTPUT>
-__global__ void transpose(unsigned n, double* __restrict__ b, const double* __restrict__ a) {
+__global__ void transpose(unsigned n, unsigned width, double* __restrict__ b, const double* __restrict__ a) {
     __shared__ double tile[TILE][TILE + 1];
     unsigned r = (BY_OUTPUT ? blockIdx.x : blockIdx.y) * TILE;
     unsigned c = (BY_OUTPUT ? blockIdx.y : blockIdx.x) * TILE;
 #pragma unroll
     for (int step = 0; step < TILE; step += TILE_ROWS_AT_ONCE) {
         unsigned i = step + threadIdx.y;
-        tile[i][threadIdx.x] = a[(r + i) * n + c + threadIdx.x];
+        tile[i][threadIdx.x] = a[(r + i) * width + c + threadIdx.x];
     }
     __syncthreads();
 #pragma unroll
@@ -158,16 +164,27 @@ __global__ void transpose(unsigned n, double* __restrict__ b, const double* __re
 }
 
 // The square root and the division are rounded correctly, as they are on the other sides.
+__device__ inline float potential_at(float dx, float dy, float dz) {
+    return 1.0f / sqrtf(dx * dx + dy * dy + dz * dz + 0.001f);
+}
+
+struct BodyTerms {
+    unsigned sources;
+    const float *x, *y, *z;
+    __device__ unsigned first(unsigned) const { return 0; }
+    __device__ unsigned end(unsigned) const { return sources; }
+    __device__ float operator()(unsigned i, unsigned j) const {
+        return potential_at(__ldg(&x[j]) - __ldg(&x[i]), __ldg(&y[j]) - __ldg(&y[i]), __ldg(&z[j]) - __ldg(&z[i]));
+    }
+};
+
 template <int THREADS>
 __global__ void __launch_bounds__(THREADS)
     nbody(unsigned n, float* __restrict__ potential, const float* __restrict__ x,
           const float* __restrict__ y, const float* __restrict__ z) {
     float xi = x[blockIdx.x], yi = y[blockIdx.x], zi = z[blockIdx.x], sum = 0.0f;
 #pragma unroll 4
-    for (unsigned j = threadIdx.x; j < n; j += THREADS) {
-        float dx = x[j] - xi, dy = y[j] - yi, dz = z[j] - zi;
-        sum += 1.0f / sqrtf(dx * dx + dy * dy + dz * dz + 0.001f);
-    }
+    for (unsigned j = threadIdx.x; j < n; j += THREADS) sum += potential_at(x[j] - xi, y[j] - yi, z[j] - zi);
     sum = block_sum<THREADS>(sum);
     if (threadIdx.x == 0) potential[blockIdx.x] = sum;
 }

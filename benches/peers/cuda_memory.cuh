@@ -1,4 +1,4 @@
-// The CUDA peer's arrays, and its handling of errors.
+// The CUDA peers' arrays, their device, and their handling of errors.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -10,6 +10,22 @@ inline void check(cudaError_t status) {
     std::fprintf(stderr, "CUDA error: %s\n", cudaGetErrorString(status));
     std::exit(EXIT_FAILURE);
 }
+
+inline void fence() {
+    check(cudaGetLastError());
+    check(cudaStreamSynchronize(nullptr));
+}
+
+inline const cudaDeviceProp& device() {
+    static const cudaDeviceProp first = [] {
+        cudaDeviceProp properties;
+        check(cudaGetDeviceProperties(&properties, 0));
+        return properties;
+    }();
+    return first;
+}
+
+inline std::string machine() { return device().name; }
 
 inline unsigned blocks_for(size_t items, size_t per_block) { return (items + per_block - 1) / per_block; }
 
@@ -32,9 +48,11 @@ class Array {
 public:
     template <class Generator>
     Array(size_t len, Generator generator) : len_(len) {
-        constexpr int THREADS = 256;
         check(cudaMalloc(&data_, len * sizeof(T)));
-        generate<<<blocks_for(len, THREADS), THREADS>>>(len, data_, generator);
+        fill(generator);
+    }
+    explicit Array(const std::vector<T>& values) : Array(values.size(), Zero{}) {
+        check(cudaMemcpy(data_, values.data(), len_ * sizeof(T), cudaMemcpyHostToDevice));
     }
     Array(const Array&) = delete;
     Array& operator=(const Array&) = delete;
@@ -49,12 +67,18 @@ public:
         return reinterpret_cast<Wide*>(data_);
     }
 
+    template <class Generator>
+    void fill(Generator generator) const {
+        constexpr int THREADS = 256;
+        generate<<<blocks_for(len_, THREADS), THREADS>>>(len_, data_, generator);
+    }
+
     void clear() const { check(cudaMemsetAsync(data_, 0, len_ * sizeof(T))); }
 
-    Answer sample() const {
-        std::vector<size_t> wanted = positions(len_);
-        Array<size_t> at(wanted.size(), Zero{});
-        check(cudaMemcpy(at, wanted.data(), wanted.size() * sizeof(size_t), cudaMemcpyHostToDevice));
+    Answer sample() const { return sample(positions(len_)); }
+
+    Answer sample(const std::vector<size_t>& wanted) const {
+        Array<size_t> at(wanted);
         Array<double> picked(wanted.size(), Gather<T>{data_, at});
         Answer answer(wanted.size());
         check(cudaMemcpy(answer.data(), picked, answer.size() * sizeof(double), cudaMemcpyDeviceToHost));
@@ -65,6 +89,13 @@ private:
     size_t len_;
     T* data_ = nullptr;
 };
+
+// Clearing the output keeps a variant from passing on the answer of the one before.
+template <class T, class Call>
+void measure(const Case& row, const std::string& variant, const Array<T>& output, Call call) {
+    output.clear();
+    row.measure(variant, call, [&] { return output.sample(); });
+}
 
 // A value in host memory that a kernel can write, which saves a reduction its copy.
 template <class T>

@@ -4,50 +4,17 @@
 
 #include <cmath>
 #include <limits>
-#include <memory>
 #include <parallel/algorithm>
 
-#include "common.hpp"
-
-// A parallel region is complete when it ends.
-void fence() {}
+#include "array.hpp"
+#include "data.hpp"
 
 namespace {
 
-template <class T>
-class Array {
-public:
-    // Filled under the schedule that the rows use, so that each page lands near its thread.
-    template <class Generator>
-    Array(size_t len, Generator generator) : len_(len), data_(allocate(len), &std::free) {
-        T* data = data_.get();
+template <int STEP, class T>
+void triad(size_t n, T* __restrict a, const T* __restrict b, const T* __restrict c) {
 #pragma omp parallel for schedule(static)
-        for (size_t i = 0; i < len; ++i) data[i] = static_cast<T>(generator(i));
-    }
-
-    operator T*() const { return data_.get(); }
-
-    Answer sample() const {
-        Answer answer;
-        for (size_t at : positions(len_)) answer.push_back(data_.get()[at]);
-        return answer;
-    }
-
-private:
-    static T* allocate(size_t len) {
-        constexpr size_t LINE = 64;
-        void* memory = std::aligned_alloc(LINE, (len * sizeof(T) + LINE - 1) / LINE * LINE);
-        if (memory == nullptr) throw std::bad_alloc();
-        return static_cast<T*>(memory);
-    }
-
-    size_t len_;
-    std::unique_ptr<T, decltype(&std::free)> data_;
-};
-
-void triad(size_t n, double* __restrict a, const double* __restrict b, const double* __restrict c) {
-#pragma omp parallel for schedule(static)
-    for (size_t i = 0; i < n; ++i) a[i] = b[i] + 0.4 * c[i];
+    for (size_t i = 0; i < n; ++i) a[i * STEP] = b[i * STEP] + T(0.4) * c[i * STEP];
 }
 
 double dot(size_t n, const double* b, const double* c) {
@@ -120,9 +87,9 @@ void stencil(size_t n, double* __restrict v, const double* __restrict u) {
     }
 }
 
-void matvec(size_t n, double* __restrict y, const double* a, const double* x) {
+void matvec(size_t rows, size_t n, double* __restrict y, const double* a, const double* x) {
 #pragma omp parallel for schedule(static)
-    for (size_t r = 0; r < n; ++r) {
+    for (size_t r = 0; r < rows; ++r) {
         double total = 0.0;
         for (size_t j = 0; j < n; ++j) total += a[r * n + j] * x[j];
         y[r] = total;
@@ -141,24 +108,24 @@ void spmv(size_t rows, double* __restrict y, const uint32_t* starts, const uint3
 
 // Going through a local tile keeps both the reads and the writes contiguous. With a row length
 // that is a power of two, a column of the matrix would fall into a single cache set.
-void transpose(size_t n, double* __restrict b, const double* __restrict a) {
+void transpose(size_t n, size_t width, double* __restrict b, const double* __restrict a) {
 #pragma omp parallel for schedule(static) collapse(2)
     for (size_t r = 0; r < n; r += TILE) {
-        for (size_t c = 0; c < n; c += TILE) {
+        for (size_t c = 0; c < width; c += TILE) {
             double tile[TILE][TILE + 1];
             for (int i = 0; i < TILE; ++i)
-                for (int j = 0; j < TILE; ++j) tile[i][j] = a[(r + i) * n + c + j];
+                for (int j = 0; j < TILE; ++j) tile[i][j] = a[(r + i) * width + c + j];
             for (int i = 0; i < TILE; ++i)
                 for (int j = 0; j < TILE; ++j) b[(c + i) * n + r + j] = tile[j][i];
         }
     }
 }
 
-void nbody(size_t n, float* __restrict potential, const float* x, const float* y, const float* z) {
+void nbody(size_t n, size_t sources, float* __restrict potential, const float* x, const float* y, const float* z) {
 #pragma omp parallel for schedule(static)
     for (size_t i = 0; i < n; ++i) {
         float total = 0.0f, xi = x[i], yi = y[i], zi = z[i];
-        for (size_t j = 0; j < n; ++j) {
+        for (size_t j = 0; j < sources; ++j) {
             float dx = x[j] - xi, dy = y[j] - yi, dz = z[j] - zi;
             total += 1.0f / std::sqrt(dx * dx + dy * dy + dz * dz + 0.001f);
         }
@@ -171,14 +138,16 @@ void measure(const Case& row, const Array<T>& output, Call call) {
     row.measure("OpenMP", call, [&] { return output.sample(); });
 }
 
+template <class T, int STEP = 1>
 void triad_row(const Case& row) {
     size_t n = row.size;
-    Array<double> a(n, Zero{}), b(n, Uniform{1}), c(n, Uniform{2});
-    measure(row, a, [&] { triad(n, a, b, c); });
+    Array<T> a(n * STEP, Zero{}), b(n * STEP, Uniform{1}), c(n * STEP, Uniform{2});
+    measure(row, a, [&] { triad<STEP, T>(n, a, b, c); });
 }
 
+// Two matrices of one layout are two vectors.
 void dot_row(const Case& row) {
-    size_t n = row.size;
+    size_t n = row.size * row.width;
     Array<double> total(1, Zero{}), b(n, Uniform{1}), c(n, Uniform{2});
     measure(row, total, [&] { *total = dot(n, b, c); });
 }
@@ -226,35 +195,40 @@ void stencil_row(const Case& row) {
 }
 
 void matvec_row(const Case& row) {
-    size_t n = row.size;
-    Array<double> y(n, Zero{}), a(n * n, Uniform{1}), x(n, Uniform{2});
-    measure(row, y, [&] { matvec(n, y, a, x); });
+    Array<double> y(row.size, Zero{}), a(row.size * row.width, Uniform{1}), x(row.width, Uniform{2});
+    measure(row, y, [&] { matvec(row.size, row.width, y, a, x); });
 }
 
-void spmv_row(const Case& row) {
-    size_t rows = row.size * row.size * row.size, stored = rows * NEIGHBOURS;
-    Array<uint32_t> starts(rows + 1, RowStart{}), columns(stored, Neighbour{row.size});
-    Array<double> y(rows, Zero{}), values(stored, Uniform{1}), x(rows, Uniform{2});
+template <class Column>
+void measure_sparse(const Case& row, size_t rows, size_t x_len, Column column) {
+    Array<uint32_t> starts(rows + 1, RowStart{row.width}), columns(rows * row.width, column);
+    Array<double> y(rows, Zero{}), values(rows * row.width, Uniform{1}), x(x_len, Uniform{2});
     measure(row, y, [&] { spmv(rows, y, starts, columns, values, x); });
 }
 
+void spmv_row(const Case& row) {
+    size_t rows = row.size * row.size * row.size;
+    measure_sparse(row, rows, rows, Neighbour{row.size});
+}
+
+void band_row(const Case& row) { measure_sparse(row, row.size, row.size + row.width, Band{row.width}); }
+
 void transpose_row(const Case& row) {
-    size_t n = row.size;
-    Array<double> b(n * n, Zero{}), a(n * n, Uniform{1});
-    measure(row, b, [&] { transpose(n, b, a); });
+    Array<double> b(row.size * row.width, Zero{}), a(row.size * row.width, Uniform{1});
+    measure(row, b, [&] { transpose(row.size, row.width, b, a); });
 }
 
 void nbody_row(const Case& row) {
-    size_t n = row.size;
-    Array<float> potential(n, Zero{}), x(n, Uniform{1}), y(n, Uniform{2}), z(n, Uniform{3});
-    measure(row, potential, [&] { nbody(n, potential, x, y, z); });
+    size_t bodies = std::max(row.size, row.width);
+    Array<float> potential(row.size, Zero{}), x(bodies, Uniform{1}), y(bodies, Uniform{2}), z(bodies, Uniform{3});
+    measure(row, potential, [&] { nbody(row.size, row.width, potential, x, y, z); });
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-    return run_rows(argc, argv, std::to_string(omp_get_max_threads()) + " threads",
-                    {{"triad", triad_row},
+    return run_rows(argc, argv, machine(),
+                    {{"triad", triad_row<double>},
                      {"dot", dot_row},
                      {"dot_cached", dot_row},
                      {"minloc", minloc_row},
@@ -267,6 +241,11 @@ int main(int argc, char** argv) {
                      {"team_spmv", spmv_row},
                      {"team_transpose", transpose_row},
                      {"team_nbody", nbody_row},
-                     {"launch", triad_row},
-                     {"small_reduce", dot_row}});
+                     {"launch", triad_row<double>},
+                     {"small_reduce", dot_row},
+                     {"triad_f32", triad_row<float>},
+                     {"triad_strided", triad_row<double, STRIDE>},
+                     {"dot_left", dot_row},
+                     {"stencil_left", stencil_row},
+                     {"team_band", band_row}});
 }

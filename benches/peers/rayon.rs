@@ -6,10 +6,12 @@ use std::ops::AddAssign;
 
 use rayon::prelude::*;
 
-use crate::method::{Measurement, time_per_call};
-use crate::suite::Outcome;
-use crate::suite::answer::Answer;
-use crate::suite::data::{BINS, NEIGHBOURS, key, neighbour, uniform};
+use crate::common::Outcome;
+use crate::common::answer::{Answer, sample};
+use crate::common::random::uniform;
+use crate::harness::method::Measurement;
+use crate::method::time_per_call;
+use crate::suite::data::{BINS, STRIDE, band, key, neighbour};
 use crate::suite::row::{Case, Row};
 
 /// The elements in one task, where a row has to choose.
@@ -20,15 +22,18 @@ const TILE: usize = 32;
 pub fn measure(case: Case) -> Outcome<Measurement> {
     match case.row {
         Row::Triad | Row::Launch => triad(case),
-        Row::Dot | Row::DotCached | Row::SmallReduce => dot(case),
+        Row::TriadF32 => triad_f32(case),
+        Row::TriadStrided => triad_strided(case),
+        Row::Dot | Row::DotCached | Row::SmallReduce | Row::DotLeft => dot(case),
         Row::Minloc => minloc(case),
         Row::ScanF64 => exclusive_sum(case, &random(1, case.size), |x| x),
         Row::ScanU32 => exclusive_sum(case, &generate(case.size, key), |key| key & 15),
         Row::Histogram => histogram(case),
         Row::Sort => sort(case),
-        Row::Stencil => stencil(case),
+        Row::Stencil | Row::StencilLeft => stencil(case),
         Row::TeamMatvec => matvec(case),
-        Row::TeamSpmv => spmv(case),
+        Row::TeamSpmv => spmv(case, [case.size.pow(3); 2], |entry| neighbour(case.size, entry)),
+        Row::TeamBand => spmv(case, [case.size, case.size + case.width], |entry| band(case.width, entry)),
         Row::TeamTranspose => transpose(case),
         Row::TeamNbody => nbody(case),
     }
@@ -41,8 +46,24 @@ fn triad(case: Case) -> Outcome<Measurement> {
     })
 }
 
+fn triad_f32(case: Case) -> Outcome<Measurement> {
+    let [b, c]: [Vec<f32>; 2] = [1, 2].map(|stream| random_f32(stream, case.size));
+    time(case, case.size, |a: &mut [f32]| {
+        ((a, &b, &c).into_par_iter()).for_each(|(a, b, c)| *a = b + 0.4 * c);
+    })
+}
+
+fn triad_strided(case: Case) -> Outcome<Measurement> {
+    let [b, c]: [Vec<f64>; 2] = [1, 2].map(|stream| random(stream, case.size * STRIDE));
+    let ((b, _), (c, _)) = (b.as_chunks::<STRIDE>(), c.as_chunks::<STRIDE>());
+    time(case, case.size * STRIDE, |a: &mut [f64]| {
+        ((a.as_chunks_mut::<STRIDE>().0, b, c).into_par_iter()).for_each(|(a, b, c)| a[0] = b[0] + 0.4 * c[0]);
+    })
+}
+
+/// Two matrices of one layout are two vectors.
 fn dot(case: Case) -> Outcome<Measurement> {
-    let [b, c]: [Vec<f64>; 2] = [1, 2].map(|stream| random(stream, case.size));
+    let [b, c]: [Vec<f64>; 2] = [1, 2].map(|stream| random(stream, case.size * case.width));
     time(case, 1, |total: &mut [f64]| {
         total[0] = b.par_iter().zip(&c).map(|(b, c)| b * c).sum();
     })
@@ -123,18 +144,18 @@ fn stencil(case: Case) -> Outcome<Measurement> {
 }
 
 fn matvec(case: Case) -> Outcome<Measurement> {
-    let n: usize = case.size;
-    let (a, x): (Vec<f64>, Vec<f64>) = (random(1, n * n), random(2, n));
-    time(case, n, |y: &mut [f64]| {
+    let (rows, n): (usize, usize) = (case.size, case.width);
+    let (a, x): (Vec<f64>, Vec<f64>) = (random(1, rows * n), random(2, n));
+    time(case, rows, |y: &mut [f64]| {
         (y.par_iter_mut().zip(a.par_chunks(n))).for_each(|(y, row)| *y = zip(row, &x).map(|(a, x)| a * x).sum());
     })
 }
 
-fn spmv(case: Case) -> Outcome<Measurement> {
-    let rows: usize = case.size.pow(3);
-    let starts: Vec<u32> = generate(rows + 1, |row| (row * NEIGHBOURS) as u32);
-    let columns: Vec<u32> = generate(rows * NEIGHBOURS, |e| neighbour(case.size, e) as u32);
-    let (values, x): (Vec<f64>, Vec<f64>) = (random(1, rows * NEIGHBOURS), random(2, rows));
+fn spmv(case: Case, shape: [usize; 2], column: impl Fn(usize) -> usize + Sync) -> Outcome<Measurement> {
+    let (rows, stored): (usize, usize) = (shape[0], shape[0] * case.width);
+    let starts: Vec<u32> = generate(rows + 1, |row| (row * case.width) as u32);
+    let columns: Vec<u32> = generate(stored, |entry| column(entry) as u32);
+    let (values, x): (Vec<f64>, Vec<f64>) = (random(1, stored), random(2, shape[1]));
     time(case, rows, |y: &mut [f64]| {
         (y.par_iter_mut().zip(starts.par_windows(2))).for_each(|(y, ends)| {
             let (first, end): (usize, usize) = (ends[0] as usize, ends[1] as usize);
@@ -145,14 +166,14 @@ fn spmv(case: Case) -> Outcome<Measurement> {
 }
 
 fn transpose(case: Case) -> Outcome<Measurement> {
-    let n: usize = case.size;
-    let a: Vec<f64> = random(1, n * n);
-    time(case, n * n, |b: &mut [f64]| {
+    let (n, width): (usize, usize) = (case.size, case.width);
+    let a: Vec<f64> = random(1, n * width);
+    time(case, n * width, |b: &mut [f64]| {
         (b.par_chunks_mut(TILE * n).enumerate()).for_each(|(band, b)| {
             let mut tile: [[f64; TILE]; TILE] = [[0.0; TILE]; TILE];
             for r in (0..n).step_by(TILE) {
                 for (i, line) in tile.iter_mut().enumerate() {
-                    line.copy_from_slice(&a[(r + i) * n + band * TILE..][..TILE]);
+                    line.copy_from_slice(&a[(r + i) * width + band * TILE..][..TILE]);
                 }
                 for (i, b) in b.chunks_exact_mut(n).enumerate() {
                     zip(&mut b[r..r + TILE], &tile).for_each(|(b, line)| *b = line[i]);
@@ -163,10 +184,10 @@ fn transpose(case: Case) -> Outcome<Measurement> {
 }
 
 fn nbody(case: Case) -> Outcome<Measurement> {
-    let [x, y, z]: [Vec<f32>; 3] = [1, 2, 3].map(|stream| generate(case.size, |i| uniform(stream, i) as f32));
+    let [x, y, z]: [Vec<f32>; 3] = [1, 2, 3].map(|stream| random_f32(stream, case.size.max(case.width)));
     time(case, case.size, |potential: &mut [f32]| {
         ((potential, &x, &y, &z).into_par_iter()).for_each(|(potential, xi, yi, zi)| {
-            *potential = zip(zip(&x, &y), &z)
+            *potential = zip(zip(&x[..case.width], &y), &z)
                 .map(|((x, y), z)| [x - xi, y - yi, z - zi])
                 .map(|[dx, dy, dz]| 1.0 / (dx * dx + dy * dy + dz * dz + 0.001).sqrt())
                 .sum();
@@ -182,15 +203,19 @@ fn random(stream: u64, len: usize) -> Vec<f64> {
     generate(len, |i| uniform(stream, i))
 }
 
+fn random_f32(stream: u64, len: usize) -> Vec<f32> {
+    generate(len, |i| uniform(stream, i) as f32)
+}
+
 /// Times `call`, which writes an output of `len` elements.
 fn time<T>(case: Case, len: usize, call: impl Fn(&mut [T])) -> Outcome<Measurement>
 where
-    T: Copy + Default + Into<f64> + Send,
+    T: Copy + Default + Into<f64> + Send + Sync,
 {
     let mut output: Vec<T> = generate(len, |_| T::default());
     let seconds: f64 = time_per_call(case, || {
         (0..case.calls).for_each(|_| call(black_box(&mut output)));
         Ok(())
     })?;
-    Ok(Measurement { variant: "rayon".to_owned(), seconds, answer: Answer::of(&output) })
+    Ok(Measurement { variant: "rayon".to_owned(), seconds, answer: Answer(sample(len, |at| output[at].into())) })
 }

@@ -1,22 +1,6 @@
-//! The pseudo-random input of every row. `peers/common.hpp` has the same generator.
-//!
-//! An element depends only on its stream and index, so each side makes its own data in parallel,
-//! in the memory where it will be used. A row's inputs are streams 1, 2 and 3, in order.
+//! The keys and the sparse matrices of the rows. `peers/data.hpp` has the same.
 
-/// SplitMix64's output function, applied to a position in a stream.
-#[einkorn::function]
-pub fn bits(stream: u64, index: usize) -> u64 {
-    let a: u64 = ((stream << 40) + index as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let b: u64 = (a ^ (a >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let c: u64 = (b ^ (b >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    c ^ (c >> 31)
-}
-
-/// A number in `[0, 1)`.
-#[einkorn::function]
-pub fn uniform(stream: u64, index: usize) -> f64 {
-    (bits(stream, index) >> 11) as f64 / (1u64 << 53) as f64
-}
+use crate::common::random::bits;
 
 #[einkorn::function]
 pub fn key(index: usize) -> u32 {
@@ -25,7 +9,7 @@ pub fn key(index: usize) -> u32 {
 
 pub const BINS: usize = 1_024;
 
-/// The entries in each row of the sparse matrix.
+/// The entries in each row of the grid's sparse matrix.
 pub const NEIGHBOURS: usize = 27;
 
 /// The column of a stored entry in the matrix of a periodic grid with `edge` points a side.
@@ -35,3 +19,12 @@ pub fn neighbour(edge: usize, entry: usize) -> usize {
     let step = |at: usize, by: usize| -> usize { (at % edge + edge + by % 3 - 1) % edge };
     (step(row / (edge * edge), which / 9) * edge + step(row / edge, which / 3)) * edge + step(row, which)
 }
+
+/// The column of a stored entry in a band matrix, each of whose rows has `width` entries from the diagonal on.
+#[einkorn::function]
+pub fn band(width: usize, entry: usize) -> usize {
+    entry / width + entry % width
+}
+
+/// The step between the elements of a strided row.
+pub const STRIDE: usize = 2;

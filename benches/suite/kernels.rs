@@ -1,31 +1,35 @@
 //! einkorn's side of each row, written the obvious way. To add a row, write its function and name
-//! it in [`for_row`].
+//! it in [`prepare`].
 
 use einkorn::Result;
 use einkorn::prelude::*;
 
-use super::data::{BINS, NEIGHBOURS, key, neighbour, uniform};
-use super::row::Row;
+use super::data::{BINS, STRIDE, band, key, neighbour};
+use super::row::{Case, Row};
 use super::workload::{Prepared, workload};
+use crate::common::random::{random_matrix, uniform};
 
-/// Makes a row's data in a space, at a given size.
-pub type Prepare = fn(&Space, usize) -> Prepared;
-
-/// einkorn's side of `row`, if it has one.
-pub fn for_row(row: Row) -> Option<Prepare> {
+/// Makes the data of einkorn's side of a case.
+pub fn prepare(space: &Space, case: Case) -> Prepared {
+    let Case { row, size, width, .. } = case;
     match row {
-        Row::Triad | Row::Launch => Some(triad),
-        Row::Dot | Row::DotCached | Row::SmallReduce => Some(dot),
-        Row::Minloc => Some(minloc),
-        Row::ScanF64 => Some(scan_f64),
-        Row::ScanU32 => Some(scan_u32),
-        Row::Histogram => Some(histogram),
-        Row::Sort => Some(sort),
-        Row::Stencil => Some(stencil),
-        Row::TeamMatvec => Some(team_matvec),
-        Row::TeamSpmv => Some(team_spmv),
-        Row::TeamTranspose => Some(team_transpose),
-        Row::TeamNbody => Some(team_nbody),
+        Row::Triad | Row::Launch => triad(space, size),
+        Row::TriadF32 => triad_f32(space, size),
+        Row::TriadStrided => triad_strided(space, size),
+        Row::Dot | Row::DotCached | Row::SmallReduce => dot(space, size),
+        Row::DotLeft => dot_left(space, size, width),
+        Row::Minloc => minloc(space, size),
+        Row::ScanF64 => scan_f64(space, size),
+        Row::ScanU32 => scan_u32(space, size),
+        Row::Histogram => histogram(space, size),
+        Row::Sort => sort(space, size),
+        Row::Stencil => stencil(space, size, Layout::Right),
+        Row::StencilLeft => stencil(space, size, Layout::Left),
+        Row::TeamMatvec => team_matvec(space, size, width),
+        Row::TeamSpmv => team_spmv(space, size, width),
+        Row::TeamBand => team_band(space, size, width),
+        Row::TeamTranspose => team_transpose(space, size, width),
+        Row::TeamNbody => team_nbody(space, size, width),
     }
 }
 
@@ -36,11 +40,39 @@ fn triad(space: &Space, n: usize) -> Prepared {
     workload(a, move |space, a| space.parallel_for("triad", 0..n, kernel!(|i| a[i] = b[i] + 0.4 * c[i])))
 }
 
+fn triad_f32(space: &Space, n: usize) -> Prepared {
+    let b: View<f32, 1> = random_f32(space, "b", 1, n)?;
+    let c: View<f32, 1> = random_f32(space, "c", 2, n)?;
+    let a: View<f32, 1> = View::zeros(space, "a", [n])?;
+    workload(a, move |space, a| space.parallel_for("triad_f32", 0..n, kernel!(|i| a[i] = b[i] + 0.4 * c[i])))
+}
+
+fn triad_strided(space: &Space, n: usize) -> Prepared {
+    let b: View<f64, 1> = random(space, "b", 1, n * STRIDE)?;
+    let c: View<f64, 1> = random(space, "c", 2, n * STRIDE)?;
+    workload(View::<f64, 1>::zeros(space, "a", [n * STRIDE])?, move |space, a| {
+        let mut a: SubviewMut<'_, f64, 1> = a.slice_mut(Strided(.., STRIDE))?;
+        let b: Subview<'_, f64, 1> = b.slice(Strided(.., STRIDE))?;
+        let c: Subview<'_, f64, 1> = c.slice(Strided(.., STRIDE))?;
+        space.parallel_for("triad_strided", 0..n, kernel!(|i| a[i] = b[i] + 0.4 * c[i]))
+    })
+}
+
 fn dot(space: &Space, n: usize) -> Prepared {
     let b: View<f64, 1> = random(space, "b", 1, n)?;
     let c: View<f64, 1> = random(space, "c", 2, n)?;
     workload(0.0_f64, move |space, total| {
         *total = space.parallel_reduce("dot", 0..n, Sum, kernel!(|i| b[i] * c[i]))?;
+        Ok(())
+    })
+}
+
+fn dot_left(space: &Space, rows: usize, columns: usize) -> Prepared {
+    let b: View<f64, 2> = random_matrix(space, "b", 1, [rows, columns])?.to_layout(Layout::Left)?;
+    let c: View<f64, 2> = random_matrix(space, "c", 2, [rows, columns])?.to_layout(Layout::Left)?;
+    workload(0.0_f64, move |space, total| {
+        *total =
+            space.parallel_reduce("dot_left", [0..rows, 0..columns], Sum, kernel!(|[i, j]| b[[i, j]] * c[[i, j]]))?;
         Ok(())
     })
 }
@@ -104,10 +136,12 @@ fn sort(space: &Space, n: usize) -> Prepared {
     })
 }
 
-fn stencil(space: &Space, n: usize) -> Prepared {
-    let u: View<f64, 3> =
-        space.parallel_map("u", [0..n, 0..n, 0..n], kernel!(|[i, j, k]| uniform(1, (i * n + j) * n + k)))?;
-    workload(View::<f64, 3>::zeros(space, "v", [n; 3])?, move |space, v| {
+/// Both layouts have the same numbers at the same addresses, so they have one answer and one peer.
+fn stencil(space: &Space, n: usize, layout: Layout) -> Prepared {
+    let steps: [usize; 3] = if layout == Layout::Left { [1, n, n * n] } else { [n * n, n, 1] };
+    let element = kernel!(|[i, j, k]: [usize; 3]| uniform(1, i * steps[0] + j * steps[1] + k * steps[2]));
+    let u: View<f64, 3> = space.parallel_map("u", [0..n, 0..n, 0..n], element)?.to_layout(layout)?;
+    workload(View::<f64, 3>::zeros_with_layout(space, "v", [n; 3], layout)?, move |space, v| {
         space.parallel_for(
             "stencil",
             [1..n - 1, 1..n - 1, 1..n - 1],
@@ -124,28 +158,38 @@ fn stencil(space: &Space, n: usize) -> Prepared {
     })
 }
 
-fn team_matvec(space: &Space, n: usize) -> Prepared {
-    let a: View<f64, 2> = random_square(space, "a", 1, n)?;
-    let x: View<f64, 1> = random(space, "x", 2, n)?;
-    let y: View<f64, 1> = View::zeros(space, "y", [n])?;
+fn team_matvec(space: &Space, rows: usize, columns: usize) -> Prepared {
+    let a: View<f64, 2> = random_matrix(space, "a", 1, [rows, columns])?;
+    let x: View<f64, 1> = random(space, "x", 2, columns)?;
+    let y: View<f64, 1> = View::zeros(space, "y", [rows])?;
     workload(y, move |space, y| {
         space.parallel_for(
             "team_matvec",
-            Team::new(n),
+            Team::new(rows),
             kernel!(|team| {
                 let r: usize = team.league_rank();
-                y[r] = team.parallel_reduce(TeamThreadRange(0..n), Sum, |j| a[[r, j]] * x[j]);
+                y[r] = team.parallel_reduce(TeamThreadRange(0..columns), Sum, |j| a[[r, j]] * x[j]);
             }),
         )
     })
 }
 
-fn team_spmv(space: &Space, edge: usize) -> Prepared {
+fn team_spmv(space: &Space, edge: usize, width: usize) -> Prepared {
     let rows: usize = edge * edge * edge;
-    let ptr: View<u32, 1> = space.parallel_map("ptr", 0..rows + 1, kernel!(|r| (r * NEIGHBOURS) as u32))?;
-    let col: View<u32, 1> = space.parallel_map("col", 0..rows * NEIGHBOURS, kernel!(|p| neighbour(edge, p) as u32))?;
-    let val: View<f64, 1> = random(space, "val", 1, rows * NEIGHBOURS)?;
-    let x: View<f64, 1> = random(space, "x", 2, rows)?;
+    let col: View<u32, 1> = space.parallel_map("col", 0..rows * width, kernel!(|p| neighbour(edge, p) as u32))?;
+    sparse_product(space, width, col, random(space, "x", 2, rows)?)
+}
+
+fn team_band(space: &Space, rows: usize, width: usize) -> Prepared {
+    let col: View<u32, 1> = space.parallel_map("col", 0..rows * width, kernel!(|p| band(width, p) as u32))?;
+    sparse_product(space, width, col, random(space, "x", 2, rows + width)?)
+}
+
+/// The CSR matrix has `width` entries in each row, in the columns that `col` gives.
+fn sparse_product(space: &Space, width: usize, col: View<u32, 1>, x: View<f64, 1>) -> Prepared {
+    let rows: usize = col.len() / width;
+    let ptr: View<u32, 1> = space.parallel_map("ptr", 0..rows + 1, kernel!(|r| (r * width) as u32))?;
+    let val: View<f64, 1> = random(space, "val", 1, col.len())?;
     workload(View::<f64, 1>::zeros(space, "y", [rows])?, move |space, y| {
         space.parallel_for(
             "team_spmv",
@@ -161,13 +205,13 @@ fn team_spmv(space: &Space, edge: usize) -> Prepared {
     })
 }
 
-fn team_transpose(space: &Space, n: usize) -> Prepared {
-    let (a, tiles): (View<f64, 2>, usize) = (random_square(space, "a", 1, n)?, n / 32);
+fn team_transpose(space: &Space, rows: usize, columns: usize) -> Prepared {
+    let (a, tiles): (View<f64, 2>, usize) = (random_matrix(space, "a", 1, [rows, columns])?, columns / 32);
     let tile: Scratch<f64, 2> = Scratch::per_team([32, 33]);
-    workload(View::<f64, 2>::zeros(space, "b", [n, n])?, move |space, b| {
+    workload(View::<f64, 2>::zeros(space, "b", [columns, rows])?, move |space, b| {
         space.parallel_for(
             "team_transpose",
-            Team::new(tiles * tiles),
+            Team::new(rows / 32 * tiles),
             kernel!(|team| {
                 let (r, c): (usize, usize) = (team.league_rank() / tiles * 32, team.league_rank() % tiles * 32);
                 team.parallel_for(TeamThreadRange(0..1024), |e| tile[[e / 32, e % 32]] = a[[r + e / 32, c + e % 32]]);
@@ -177,10 +221,11 @@ fn team_transpose(space: &Space, n: usize) -> Prepared {
     })
 }
 
-fn team_nbody(space: &Space, n: usize) -> Prepared {
-    let x: View<f32, 1> = random_f32(space, "x", 1, n)?;
-    let y: View<f32, 1> = random_f32(space, "y", 2, n)?;
-    let z: View<f32, 1> = random_f32(space, "z", 3, n)?;
+/// The potential of each of the first `n` bodies, from the first `sources`.
+fn team_nbody(space: &Space, n: usize, sources: usize) -> Prepared {
+    let x: View<f32, 1> = random_f32(space, "x", 1, n.max(sources))?;
+    let y: View<f32, 1> = random_f32(space, "y", 2, n.max(sources))?;
+    let z: View<f32, 1> = random_f32(space, "z", 3, n.max(sources))?;
     let potential: View<f32, 1> = View::zeros(space, "potential", [n])?;
     workload(potential, move |space, potential| {
         space.parallel_for(
@@ -188,7 +233,7 @@ fn team_nbody(space: &Space, n: usize) -> Prepared {
             Team::new(n),
             kernel!(|team| {
                 let i: usize = team.league_rank();
-                potential[i] = team.parallel_reduce(TeamThreadRange(0..n), Sum, |j| {
+                potential[i] = team.parallel_reduce(TeamThreadRange(0..sources), Sum, |j| {
                     let dx: f32 = x[j] - x[i];
                     let dy: f32 = y[j] - y[i];
                     let dz: f32 = z[j] - z[i];
@@ -209,8 +254,4 @@ fn random_keys(space: &Space, n: usize) -> Result<View<u32, 1>> {
 
 fn random_f32(space: &Space, label: &'static str, stream: u64, n: usize) -> Result<View<f32, 1>> {
     space.parallel_map(label, 0..n, kernel!(|i| uniform(stream, i) as f32))
-}
-
-fn random_square(space: &Space, label: &'static str, stream: u64, n: usize) -> Result<View<f64, 2>> {
-    space.parallel_map(label, [0..n, 0..n], kernel!(|[i, j]| uniform(stream, i * n + j)))
 }

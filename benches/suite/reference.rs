@@ -4,71 +4,52 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::Outcome;
-use super::answer::{Answer, positions};
-use super::data::{BINS, NEIGHBOURS, key, neighbour, uniform};
+use super::data::{BINS, STRIDE, band, key, neighbour};
 use super::row::{Case, Row};
+use crate::common::answer::{positions, sample};
+use crate::common::random::uniform;
+use crate::common::reference::{F64_TOLERANCE, Reference};
 
-/// The relative error allowed in a sum, which each side may take in its own order.
-const F64_TOLERANCE: f64 = 1e-11;
-const F32_TOLERANCE: f64 = 1e-4;
+/// The relative errors allowed in a few operations on `f32`, and in a long sum of them.
+const F32_TOLERANCE: f64 = 1e-6;
+const F32_SUM_TOLERANCE: f64 = 1e-4;
 
-pub struct Reference {
-    row: Row,
-    values: Vec<f64>,
-    tolerance: f64,
+pub fn for_case(case: Case) -> Reference {
+    let Case { row, size: n, width, .. } = case;
+    let triad = |i: usize| -> f64 { uniform(1, i) + 0.4 * uniform(2, i) };
+    let values: Vec<f64> = match row {
+        Row::Triad | Row::Launch | Row::TriadF32 => sample(n, triad),
+        Row::TriadStrided => sample(n * STRIDE, |i| if i.is_multiple_of(STRIDE) { triad(i) } else { 0.0 }),
+        Row::Dot | Row::DotCached | Row::SmallReduce | Row::DotLeft => {
+            vec![sum(0..n * width, |i| uniform(1, i) * uniform(2, i))]
+        }
+        Row::Minloc => minloc(n),
+        Row::ScanF64 => exclusive_sums(n, |i| uniform(1, i)),
+        Row::ScanU32 => {
+            let wrapped = |total: f64| -> f64 { f64::from(total as u64 as u32) };
+            exclusive_sums(n, |i| f64::from(key(i) & 15)).into_iter().map(wrapped).collect()
+        }
+        Row::Histogram => histogram(n),
+        Row::Sort => sorted(n),
+        Row::Stencil | Row::StencilLeft => sample(n * n * n, |at| stencil(n, at)),
+        Row::TeamMatvec => product(n, width, |entry| entry % width),
+        Row::TeamSpmv => product(n * n * n, width, |entry| neighbour(n, entry)),
+        Row::TeamBand => product(n, width, |entry| band(width, entry)),
+        Row::TeamTranspose => sample(n * width, |at| uniform(1, at % n * width + at / n)),
+        Row::TeamNbody => sample(n, |i| sum(0..width, |j| potential(i, j))),
+    };
+    let tolerance: f64 = match row {
+        Row::Minloc | Row::ScanU32 | Row::Histogram | Row::Sort | Row::TeamTranspose => 0.0,
+        Row::TriadF32 => F32_TOLERANCE,
+        Row::TeamNbody => F32_SUM_TOLERANCE,
+        _ => F64_TOLERANCE,
+    };
+    Reference::relative(format!("{} (size {n}, width {width})", row.name()), values, tolerance)
 }
 
-impl Reference {
-    pub fn new(case: Case) -> Reference {
-        let n: usize = case.size;
-        let values: Vec<f64> = match case.row {
-            Row::Triad | Row::Launch => sample(n, |i| uniform(1, i) + 0.4 * uniform(2, i)),
-            Row::Dot | Row::DotCached | Row::SmallReduce => {
-                vec![sum(0..n, |i| uniform(1, i) * uniform(2, i))]
-            }
-            Row::Minloc => minloc(n),
-            Row::ScanF64 => exclusive_sums(n, |i| uniform(1, i)),
-            Row::ScanU32 => exclusive_sums(n, |i| f64::from(key(i) & 15)),
-            Row::Histogram => histogram(n),
-            Row::Sort => sorted(n),
-            Row::Stencil => sample(n * n * n, |at| stencil(n, at)),
-            Row::TeamMatvec => sample(n, |r| sum(0..n, |j| uniform(1, r * n + j) * uniform(2, j))),
-            Row::TeamSpmv => sample(n * n * n, |r| {
-                let entries: Range<usize> = r * NEIGHBOURS..(r + 1) * NEIGHBOURS;
-                sum(entries, |e| uniform(1, e) * uniform(2, neighbour(n, e)))
-            }),
-            Row::TeamTranspose => sample(n * n, |at| uniform(1, at % n * n + at / n)),
-            Row::TeamNbody => sample(n, |i| sum(0..n, |j| potential(i, j))),
-        };
-        let tolerance: f64 = match case.row {
-            Row::Minloc | Row::ScanU32 | Row::Histogram | Row::Sort | Row::TeamTranspose => 0.0,
-            Row::TeamNbody => F32_TOLERANCE,
-            _ => F64_TOLERANCE,
-        };
-        Reference { row: case.row, values, tolerance }
-    }
-
-    /// Fails unless `answer`, which came from `side`, is right.
-    pub fn check(&self, side: &str, answer: &Answer) -> Outcome<()> {
-        let wrong =
-            |detail: String| -> Outcome<()> { Err(format!("{side} got {} wrong: {detail}", self.row.name()).into()) };
-        let (given, wanted): (usize, usize) = (answer.0.len(), self.values.len());
-        if given != wanted {
-            return wrong(format!("{given} values in place of {wanted}"));
-        }
-        for (sample, (got, right)) in answer.0.iter().zip(&self.values).enumerate() {
-            let close: bool = (got - right).abs() <= self.tolerance * right.abs();
-            if !close {
-                return wrong(format!("sample {sample} is {got}, and should be {right}"));
-            }
-        }
-        Ok(())
-    }
-}
-
-fn sample(len: usize, element: impl Fn(usize) -> f64 + Send + Sync) -> Vec<f64> {
-    positions(len).into_par_iter().map(element).collect()
+/// A matrix with `width` entries in each row, times a vector.
+fn product(rows: usize, width: usize, column: impl Fn(usize) -> usize + Sync) -> Vec<f64> {
+    sample(rows, |r| sum(r * width..(r + 1) * width, |entry| uniform(1, entry) * uniform(2, column(entry))))
 }
 
 fn sum(range: Range<usize>, term: impl Fn(usize) -> f64 + Send + Sync) -> f64 {

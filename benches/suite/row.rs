@@ -1,5 +1,8 @@
 //! The rows of the benchmark table, and their sizes.
 
+use super::data::NEIGHBOURS;
+use crate::common::scale::Scale;
+
 /// One piece of work, which every side does on the same data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 #[value(rename_all = "snake_case")]
@@ -34,44 +37,31 @@ pub enum Row {
     Launch,
     /// A tiny dot, with the result on the host each time
     SmallReduce,
-}
-
-/// Which set of sizes to use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scale {
-    Cpu,
-    Gpu,
-    /// Enough to check the answers, but not to learn anything from the times.
-    Small,
-}
-
-impl Scale {
-    /// The sizes for the space of this name. A build without optimisation gets the small ones.
-    pub fn for_space(name: &str) -> Scale {
-        match name {
-            _ if cfg!(debug_assertions) => Scale::Small,
-            "cuda-emulator" => Scale::Small,
-            "cpu" => Scale::Cpu,
-            _ => Scale::Gpu,
-        }
-    }
+    /// The triad in f32
+    TriadF32,
+    /// The triad over subviews of every second element
+    TriadStrided,
+    /// The dot of two column-major matrices
+    DotLeft,
+    /// The stencil over column-major views
+    StencilLeft,
+    /// The sparse product with a band matrix, whose rows can have any length
+    TeamBand,
 }
 
 /// A row at one size.
 #[derive(Clone, Copy, Debug)]
 pub struct Case {
     pub row: Row,
-    /// The length of a vector, or the edge of a matrix or grid.
+    /// The length of a vector, the rows of a matrix, or the edge of a grid.
     pub size: usize,
+    /// The entries in each row of a matrix, or the bodies that act on each body. Otherwise 1.
+    pub width: usize,
     /// How many calls make one timed run, with a fence after the last.
     pub calls: u32,
 }
 
 impl Row {
-    pub fn all() -> &'static [Row] {
-        <Row as clap::ValueEnum>::value_variants()
-    }
-
     pub fn name(self) -> String {
         let value: Option<clap::builder::PossibleValue> = clap::ValueEnum::to_possible_value(&self);
         value.expect("no row is skipped").get_name().to_owned()
@@ -83,7 +73,11 @@ impl Row {
                 [1 << 27, 1 << 25, 1 << 14]
             }
             Row::DotCached => [65_536, 65_536, 4_096],
-            Row::Stencil => [512, 320, 24],
+            Row::TriadF32 => [1 << 28, 1 << 26, 1 << 14],
+            Row::TriadStrided => [1 << 26, 1 << 24, 1 << 14],
+            Row::DotLeft => [8_192, 4_096, 96],
+            Row::Stencil | Row::StencilLeft => [512, 320, 24],
+            Row::TeamBand => [1 << 20, 1 << 18, 100],
             Row::TeamMatvec => [16_384, 4_096, 64],
             Row::TeamSpmv => [160, 96, 8],
             Row::TeamTranspose => [8_192, 4_096, 96],
@@ -95,7 +89,13 @@ impl Row {
             Scale::Cpu => (cpu, 1_000),
             Scale::Small => (small, 3),
         };
+        let width: usize = match self {
+            Row::TeamMatvec | Row::TeamTranspose | Row::TeamNbody | Row::DotLeft => size,
+            Row::TeamSpmv => NEIGHBOURS,
+            Row::TeamBand => 128,
+            _ => 1,
+        };
         let brief: bool = matches!(self, Row::DotCached | Row::Launch | Row::SmallReduce);
-        Case { row: self, size, calls: if brief { repeats } else { 1 } }
+        Case { row: self, size, width, calls: if brief { repeats } else { 1 } }
     }
 }

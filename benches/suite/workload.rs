@@ -3,7 +3,7 @@
 use einkorn::Result;
 use einkorn::prelude::*;
 
-use super::answer::Answer;
+use crate::common::answer::Answer;
 
 pub trait Workload {
     /// Does the row's work `calls` times, and then waits for the space.
@@ -57,6 +57,6 @@ impl Output for Option<(f64, usize)> {
 
 impl<T: einkorn::Element + Into<f64>, const N: usize> Output for View<T, N> {
     fn answer(&self) -> Result<Answer> {
-        Ok(Answer::of(&self.to_vec()?))
+        Answer::of(self, self.layout())
     }
 }

@@ -5,20 +5,23 @@
 //! EINKORN_SPACE=cpu cargo bench --bench workloads -- triad
 //! ```
 
+#[path = "../common/mod.rs"]
+mod common;
 #[path = "../suite/mod.rs"]
 mod suite;
 
 use std::time::Duration;
 
+use clap::ValueEnum;
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
 use einkorn::prelude::Space;
 
-use suite::Outcome;
-use suite::kernels::{self, Prepare};
-use suite::reference::Reference;
-use suite::row::{Case, Row, Scale};
+use common::Outcome;
+use common::scale::Scale;
+use suite::row::{Case, Row};
 use suite::workload::Workload;
+use suite::{kernels, reference};
 
 fn main() -> Outcome<()> {
     let space: Space = einkorn::default_space()?;
@@ -30,27 +33,25 @@ fn main() -> Outcome<()> {
         .configure_from_args();
     let mut group: BenchmarkGroup<'_, WallTime> = criterion.benchmark_group(&name);
     group.sampling_mode(SamplingMode::Flat);
-    for &row in Row::all() {
-        if let Some(prepare) = kernels::for_row(row) {
-            bench(&mut group, &space, row.at(Scale::for_space(&name)), prepare)?;
-        }
+    for row in Row::value_variants() {
+        bench(&mut group, &space, row.at(Scale::for_space(&name)))?;
     }
     group.finish();
     criterion.final_summary();
     Ok(())
 }
 
-fn bench(group: &mut BenchmarkGroup<'_, WallTime>, space: &Space, case: Case, prepare: Prepare) -> Outcome<()> {
+fn bench(group: &mut BenchmarkGroup<'_, WallTime>, space: &Space, case: Case) -> Outcome<()> {
     // The data is made on first use, so that a row that is filtered out costs nothing.
     let mut prepared: Option<Box<dyn Workload>> = None;
     group.throughput(Throughput::Elements(case.calls.into()));
     group.bench_function(case.row.name(), |bencher| {
         let workload: &mut Box<dyn Workload> =
-            prepared.get_or_insert_with(|| prepare(space, case.size).expect("the data fits"));
+            prepared.get_or_insert_with(|| kernels::prepare(space, case).expect("the data fits"));
         bencher.iter(|| workload.run(space, case.calls).expect("the row runs"));
     });
     match prepared {
-        Some(workload) => Reference::new(case).check("einkorn", &workload.answer()?),
+        Some(workload) => reference::for_case(case).check("einkorn", &workload.answer()?),
         None => Ok(()),
     }
 }

@@ -1,7 +1,7 @@
 //! The problem sizes of the NAS CG benchmark, with their published answers.
 
 /// The largest relative error in ζ that the benchmark accepts.
-const TOLERANCE: f64 = 1e-10;
+pub const TOLERANCE: f64 = 1e-10;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 #[value(rename_all = "UPPER")]

@@ -2,6 +2,11 @@
 
 use std::{env, fs};
 
+/// The title of a table for this GPU.
+pub fn gpu_title(card: &str) -> String {
+    format!("GPU: {card}, hosted by {}", cpu_model())
+}
+
 /// The processor's name, or its architecture where the system does not give one.
 pub fn cpu_model() -> String {
     (cpu_info("model name")).unwrap_or_else(|| format!("an {} processor", env::consts::ARCH))

@@ -1,15 +1,13 @@
 //! The pieces of the report.
 
-use crate::method::{RUNS, WARM_UPS};
-use crate::suite::row::Scale;
-
-/// What a cell holds when there is nothing to put in it.
-const BLANK: &str = "-";
+use super::method::{Measurement, Method};
+use crate::common::scale::Scale;
 
 /// Prints a title, the method, and the head of a table.
-pub fn begin(title: &str, scale: Scale, columns: &[&str]) {
+pub fn begin(title: &str, method: Method, scale: Scale, columns: &[&str]) {
+    let Method { warm_ups, runs } = method;
     println!("## {title}\n");
-    println!("The median of {RUNS} runs after {WARM_UPS} warm-ups. Every answer was checked.\n");
+    println!("The median of {runs} runs, after {warm_ups} to warm up. Every answer was checked.\n");
     if scale == Scale::Small {
         println!("**These are the small sizes, whose times mean nothing.**\n");
     }
@@ -17,13 +15,17 @@ pub fn begin(title: &str, scale: Scale, columns: &[&str]) {
     println!("|---|{}", "--:|".repeat(columns.len() - 1));
 }
 
-pub fn line(cells: &[Option<String>]) {
-    let cells: Vec<&str> = (cells.iter()).map(|cell| cell.as_deref().unwrap_or(BLANK)).collect();
+pub fn line(cells: &[String]) {
     println!("| {} |", cells.join(" | "));
 }
 
 pub fn time(seconds: f64) -> String {
     if seconds < 1e-4 { format!("{:.2} µs", seconds * 1e6) } else { format!("{:.3} ms", seconds * 1e3) }
+}
+
+/// A time, and the variant that had it.
+pub fn measurement(measurement: &Measurement) -> String {
+    format!("{} ({})", time(measurement.seconds), measurement.variant)
 }
 
 pub fn ratio(ratio: f64) -> String {

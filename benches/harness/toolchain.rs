@@ -7,17 +7,19 @@ use std::{env, fs, io};
 
 use tempfile::TempDir;
 
-use crate::machine;
-use crate::suite::Outcome;
+use super::machine;
+use crate::common::Outcome;
 
-/// A file's name and its text.
-type Source = (&'static str, &'static str);
+/// A file's path under `peers`, and its text.
+pub type Source = (&'static str, &'static str);
 
-macro_rules! source {
-    ($name:literal) => {
-        ($name, include_str!(concat!("../peers/", $name)))
+/// The [`Source`] of each of these files.
+macro_rules! sources {
+    ($($name:literal),+ $(,)?) => {
+        &[$(($name, include_str!(concat!("../peers/", $name)))),+]
     };
 }
+pub(crate) use sources;
 
 pub struct Toolchain {
     /// The environment variable that overrides `compilers`.
@@ -25,36 +27,36 @@ pub struct Toolchain {
     /// Where to look for the compiler, in order.
     compilers: &'static [&'static str],
     flags: &'static [&'static str],
-    /// The file to compile, and then its headers.
-    sources: &'static [Source],
+    /// What every peer of this toolchain may include.
+    headers: &'static [Source],
 }
 
 pub const OPENMP: Toolchain = Toolchain {
     variable: "CXX",
     compilers: &["g++"],
     flags: &["-std=c++17", "-O3", "-march=native", "-fopenmp"],
-    sources: &[source!("openmp.cpp"), source!("common.hpp")],
+    headers: sources!["common.hpp", "array.hpp", "openmp_memory.hpp"],
 };
 
 pub const CUDA: Toolchain = Toolchain {
     variable: "NVCC",
     compilers: &["nvcc", "/usr/local/cuda/bin/nvcc"],
     flags: &["-std=c++17", "-O3", "-arch=native"],
-    sources: &[source!("cuda.cu"), source!("cuda_kernels.cuh"), source!("cuda_memory.cuh"), source!("common.hpp")],
+    headers: sources!["common.hpp", "array.hpp", "cuda_memory.cuh", "cuda_sums.cuh"],
 };
 
 impl Toolchain {
-    /// Gives the peer's executable. It is kept beside this program, under a name that changes with
-    /// the sources, the compiler and the processor.
-    pub fn build(&self) -> Outcome<PathBuf> {
-        let (compiler, version): (PathBuf, Vec<u8>) = self.find_compiler()?;
+    /// Gives the executable of the first of `sources`, which may include the rest. It is kept beside this
+    /// program, under a name that changes with the sources, the compiler and the processor.
+    pub fn build(&self, sources: &[Source]) -> Outcome<PathBuf> {
+        let main: &str = sources[0].0;
+        let (compiler, version): (PathBuf, Vec<u8>) = self.find_compiler(main)?;
         let mut hasher: DefaultHasher = DefaultHasher::new();
         let processor: [Option<String>; 2] = ["model name", "flags"].map(machine::cpu_info);
-        (self.sources, self.flags, version, processor).hash(&mut hasher);
+        (sources, self.headers, self.flags, version, processor).hash(&mut hasher);
 
-        let main: &str = self.sources[0].0;
         let cache: PathBuf = env::current_exe()?.with_file_name("einkorn-peers");
-        let name: String = format!("{}-{:016x}", main.replace('.', "-"), hasher.finish());
+        let name: String = format!("{}-{:016x}", main.replace(['.', '/'], "-"), hasher.finish());
         let executable: PathBuf = cache.join(name);
         if executable.exists() {
             return Ok(executable);
@@ -65,8 +67,10 @@ impl Toolchain {
             .and_then(|()| TempDir::new_in(&cache))
             .map_err(|error| format!("cannot write to {}: {error}", cache.display()))?;
         let directory: &Path = scratch.path();
-        for (name, text) in self.sources {
-            fs::write(directory.join(name), text)?;
+        for (name, text) in sources.iter().chain(self.headers) {
+            let file: PathBuf = directory.join(name);
+            fs::create_dir_all(file.parent().unwrap_or(directory))?;
+            fs::write(file, text)?;
         }
         let status: ExitStatus = Command::new(&compiler)
             .args(self.flags)
@@ -84,7 +88,7 @@ impl Toolchain {
     }
 
     /// The first compiler that starts, and what it says its version is.
-    fn find_compiler(&self) -> Outcome<(PathBuf, Vec<u8>)> {
+    fn find_compiler(&self, main: &str) -> Outcome<(PathBuf, Vec<u8>)> {
         let candidates: Vec<PathBuf> = match env::var_os(self.variable) {
             Some(chosen) => vec![chosen.into()],
             None => self.compilers.iter().map(PathBuf::from).collect(),
@@ -94,7 +98,7 @@ impl Toolchain {
             Some((compiler.clone(), output.stdout))
         });
         found.ok_or_else(|| {
-            let (main, variable): (&str, &str) = (self.sources[0].0, self.variable);
+            let variable: &str = self.variable;
             format!("no compiler for {main} among {candidates:?}: set {variable} to one").into()
         })
     }

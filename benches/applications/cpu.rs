@@ -1,0 +1,59 @@
+//! The CPU table: the examples beside OpenMP.
+
+use std::path::PathBuf;
+
+use crate::Row;
+use crate::application::{Application, METHOD, measure_same_bits};
+use crate::cg::Cg;
+use crate::common::Outcome;
+use crate::common::reference::Reference;
+use crate::common::scale::Scale;
+use crate::harness::method::Measurement;
+use crate::harness::native::PeerRun;
+use crate::harness::options::Selection;
+use crate::harness::toolchain::{Source, sources};
+use crate::harness::{markdown, threads};
+use crate::weather::Weather;
+
+const PEER: &[Source] = sources![
+    "applications/openmp.cpp",
+    "applications/cg.hpp",
+    "applications/cg_openmp.hpp",
+    "applications/weather.hpp",
+    "applications/weather_openmp.hpp",
+];
+
+const COLUMNS: [&str; 4] = ["Application", "einkorn", "OpenMP", "÷ OpenMP"];
+
+pub fn compare(selection: &Selection<Row>) -> Outcome<()> {
+    let scale: Scale = selection.scale("cpu");
+    let applications: Vec<Box<dyn Application>> =
+        selection.rows().into_iter().filter_map(|row| application(row, scale)).collect();
+    if applications.is_empty() {
+        eprintln!("None of those rows is in the CPU table.");
+        return Ok(());
+    }
+    let executable: PathBuf = selection.openmp_peer(PEER)?;
+    markdown::begin(&threads::title(), METHOD, scale, &COLUMNS);
+    for application in applications {
+        let peer: PeerRun = PeerRun::new(threads::openmp(&executable), METHOD, [application.job()])?;
+        let (einkorn, reference): (f64, Reference) = measure_same_bits(&*application, &einkorn::cpu())?;
+        let openmp: &Measurement = peer.best(0, &reference)?;
+        markdown::line(&[
+            application.label(),
+            markdown::time(einkorn),
+            markdown::measurement(openmp),
+            markdown::verdict(einkorn / openmp.seconds, application.bar()),
+        ]);
+    }
+    println!();
+    Ok(())
+}
+
+fn application(row: Row, scale: Scale) -> Option<Box<dyn Application>> {
+    match row {
+        Row::Cg => Some(Box::new(Cg::at(scale))),
+        Row::Weather => Some(Box::new(Weather::at(scale))),
+        Row::Matmul | Row::StartUp => None,
+    }
+}

@@ -1,0 +1,77 @@
+//! Runs a C++ peer and reads its output, which `peers/common.hpp` describes.
+
+use std::process::{Command, Output, Stdio};
+
+use super::method::{Measurement, Method};
+use crate::common::Outcome;
+use crate::common::answer::Answer;
+use crate::common::reference::Reference;
+
+/// One thing for a peer to time. The row says what its size and width mean.
+pub struct Job {
+    pub row: String,
+    pub size: usize,
+    pub width: usize,
+    pub calls: u32,
+}
+
+/// All that one run of a peer measured.
+pub struct PeerRun {
+    /// What the peer says that it ran on.
+    pub machine: String,
+    /// Each measurement, with the number of its job.
+    measurements: Vec<(usize, Measurement)>,
+}
+
+impl PeerRun {
+    pub fn new(mut peer: Command, method: Method, jobs: impl IntoIterator<Item = Job>) -> Outcome<PeerRun> {
+        peer.args([method.warm_ups.to_string(), method.runs.to_string()]);
+        for job in jobs {
+            peer.args([job.row, job.size.to_string(), job.width.to_string(), job.calls.to_string()]);
+        }
+        let output: Vec<u8> = output_of(&mut peer)?;
+        (PeerRun::parse(&output))
+            .ok_or_else(|| format!("{} did not print what a peer prints", peer.get_program().display()).into())
+    }
+
+    fn parse(output: &[u8]) -> Option<PeerRun> {
+        let (first, rest): (&str, &str) = str::from_utf8(output).ok()?.split_once('\n')?;
+        Some(PeerRun {
+            machine: first.strip_prefix("machine\t")?.to_owned(),
+            measurements: rest.lines().map(parse_line).collect::<Option<_>>()?,
+        })
+    }
+
+    /// The fastest variant of the job with this number. Fails if any variant's answer is wrong.
+    pub fn best(&self, job: usize, reference: &Reference) -> Outcome<&Measurement> {
+        let variants = (self.measurements.iter()).filter(|(of, _)| *of == job).map(|(_, measurement)| measurement);
+        for measurement in variants.clone() {
+            let side: String = format!("the C++ peer ({})", measurement.variant);
+            reference.check(&side, &measurement.answer)?;
+        }
+        (variants.min_by(|a, b| a.seconds.total_cmp(&b.seconds)))
+            .ok_or_else(|| format!("the C++ peer gave no time for {}", reference.name).into())
+    }
+}
+
+/// Runs a program to its end, and gives what it printed. Its failure is an error.
+pub fn output_of(command: &mut Command) -> Outcome<Vec<u8>> {
+    let program: String = command.get_program().display().to_string();
+    let output: Output =
+        (command.stderr(Stdio::inherit()).output()).map_err(|error| format!("cannot start {program}: {error}"))?;
+    if !output.status.success() {
+        return Err(format!("{program} failed ({})", output.status).into());
+    }
+    Ok(output.stdout)
+}
+
+fn parse_line(line: &str) -> Option<(usize, Measurement)> {
+    let fields: Vec<&str> = line.split('\t').collect();
+    let [job, variant, seconds, values @ ..] = fields.as_slice() else {
+        return None;
+    };
+    let values: Option<Vec<f64>> = values.iter().map(|value| value.parse().ok()).collect();
+    let measurement: Measurement =
+        Measurement { variant: variant.to_string(), seconds: seconds.parse().ok()?, answer: Answer(values?) };
+    Some((job.parse().ok()?, measurement))
+}
