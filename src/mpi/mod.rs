@@ -1,1 +1,18 @@
-//! Views across machines, through MPI.
+#![doc = include_str!("../../docs/mpi.md")]
+
+mod exchange;
+mod job;
+mod letter;
+mod packing;
+mod placement;
+mod post;
+mod ranks;
+mod reduce;
+mod spelling;
+mod transfer;
+mod tree;
+mod views;
+
+pub use exchange::Exchange;
+pub use job::{run, run_on};
+pub use ranks::Ranks;

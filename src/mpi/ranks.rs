@@ -1,0 +1,88 @@
+//! One rank's handle to the others, from its opening to its close.
+
+use std::cell::{Cell, RefCell};
+use std::fmt;
+
+use mpi::topology::{Communicator, SimpleCommunicator};
+
+use super::post::Post;
+use super::tree;
+use crate::{Error, ErrorKind, Result, Space};
+
+/// The processes of a job, as one of them sees them. [`run`](super::run) and [`run_on`](super::run_on) lend it.
+///
+/// It stays on the thread that it was lent to.
+///
+/// ```no_run
+/// einkorn::mpi::run(|ranks| -> einkorn::Result<()> {
+///     println!("this is rank {} of {}", ranks.rank(), ranks.size());
+///     Ok(())
+/// })?;
+/// # Ok::<(), einkorn::Error>(())
+/// ```
+pub struct Ranks {
+    pub(super) post: Post,
+    /// This rank's number among those of its node.
+    pub(super) place: usize,
+    /// How many sends of a view this rank has started, and how many receives.
+    pub(super) started: Cell<[u64; 2]>,
+    /// The spaces that it has given out.
+    spaces: RefCell<Vec<Space>>,
+}
+
+impl Ranks {
+    /// Every rank of `communicator` calls this.
+    pub(super) fn open(communicator: &impl Communicator) -> Self {
+        let own: SimpleCommunicator = communicator.duplicate();
+        let place: usize = own.split_shared(own.rank()).rank() as usize;
+        Self { post: Post::new(own), place, started: Cell::default(), spaces: RefCell::default() }
+    }
+
+    /// The number of this process, from 0.
+    ///
+    /// ```no_run
+    /// let leads: bool = einkorn::mpi::run(|ranks| einkorn::Result::<_>::Ok(ranks.rank() == 0))?;
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
+    pub fn rank(&self) -> usize {
+        self.post.rank()
+    }
+
+    /// How many processes there are.
+    ///
+    /// ```no_run
+    /// let is_alone: bool = einkorn::mpi::run(|ranks| einkorn::Result::<_>::Ok(ranks.size() == 1))?;
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
+    pub fn size(&self) -> usize {
+        self.post.size()
+    }
+
+    pub(super) fn remember(&self, space: &Space) {
+        let spaces: &mut Vec<Space> = &mut self.spaces.borrow_mut();
+        if !spaces.iter().any(|known| std::ptr::addr_eq(known.backend(), space.backend())) {
+            spaces.push(space.clone());
+        }
+    }
+
+    /// Waits for queued work and for the other ranks, and checks that every send has a receive.
+    pub(super) fn close(&self) -> Result<()> {
+        self.spaces.borrow().iter().try_for_each(Space::fence)?;
+        let add = |left: [u64; 2], right: [u64; 2]| Ok([left[0] + right[0], left[1] + right[1]]);
+        let [sends, receives]: [u64; 2] =
+            tree::combine(&self.post, "has reached the end of its program", Ok(self.started.get()), add)?;
+        if sends != receives {
+            let message: String =
+                format!("the ranks have ended, and their sends of views number {sends} but their receives {receives}");
+            return Err(Error::new(ErrorKind::InvalidInput, message));
+        }
+        self.post.drain();
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Ranks {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Ranks").field("rank", &self.rank()).field("size", &self.size()).finish()
+    }
+}

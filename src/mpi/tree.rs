@@ -1,0 +1,56 @@
+//! Joins one value from each rank, and gives every rank the result.
+//!
+//! Values go up a binomial tree to rank 0: neighbours first, then neighbouring pairs, and so on, with an
+//! odd one out passed up as it is. Rank 0's result comes down the same tree. An error travels as a value
+//! does, so every rank gets the same one and none is left waiting.
+
+use einkorn_core::support::{Arguments, Words};
+
+use super::letter::{Contents, Letter};
+use super::post::{Channel, Post, Ticket};
+use crate::{Error, ErrorKind, Result, Value};
+
+/// `doing` follows "rank 3" in a sentence. It must be the same on every rank, and must tell apart types of `T`.
+pub(super) fn combine<T: Value>(
+    post: &Post,
+    doing: &str,
+    own: Result<T>,
+    join: impl Fn(T, T) -> Result<T>,
+) -> Result<T> {
+    let (rank, size): (usize, usize) = (post.rank(), post.size());
+    let gaps = (0..rank.trailing_zeros()).map(|level| 1 << level).take_while(|&gap: &usize| gap < size - rank);
+    let children: Vec<usize> = gaps.map(|gap| rank + gap).collect();
+    let here = |error: Error| Error::new(error.kind(), format!("on rank {rank}: {error}"));
+    let read = |letter: &Letter, from: usize| -> Result<T> {
+        let Contents { form, body, .. } = letter.open()?;
+        if form != doing {
+            return Err(Error::new(ErrorKind::InvalidInput, format!("rank {rank} {doing}, but rank {from} {form}")));
+        }
+        Ok(T::from_words(&mut Words(body)))
+    };
+
+    let mut total: Result<T> = own.map_err(here);
+    for &child in &children {
+        let right: Result<T> = read(&post.expect(child, Channel::Tree).wait(), child);
+        total = total.and_then(|left| join(left, right?).map_err(here));
+    }
+    let mut letter: Letter =
+        total.and_then(|total| write(doing, total)).unwrap_or_else(|error| Letter::of_error(&error));
+    if rank != 0 {
+        let parent: usize = rank & (rank - 1);
+        post.send(parent, Channel::Tree, letter).wait();
+        letter = post.expect(parent, Channel::Tree).wait();
+    }
+    let sends: Vec<Ticket<'_>> =
+        children.iter().rev().map(|&child| post.send(child, Channel::Tree, letter.clone())).collect();
+    sends.into_iter().for_each(|send| drop(send.wait()));
+    read(&letter, 0)
+}
+
+fn write<T: Value>(doing: &str, value: T) -> Result<Letter> {
+    let mut arguments: Arguments<'_> = Arguments::default();
+    value.gather(&mut arguments);
+    let mut letter: Letter = Letter::blank("", doing, size_of_val(&arguments.words[..]))?;
+    letter.body_mut().copy_from_slice(&arguments.words);
+    Ok(letter)
+}
