@@ -8,7 +8,7 @@ use crate::background::THETA_0;
 use crate::dynamics::Dynamics;
 use crate::model::Model;
 
-/// Sums over the domain, for each metre of its depth.
+/// Sums over a model's cells, for each metre of its depth.
 #[derive(Clone, Copy)]
 pub struct Totals {
     pub mass: f64,

@@ -6,7 +6,7 @@ use einkorn::prelude::*;
 use crate::air::{Air, Conserved, GRAVITY, RHO, RHO_W, VARIABLES};
 use crate::background::{Background, Level};
 use crate::grid::{Grid, HALO};
-use crate::state::State;
+use crate::state::{Halos, State};
 
 /// The strength of the damping of the shortest waves.
 const HYPERVISCOSITY: f64 = 0.05;
@@ -50,10 +50,10 @@ impl Dynamics {
     }
 
     /// Fills the ghost cells of `state`, and finds its fluxes for a stage of `h` seconds.
-    pub fn find_fluxes(&mut self, direction: Direction, h: f64, state: &mut State) -> Result<()> {
+    pub fn find_fluxes(&mut self, direction: Direction, h: f64, state: &mut State, halos: Halos<'_>) -> Result<()> {
         match direction {
             Direction::Across => {
-                state.exchange_halos(&self.space, self.grid)?;
+                halos(state, &self.space, self.grid)?;
                 self.fluxes_across(state, HYPERVISCOSITY * self.grid.dx / (16.0 * h))
             }
             Direction::Up => {

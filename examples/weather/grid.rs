@@ -15,8 +15,11 @@ pub const HALO: usize = 2;
 const MAX_SPEED: f64 = 450.0;
 const COURANT_NUMBER: f64 = 1.5;
 
+/// All of the domain's cells, or a strip of its columns.
 #[derive(Clone, Copy, Value)]
 pub struct Grid {
+    /// How many columns of the domain lie to its left.
+    pub first_column: usize,
     pub nx: usize,
     pub nz: usize,
     pub dx: f64,
@@ -25,7 +28,7 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(nx: usize, nz: usize) -> Grid {
-        Grid { nx, nz, dx: WIDTH / nx as f64, dz: HEIGHT / nz as f64 }
+        Grid { first_column: 0, nx, nz, dx: WIDTH / nx as f64, dz: HEIGHT / nz as f64 }
     }
 
     /// The rows and columns of a state that are not ghosts.

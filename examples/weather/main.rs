@@ -4,6 +4,7 @@
 //! ```sh
 //! cargo run --release --example weather
 //! cargo run --release --example weather --features cuda -- --case collision --nx 400 --nz 200 --space all
+//! cargo build --release --example weather --features mpi && mpirun -n 4 target/release/examples/weather
 //! ```
 
 #![forbid(unsafe_code)]
@@ -15,10 +16,15 @@ mod case;
 mod diagnostics;
 mod dynamics;
 mod grid;
+mod job;
 mod model;
 mod options;
 mod output;
 mod picture;
+#[cfg(feature = "mpi")]
+mod ranks;
+#[cfg(all(test, feature = "mpi"))]
+mod ranks_tests;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -34,15 +40,16 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use diagnostics::Totals;
 use grid::Grid;
+use job::{Alone, Job};
 use model::Model;
 use options::Options;
 use output::Folder;
 
-/// The four variables, θ′, and the drifts of mass and energy.
+/// The four variables and θ′ in the cells of one process, and the drifts of mass and energy.
 type Outcome = (View<f64, 3>, View<f64, 2>, [f64; 2]);
 
 fn main() -> ExitCode {
-    match run(&Options::parse()) {
+    match launch(&Options::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
@@ -51,19 +58,36 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(options: &Options) -> Result<(), Box<dyn Error>> {
-    let spaces: Vec<Space> = options.spaces()?;
-    let folder: Folder = Folder::create(&options.output)?;
+fn launch(options: &Options) -> Result<(), Box<dyn Error>> {
+    cfg_select! {
+        feature = "mpi" => einkorn::mpi::run(|ranks| match ranks.size() {
+            1 => run(&Alone, options),
+            _ => run(ranks, options),
+        }),
+        _ => run(&Alone, options),
+    }
+}
+
+fn run(job: &impl Job, options: &Options) -> Result<(), Box<dyn Error>> {
+    let (spaces, whole): (Vec<Space>, Grid) = (options.spaces(job)?, Grid::new(options.nx, options.nz));
+    let grid: Grid = job.share(whole)?;
+    let folder: Option<Folder> = job.leads().then(|| Folder::create(&options.output)).transpose()?;
     let title: String =
         format!("{}, {} x {} cells, t = {} s", options.case.name(), options.nx, options.nz, options.end_time());
-    println!("{title}");
+    if job.leads() {
+        println!("{title}");
+    }
 
-    let agreement: Agreement<Outcome> = Parity::on(spaces).check(|space| simulate(space, options))?;
+    let agreement: Agreement<Outcome> = Parity::on(spaces).check(|space| simulate(job, space, grid, options))?;
     let (fields, theta, drifts): &Outcome = &agreement.result;
+    let (Some(fields), Some(theta), Some(folder)) = (job.gather(fields, whole)?, job.gather(theta, whole)?, folder)
+    else {
+        return Ok(());
+    };
     if !drifts.iter().all(|drift| drift.is_finite()) {
         return Err("the flow became unstable, and its fields are no longer finite".into());
     }
-    println!("The fields have the digest {:016x}.", parity::digest(fields)?);
+    println!("The fields have the digest {:016x}.", parity::digest(&fields)?);
     if agreement.spaces.len() > 1 {
         println!("They have {agreement}.");
     } else if options.compares_spaces() {
@@ -73,36 +97,39 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
     for (variable, name) in air::NAMES.iter().enumerate() {
         folder.write_npy(name, &fields.slice((variable, .., ..))?)?;
     }
-    folder.write_npy("theta", theta)?;
+    folder.write_npy("theta", &theta)?;
     folder.write_png("theta", &theta.with_host(|theta| picture::draw(&title, theta))?)?;
     println!("Wrote theta.png and the fields to {}", options.output.display());
     Ok(())
 }
 
-/// Runs the case on one space, and prints its summary.
-fn simulate(space: &Space, options: &Options) -> einkorn::Result<Outcome> {
-    let grid: Grid = Grid::new(options.nx, options.nz);
+/// Runs the case on one space, in this process's share of the grid, and prints its summary.
+fn simulate(job: &impl Job, space: &Space, grid: Grid, options: &Options) -> einkorn::Result<Outcome> {
     let mut model: Model = Model::new(space, grid, options.case)?;
-    let before: Totals = model.totals()?;
+    let before: Totals = job.sum(model.totals()?)?;
 
-    let progress: ProgressBar = progress_bar(space, grid.time_steps(options.end_time()).count());
+    let steps: usize = grid.time_steps(options.end_time()).count();
+    let progress: ProgressBar = if job.leads() { progress_bar(space, steps) } else { ProgressBar::hidden() };
     let started: Instant = Instant::now();
     for dt in grid.time_steps(options.end_time()) {
-        model.step(dt)?;
+        job.step(&mut model, dt)?;
         // A GPU's launches return early. Waiting now and then keeps the bar with the work.
         if model.steps().is_multiple_of(32) {
             space.fence()?;
             progress.set_position(model.steps() as u64);
         }
     }
-    let after: Totals = model.totals()?;
+    let after: Totals = job.sum(model.totals()?)?;
     let seconds: f64 = started.elapsed().as_secs_f64();
     progress.finish_and_clear();
 
     let drift: Totals = after.drift_from(before);
-    println!("{}: {} steps in {seconds:.3} s", space.name(), model.steps());
-    println!("  mass   {:.14e} kg/m at the start, relative drift {:+.8e}", before.mass, drift.mass);
-    println!("  energy {:.14e} J/m at the start, relative drift {:+.8e}", before.energy, drift.energy);
+    if job.leads() {
+        let ranks: String = if job.size() > 1 { format!(" on {} ranks", job.size()) } else { String::new() };
+        println!("{}: {steps} steps in {seconds:.3} s{ranks}", space.name());
+        println!("  mass   {:.14e} kg/m at the start, relative drift {:+.8e}", before.mass, drift.mass);
+        println!("  energy {:.14e} J/m at the start, relative drift {:+.8e}", before.energy, drift.energy);
+    }
     Ok((model.fields()?, model.theta_perturbation()?, [drift.mass, drift.energy]))
 }
 

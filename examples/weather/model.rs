@@ -6,7 +6,7 @@ use einkorn::prelude::*;
 use crate::case::Case;
 use crate::dynamics::{Direction, Dynamics};
 use crate::grid::Grid;
-use crate::state::State;
+use crate::state::{Halos, State};
 
 pub struct Model {
     pub dynamics: Dynamics,
@@ -28,23 +28,29 @@ impl Model {
         self.steps
     }
 
+    /// A step of a model that has the whole grid.
     pub fn step(&mut self, dt: f64) -> Result<()> {
+        self.step_with(dt, &State::wrap_halos)
+    }
+
+    /// A step of a model whose ghost columns come from `halos`.
+    pub fn step_with(&mut self, dt: f64, halos: Halos<'_>) -> Result<()> {
         let order: [Direction; 2] = if self.steps.is_multiple_of(2) {
             [Direction::Across, Direction::Up]
         } else {
             [Direction::Up, Direction::Across]
         };
         self.steps += 1;
-        order.into_iter().try_for_each(|direction| self.sweep(direction, dt))
+        order.into_iter().try_for_each(|direction| self.sweep(direction, dt, halos))
     }
 
-    fn sweep(&mut self, direction: Direction, dt: f64) -> Result<()> {
+    fn sweep(&mut self, direction: Direction, dt: f64, halos: Halos<'_>) -> Result<()> {
         let Model { dynamics, state, stages: [first, second], .. } = self;
-        dynamics.find_fluxes(direction, dt / 3.0, state)?;
+        dynamics.find_fluxes(direction, dt / 3.0, state, halos)?;
         dynamics.advance(direction, dt / 3.0, state, state, first)?;
-        dynamics.find_fluxes(direction, dt / 2.0, first)?;
+        dynamics.find_fluxes(direction, dt / 2.0, first, halos)?;
         dynamics.advance(direction, dt / 2.0, state, first, second)?;
-        dynamics.find_fluxes(direction, dt, second)?;
+        dynamics.find_fluxes(direction, dt, second, halos)?;
         dynamics.advance(direction, dt, state, second, first)?;
         std::mem::swap(state, first);
         Ok(())

@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::error::Error;
 use std::path::PathBuf;
 
 use clap::Parser;
@@ -7,6 +8,7 @@ use einkorn::prelude::Space;
 
 use crate::case::Case;
 use crate::grid::HALO;
+use crate::job::Job;
 
 const MOST_CELLS: usize = 1_000_000;
 const LONGEST_TIME: f64 = 1e6;
@@ -50,12 +52,12 @@ impl Options {
         self.space.as_deref() == Some("all")
     }
 
-    pub fn spaces(&self) -> einkorn::Result<Vec<Space>> {
-        Ok(match &self.space {
-            None => vec![einkorn::default_space()?],
-            Some(_) if self.compares_spaces() => einkorn::spaces(),
-            Some(name) => vec![einkorn::space(name)?],
-        })
+    pub fn spaces(&self, job: &impl Job) -> Result<Vec<Space>, Box<dyn Error>> {
+        match (self.compares_spaces(), job.size()) {
+            (false, _) => Ok(vec![job.space(self.space.as_deref())?]),
+            (true, 1) => Ok(einkorn::spaces()),
+            (true, _) => Err("`--space all` needs a single rank; name one space, and compare the digests".into()),
+        }
     }
 }
 

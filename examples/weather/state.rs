@@ -14,6 +14,9 @@ pub struct State {
     pub q: View<f64, 3>,
 }
 
+/// A way to fill the ghost columns of a state.
+pub type Halos<'a> = &'a dyn Fn(&mut State, &Space, Grid) -> Result<()>;
+
 #[einkorn::function]
 impl State {
     pub fn cell(&self, k: usize, i: usize) -> Conserved {
@@ -38,7 +41,7 @@ impl State {
                     let z: f64 = ((k - HALO) as f64 + up) * grid.dz;
                     let rho: f64 = Level::at(z).rho;
                     for (across, x_weight) in nodes {
-                        let x: f64 = ((i - HALO) as f64 + across) * grid.dx;
+                        let x: f64 = ((grid.first_column + i - HALO) as f64 + across) * grid.dx;
                         self.q[[RHO_THETA, k, i]] += z_weight * x_weight * rho * case.theta_perturbation([x, z]);
                     }
                 }
@@ -46,8 +49,8 @@ impl State {
         )
     }
 
-    /// Fills the ghost columns. The domain is periodic, so each side's neighbour is the other side.
-    pub fn exchange_halos(&mut self, space: &Space, grid: Grid) -> Result<()> {
+    /// Fills the ghost columns of a whole grid. The domain is periodic, so each side's neighbour is the other side.
+    pub fn wrap_halos(&mut self, space: &Space, grid: Grid) -> Result<()> {
         space.parallel_for(
             "halos",
             [0..VARIABLES, HALO..HALO + grid.nz, 0..HALO],

@@ -113,7 +113,7 @@ fn rounding_adds_no_step() {
 fn it_writes_the_fields_and_the_picture() {
     let folder = tempfile::tempdir().unwrap();
     let arguments = ["weather", "--nx=8", "--nz=6", "--time=20", "--output", folder.path().to_str().unwrap()];
-    run(&Options::parse_from(arguments)).unwrap();
+    run(&Alone, &Options::parse_from(arguments)).unwrap();
 
     let (model, _) = run_until(&einkorn::cpu(), Grid::new(8, 6), Case::Thermal, 20.0).unwrap();
     let fields = model.fields().unwrap().to_vec().unwrap();
@@ -143,6 +143,6 @@ fn a_bad_argument_says_what_to_give() {
         let message = Options::try_parse_from(["weather", argument]).unwrap_err().to_string();
         assert!(message.contains(advice), "{message}");
     }
-    let message = run(&Options::parse_from(["weather", "--space=gpu"])).unwrap_err().to_string();
+    let message = run(&Alone, &Options::parse_from(["weather", "--space=gpu"])).unwrap_err().to_string();
     assert!(message.contains("no space is called `gpu`"), "{message}");
 }

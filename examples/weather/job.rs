@@ -1,0 +1,63 @@
+//! What differs between one process and many.
+
+use std::error::Error;
+
+use einkorn::Result;
+use einkorn::prelude::*;
+
+use crate::diagnostics::Totals;
+use crate::grid::Grid;
+use crate::model::Model;
+
+/// The processes that share a grid. They all make the same calls.
+pub trait Job {
+    fn size(&self) -> usize;
+
+    /// Whether this is the process that prints and writes.
+    fn leads(&self) -> bool;
+
+    /// The space with this name, or the default one.
+    fn space(&self, name: Option<&str>) -> Result<Space>;
+
+    /// This process's cells.
+    fn share(&self, whole: Grid) -> Result<Grid, Box<dyn Error>>;
+
+    fn step(&self, model: &mut Model, dt: f64) -> Result<()>;
+
+    fn sum(&self, own: Totals) -> Result<Totals>;
+
+    /// Gives the leader a field over the whole grid, on the CPU. The last index is the column.
+    fn gather<const N: usize>(&self, own: &ViewRef<f64, N>, whole: Grid) -> Result<Option<View<f64, N>>>;
+}
+
+pub struct Alone;
+
+impl Job for Alone {
+    fn size(&self) -> usize {
+        1
+    }
+
+    fn leads(&self) -> bool {
+        true
+    }
+
+    fn space(&self, name: Option<&str>) -> Result<Space> {
+        name.map_or_else(einkorn::default_space, einkorn::space)
+    }
+
+    fn share(&self, whole: Grid) -> Result<Grid, Box<dyn Error>> {
+        Ok(whole)
+    }
+
+    fn step(&self, model: &mut Model, dt: f64) -> Result<()> {
+        model.step(dt)
+    }
+
+    fn sum(&self, own: Totals) -> Result<Totals> {
+        Ok(own)
+    }
+
+    fn gather<const N: usize>(&self, own: &ViewRef<f64, N>, _: Grid) -> Result<Option<View<f64, N>>> {
+        own.to_space(&einkorn::cpu()).map(Some)
+    }
+}
