@@ -124,7 +124,9 @@ unsafe impl Backend for Handle {
     }
 
     fn yield_to_foreign(&self, views: &[(&Arc<Status>, bool)]) -> Result<*mut c_void> {
-        let ticket: Ticket = self.submit(Work::on(views.iter().copied(), false), |_| Ok(()))?;
+        let mut work: Work<'_> = Work::on(views.iter().copied(), false);
+        work.is_foreign = true;
+        let ticket: Ticket = self.submit(work, |_| Ok(()))?;
         Ok(self.device.driver.expose(ticket.stream)?)
     }
 

@@ -77,6 +77,7 @@ pub unsafe trait Backend: Send + Sync {
     fn settle(&self) {}
 
     /// Takes a turn in call order for another library's work on these views, and gives the raw stream.
+    /// Once that succeeds, no earlier fault can poison them.
     fn yield_to_foreign(&self, views: &[(&Arc<Status>, bool)]) -> Result<*mut c_void> {
         admit(views.iter().copied(), false).map(|()| std::ptr::null_mut())
     }

@@ -60,6 +60,7 @@ impl<'a> RawStream<'a> {
     }
 
     /// The address of the view's first element. What is put in the stream from now on sees all earlier writes.
+    /// If one of those could fault, this waits for it, so that the other library never works on garbage.
     ///
     /// # Errors
     ///
@@ -84,15 +85,17 @@ impl<'a> RawStream<'a> {
             let (label, there, here): (&str, &str, &str) = (&status.label, space.name(), self.space.name());
             return Err(Error::invalid(format!("view `{label}` is on `{there}`, and the stream is on `{here}`")));
         }
+        self.space.backend().yield_to_foreign(&[(status, written)])?;
         self.views.push((status, written));
-        self.space.backend().yield_to_foreign(&self.views).map(|_| view.raw.data.cast())
+        Ok(view.raw.data.cast())
     }
 }
 
 impl Drop for RawStream<'_> {
     /// Later work on the views must follow what was queued.
     fn drop(&mut self) {
-        // A view that is poisoned, or a context that is broken, fails the next call that uses it.
+        // The views were sound, and have been borrowed since. So only a broken context refuses, and the
+        // next wait reports that.
         self.space.backend().yield_to_foreign(&self.views).ok();
     }
 }

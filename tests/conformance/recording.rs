@@ -101,6 +101,18 @@ on_every_space! {
         assert_eq!(y.to_vec()?, [0, 2 * 601, 0, 2 * 602]);
     }
 
+    fn a_recording_copies_what_any_reference_points_to(space) {
+        let (mut y, mut numbers) = (View::<u64, 1>::zeros(space, "y", [1])?, [1u64, 20, 300, 4000]);
+        let (listed, optional, nested) = ([&numbers[0], &numbers[1]], Some(&numbers[2]), [Some((&numbers[3], 0))]);
+        let add = |y: &mut View<u64, 1>| {
+            space.parallel_for("add", 0..1, kernel!(|i| y[i] = *listed[i] + *listed[1] + *optional.unwrap() + *nested[i].unwrap().0))
+        };
+        let mut recording = space.record("add", &mut y, add)?;
+        std::hint::black_box(&mut numbers).fill(0);
+        recording.replay(&mut y)?;
+        assert_eq!(y.to_vec()?, [4321]);
+    }
+
     fn a_replay_keeps_call_order_across_streams(space) {
         let (other, (mut count, mut seen)) = (space.new_stream()?, counters(space, 50)?);
         let mut step = other.record("step", (&mut count, &mut seen), |views| count_down(&other, views))?;

@@ -48,13 +48,16 @@ with_host_pointers! {
         assert_eq!(y.to_vec()?, [-2, -22, -42]);
     }
 
-    fn poison_passes_through_foreign_work(space) {
+    fn foreign_work_is_never_given_what_a_fault_left(space) {
         let (mut x, mut y) = (View::<i32, 1>::zeros(space, "x", [1])?, View::<i32, 1>::zeros(space, "y", [1])?);
-        let spoilt = space.parallel_for("spoil", 0..2, kernel!(|i| x[i] = 1));
-        let queued = space.with_raw_stream(|stream| stream.write(&mut y).and(stream.read(&x)));
-        assert_fails(spoilt.and(queued).and(space.fence()), ErrorKind::Fault, &["`spoil`"]);
-        assert_fails(y.to_vec(), ErrorKind::Fault, &["`spoil`"]);
-        assert_fails(space.with_raw_stream(|stream| stream.read(&x)), ErrorKind::Fault, &["`spoil`"]);
+        space.parallel_for("spoil", 0..2, kernel!(|i| x[i] = 1)).ok();
+        space.with_raw_stream(|stream| {
+            assert_fails(stream.read(&x), ErrorKind::Fault, &["`spoil`"]);
+            // SAFETY: it is a host pointer, to one element.
+            unsafe { stream.write(&mut y)?.write(5) };
+            Ok(())
+        })?;
+        assert_eq!(y.to_vec()?, [5], "neither that view nor the space is the worse for it");
     }
 
     fn a_wrapped_view_keeps_its_owner_until_queued_work_is_done(space) {

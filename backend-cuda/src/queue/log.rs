@@ -76,7 +76,7 @@ impl Log {
     /// The entry for some work, and the address of its fault record.
     pub(super) fn entry(&mut self, handle: &Handle, serial: u64, work: Work<'_>) -> (Entry, Address) {
         let (start, (record_words, _)): (usize, (usize, bool)) = (self.records_used, work.risks());
-        let Work { views, overwrites, kernel, replayed, awaited } = work;
+        let Work { views, overwrites, kernel, replayed, awaited, .. } = work;
         let origin: Option<Origin> = match (kernel, replayed) {
             (Some(kernel), _) if record_words != 0 => Some(Origin::Launch(kernel.label.to_owned(), kernel.plan)),
             (_, Some(replayed)) if record_words != 0 => Some(Origin::Graph(replayed.sources.clone())),

@@ -66,6 +66,8 @@ pub(crate) struct Work<'a> {
     pub(crate) replayed: Option<Replayed<'a>>,
     /// The caller will wait for it, and must learn if it has no result.
     pub(crate) awaited: bool,
+    /// It is another library's, which tests no taints, and may do anything with garbage.
+    pub(crate) is_foreign: bool,
 }
 
 pub(crate) struct Kernel<'a> {
@@ -91,6 +93,7 @@ impl Work<'_> {
             kernel: None,
             replayed: None,
             awaited: false,
+            is_foreign: false,
         }
     }
 
@@ -228,7 +231,8 @@ impl Handle {
         let views = || work.views.iter().map(|(status, written)| (status, *written));
         let (record_words, loops): (usize, bool) = work.risks();
         let statuses = || views().map(|(status, written)| (&**status, written));
-        let is_unguarded: bool = loops && !Taints::is_exact(state.taints.of(statuses(), work.overwrites));
+        let taints = || state.taints.of(statuses(), work.overwrites);
+        let is_unguarded: bool = (loops && !Taints::is_exact(taints())) || (work.is_foreign && taints() != 0);
         // Pending work may heal a poisoned view, or inherit from it.
         if is_unguarded || !state.log.has_room(record_words) || views().any(|(status, _)| status.poison().is_some()) {
             state.drain(driver)?;

@@ -129,7 +129,7 @@ unsafe impl<T: Capture, const N: usize> Capture for [T; N] {
 
     #[inline(always)]
     unsafe fn localise(&mut self, place: &mut Locality<'_>) {
-        if T::HOLDS_VIEWS {
+        if T::HOLDS_VIEWS || place.heap.is_some() {
             for element in self {
                 // SAFETY: the caller's promise covers the elements.
                 unsafe { element.localise(place) };
@@ -170,6 +170,14 @@ unsafe impl<T: Capture> Capture for Option<T> {
         match self {
             Some(value) => value.gather(into),
             None => into.pad(T::WORDS),
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn localise(&mut self, place: &mut Locality<'_>) {
+        if let (Some(_), Some(value)) = (place.heap, self) {
+            // SAFETY: the caller's promise covers what it holds.
+            unsafe { value.localise(place) };
         }
     }
 }

@@ -53,11 +53,13 @@ pub unsafe trait Capture: Sized {
     #[doc(hidden)]
     fn gather<'a>(&'a self, into: &mut Arguments<'a>);
 
-    /// Turns a bitwise copy into one thread's own, in which views can be indexed.
+    /// Turns a bitwise copy into one thread's own, in which views can be indexed. For a place on the heap
+    /// it must reach every reference, with or without views, since the copy then outlives the original.
     ///
     /// # Safety
     ///
-    /// The copy is never dropped, and is used only while `place` and the original live.
+    /// The copy is never dropped, and is used only while the memory of `place` lives, and the original
+    /// too unless that is the heap.
     #[doc(hidden)]
     #[inline(always)]
     unsafe fn localise(&mut self, _place: &mut Locality<'_>) {}
