@@ -42,7 +42,7 @@ fn emulator() -> Result<Space> {
 }
 
 /// The number of GPUs. The error is for a driver that is there and does not work.
-fn gpu_count() -> Result<usize> {
+pub(crate) fn gpu_count() -> Result<usize> {
     cfg_select! {
         feature = "cuda" => einkorn_cuda::gpu_count(),
         _ => Ok(0),

@@ -1,6 +1,7 @@
 //! Which space a rank takes.
 
 use super::Ranks;
+use crate::spaces::gpu_count;
 use crate::{Result, Space};
 
 impl Ranks {
@@ -49,13 +50,6 @@ fn own_gpu(name: Option<&str>, place: usize, count: impl FnOnce() -> Result<usiz
     match name {
         None | Some("cuda") => Ok(place.checked_rem(count()?)),
         Some(_) => Ok(None),
-    }
-}
-
-fn gpu_count() -> Result<usize> {
-    cfg_select! {
-        feature = "cuda" => einkorn_cuda::gpu_count(),
-        _ => Ok(0),
     }
 }
 

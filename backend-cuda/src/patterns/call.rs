@@ -128,10 +128,10 @@ impl Launcher<'_, '_> {
     ) -> DriverResult<()> {
         let grid: Grid =
             Grid { blocks: [blocks.min(MOST_BLOCKS) as u32, 1, 1], threads, shared_bytes: shared_bytes as u32 };
-        // SAFETY: the caller's promise.
         if blocks == 0 {
             Ok(())
         } else {
+            // SAFETY: the caller's promise.
             unsafe { self.turn.launch(function, grid, self.parameters, self.module.indirect) }
         }
     }
