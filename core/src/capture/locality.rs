@@ -10,7 +10,7 @@ use std::mem::MaybeUninit;
 use bumpalo::Bump;
 
 use crate::backend::PrivateCopy;
-use crate::view::Access;
+use crate::view::{Access, Layout};
 
 /// Room for the copies of what captured references point to.
 #[repr(align(64))]
@@ -43,8 +43,8 @@ impl Arena {
 pub struct Locality<'a> {
     /// What a view that the kernel may write is given. Other views are never atomic.
     pub(crate) access: Access,
-    /// Every view's last stride is 1.
-    pub(crate) dense: bool,
+    /// Every view has a stride of 1 in the dimension that is fastest in this layout.
+    pub(crate) dense: Option<Layout>,
     pub(crate) writable: bool,
     pub(crate) copies: &'a [PrivateCopy],
     /// The team's scratch memory, and how much of it has been handed out.
@@ -66,7 +66,7 @@ impl<'a> Locality<'a> {
     #[inline(always)]
     pub(crate) fn with<R>(
         access: Access,
-        dense: bool,
+        dense: Option<Layout>,
         copies: &'a [PrivateCopy],
         team: &'a crate::TeamHandle,
         tells_threads: bool,
@@ -100,7 +100,7 @@ impl<'a> Locality<'a> {
     pub(crate) fn on_heap(heap: &'a Bump) -> Self {
         Self {
             access: Access::HOST,
-            dense: false,
+            dense: None,
             writable: false,
             copies: &[],
             scratch: std::ptr::null_mut(),

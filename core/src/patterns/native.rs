@@ -6,7 +6,7 @@
 use std::alloc::{self, Layout};
 use std::mem::ManuallyDrop;
 
-use crate::backend::{Backing, Domain, Launch, PrivateCopy};
+use crate::backend::{Analysis, Backing, Domain, Launch, PrivateCopy, ViewArgument};
 use crate::capture::{Capture, Locality};
 use crate::recording::Keeper;
 use crate::view::{Access, scratch_layout};
@@ -17,7 +17,9 @@ pub(super) enum Variant {
     /// Proved indices are not checked, the last index of each view is its fastest, and loads and
     /// stores are plain. This vectorises.
     Plain,
-    /// The same, but views that are written are reached through relaxed atomics.
+    /// The same, but the first index is the fastest, in the views and in the loop.
+    Reversed,
+    /// As `Plain`, but views that are written are reached through relaxed atomics.
     Atomic,
     /// Takes nothing for granted.
     Checked,
@@ -25,6 +27,9 @@ pub(super) enum Variant {
 
 /// What a thread does with its copy of the captures `C`.
 pub(super) trait Task<C> {
+    /// Its domain can be reversed.
+    const REVERSES: bool = false;
+
     /// This thread's stand-ins for the scattered views.
     #[inline(always)]
     fn copies<'a>(&self) -> &'a [PrivateCopy]
@@ -55,14 +60,16 @@ pub(super) struct Native<'a, C> {
 unsafe impl<C> Sync for Native<'_, C> {}
 
 fn choose(launch: &Launch<'_>) -> Variant {
-    let is_dense: bool =
-        launch.arguments.views.iter().all(|view| view.shape.is_empty() || view.is_dense_along(view.shape.len() - 1));
-    match &launch.plan.analysis {
-        analysis if !(launch.proved && analysis.covers_native && is_dense) || launch.domain.reversed => {
-            Variant::Checked
-        }
-        analysis if analysis.disjoint => Variant::Plain,
-        _ => Variant::Atomic,
+    let (analysis, reversed): (&Analysis, bool) = (&launch.plan.analysis, launch.domain.reversed);
+    let is_dense = |view: &ViewArgument<'_>| {
+        view.shape.is_empty() || view.is_dense_along(if reversed { 0 } else { view.shape.len() - 1 })
+    };
+    let is_fast: bool = launch.proved && analysis.covers_native && launch.arguments.views.iter().all(is_dense);
+    match (is_fast, analysis.disjoint, reversed) {
+        (true, true, false) => Variant::Plain,
+        (true, true, true) => Variant::Reversed,
+        (true, false, false) => Variant::Atomic,
+        _ => Variant::Checked,
     }
 }
 
@@ -87,7 +94,7 @@ impl<'a, C: Capture> Native<'a, C> {
     ///
     /// The launch's views are in host memory; and that of the task.
     #[inline(always)]
-    pub(super) unsafe fn run(&self, task: impl Task<C>) {
+    pub(super) unsafe fn run<T: Task<C>>(&self, task: T) {
         let memory: ScratchMemory = ScratchMemory::new(self.scratch);
         let scratch: *mut u8 = memory.data;
         macro_rules! vectorised {
@@ -110,6 +117,7 @@ impl<'a, C: Capture> Native<'a, C> {
         }
         match if task.copies().is_empty() { self.variant } else { Variant::Plain } {
             Variant::Plain => vectorised!(Plain),
+            Variant::Reversed if T::REVERSES => vectorised!(Reversed),
             Variant::Atomic if C::WRITES => vectorised!(Atomic),
             _ => vectorised!(Checked),
         }
@@ -155,15 +163,19 @@ impl<'a, C: Capture> Native<'a, C> {
     /// As for `run_as`. It `tells_threads` if any scratch is per thread.
     #[inline(always)]
     unsafe fn localise_and_run(&self, variant: Variant, tells_threads: bool, task: impl Task<C>, scratch: *mut u8) {
-        let is_fast: bool = variant != Variant::Checked;
-        let access: Access =
-            Access { in_launch: true, unchecked: is_fast, atomic: variant != Variant::Plain, scratch: false };
+        let (dense, atomic): (Option<crate::Layout>, bool) = match variant {
+            Variant::Plain => (Some(crate::Layout::Right), false),
+            Variant::Reversed => (Some(crate::Layout::Left), false),
+            Variant::Atomic => (Some(crate::Layout::Right), true),
+            Variant::Checked => (None, true),
+        };
+        let access: Access = Access { in_launch: true, unchecked: dense.is_some(), atomic, scratch: false };
         // SAFETY: the caller's promise. The copy is not dropped, and does not outlive the closure.
         unsafe {
             let team: TeamHandle = TeamHandle::new(&self.domain, scratch, self.scratch.0, C::HOLDS_SCRATCH);
             Locality::with(
                 access,
-                is_fast,
+                dense,
                 task.copies(),
                 &team,
                 tells_threads,

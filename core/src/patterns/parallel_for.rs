@@ -83,6 +83,8 @@ impl<P: Point, B: Body> NativeFor for Native<'_, (Kernel<P, (), B>,)> {
 }
 
 impl<P: Point, B: Body> Task<(Kernel<P, (), B>,)> for Items<'_> {
+    const REVERSES: bool = P::RANK > 1;
+
     #[inline(always)]
     fn copies<'a>(&self) -> &'a [PrivateCopy]
     where
@@ -96,7 +98,7 @@ impl<P: Point, B: Body> Task<(Kernel<P, (), B>,)> for Items<'_> {
         let Self(part, items, _) = self;
         runs::<P>(
             part,
-            variant == Variant::Checked && part.reversed,
+            variant == Variant::Reversed || (variant == Variant::Checked && part.reversed),
             items,
             #[inline(always)]
             |run| {

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::Storage;
+use super::{Layout, Storage};
 use crate::TeamHandle;
 use crate::capture::Locality;
 use crate::fault::{self, Site};
@@ -45,8 +45,13 @@ impl<const N: usize> RawView<N> {
         if place.writable {
             self.data = place.copies.iter().find(|copy| copy.of == self.data).map_or(self.data, |copy| copy.at);
         }
-        if let (true, Some(last)) = (place.dense, self.strides.last_mut()) {
-            *last = 1;
+        let fastest: Option<&mut usize> = match place.dense {
+            Some(Layout::Right) => self.strides.last_mut(),
+            Some(Layout::Left) => self.strides.first_mut(),
+            None => None,
+        };
+        if let Some(stride) = fastest {
+            *stride = 1;
         }
     }
 
