@@ -45,7 +45,9 @@ pub struct Air {
 impl Air {
     pub fn new(q: Conserved, background: Level) -> Air {
         let rho: f64 = q[RHO] + background.rho;
-        Air { rho, u: q[RHO_U] / rho, w: q[RHO_W] / rho, theta: (q[RHO_THETA] + background.rho_theta) / rho }
+        // Divisions are slow, and no compiler may merge three into one, since that changes the bits.
+        let volume: f64 = 1.0 / rho;
+        Air { rho, u: q[RHO_U] * volume, w: q[RHO_W] * volume, theta: (q[RHO_THETA] + background.rho_theta) * volume }
     }
 
     pub fn pressure(self) -> f64 {

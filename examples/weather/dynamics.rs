@@ -29,7 +29,7 @@ impl Face {
     fn between(cells: [Conserved; 4]) -> Face {
         let [a, b, c, d] = cells;
         Face {
-            value: std::array::from_fn(|v| (-a[v] + 7.0 * b[v] + 7.0 * c[v] - d[v]) / 12.0),
+            value: std::array::from_fn(|v| (-a[v] + 7.0 * b[v] + 7.0 * c[v] - d[v]) * (1.0 / 12.0)),
             third_difference: std::array::from_fn(|v| -a[v] + 3.0 * b[v] - 3.0 * c[v] + d[v]),
         }
     }
@@ -106,16 +106,16 @@ impl Dynamics {
         forcing: &State,
         next: &mut State,
     ) -> Result<()> {
-        let (up, across, spacing, gravity): (usize, usize, f64, f64) = match direction {
-            Direction::Across => (0, 1, self.grid.dx, 0.0),
-            Direction::Up => (1, 0, self.grid.dz, GRAVITY),
+        let (up, across, per_metre, gravity): (usize, usize, f64, f64) = match direction {
+            Direction::Across => (0, 1, 1.0 / self.grid.dx, 0.0),
+            Direction::Up => (1, 0, 1.0 / self.grid.dz, GRAVITY),
         };
         self.space.parallel_for(
             "advance",
             [0..self.grid.nz, 0..self.grid.nx],
             kernel!(|[k, i]| {
                 let mut tendency: Conserved =
-                    std::array::from_fn(|v| (self.flux[[v, k, i]] - self.flux[[v, k + up, i + across]]) / spacing);
+                    std::array::from_fn(|v| (self.flux[[v, k, i]] - self.flux[[v, k + up, i + across]]) * per_metre);
                 tendency[RHO_W] -= gravity * forcing.q[[RHO, k + HALO, i + HALO]];
                 for v in 0..VARIABLES {
                     next.q[[v, k + HALO, i + HALO]] = start.q[[v, k + HALO, i + HALO]] + h * tendency[v];
