@@ -3,6 +3,7 @@
 //! The kernels' loops are in `einkorn-core`, since they are compiled with the kernel. This crate
 //! shares them out among threads.
 
+mod bands;
 mod memory;
 mod parallel_for;
 mod parallel_reduce;

@@ -9,6 +9,7 @@ use std::ops::Range;
 use einkorn_core::backend::order::{self, LANES};
 use einkorn_core::backend::{Launch, NativeReduce, fault};
 
+use crate::bands::Bands;
 use crate::states::States;
 use crate::{Cpu, Outcome};
 
@@ -29,6 +30,10 @@ pub(crate) unsafe fn run(cpu: &Cpu, launch: &Launch<'_>, native: &dyn NativeRedu
     if count == 0 {
         // SAFETY: the caller's promise.
         return fault::catch(|| unsafe { native.finish(std::ptr::null()) });
+    }
+    if let Some(bands) = native.takes_bands().then(|| Bands::of(&launch.domain, tile_len, threads)).flatten() {
+        // SAFETY: the caller's promise.
+        return unsafe { bands.reduce(cpu, launch, native) };
     }
     // With fewer tiles than threads, each item is shared out. Such tiles have one item a lane.
     let by_item: bool = tile_len == LANES as u64 && count < tile_len * threads && threads > 1;

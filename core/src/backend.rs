@@ -8,7 +8,7 @@ use std::sync::Arc;
 pub use crate::analysis::Analysis;
 pub use crate::capture::{Arguments, Backing, Scalar, Type, ViewArgument};
 pub use crate::observe::{compile, switch};
-pub use crate::patterns::Sort;
+pub use crate::patterns::{Band, Sort};
 pub use crate::plan::Plan;
 pub use crate::policy::{Domain, MAX_RANK, TeamShape};
 use crate::recording::Keeper;
@@ -255,6 +255,12 @@ pub trait NativeReduce: Sync {
 
     /// Cuts `items` into tiles of `tile_len`, and writes the state of each.
     unsafe fn fold_tiles(&self, items: Range<u64>, tile_len: u64, states: *mut u8);
+
+    /// Whether `fold_band` may be called. It is then the faster way.
+    fn takes_bands(&self) -> bool;
+
+    /// Writes the state of each tile of `band`, at its place among the `states` of all the tiles.
+    unsafe fn fold_band(&self, band: &Band, states: *mut u8);
 
     /// Joins the states pairwise, or as the lanes of a tile, into the first. There is at least one.
     unsafe fn join(&self, states: *mut u8, count: usize, as_lanes: bool);

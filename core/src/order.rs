@@ -31,6 +31,9 @@ use crate::{Reducer, Value};
 pub const LANES: usize = 32;
 /// The runs in a scan's tile.
 pub const RUNS: usize = 8 * LANES;
+/// The CPU can hold this many lanes in registers, if each has at most `LARGEST_HELD` bytes.
+pub(crate) const HELD_LANES: usize = 8;
+pub(crate) const LARGEST_HELD: usize = 16;
 
 /// The items in a scan's run, which hold at most 128 bytes between them unless there is one.
 pub(crate) const fn run_len<State: Value>() -> usize {
@@ -92,7 +95,41 @@ pub(crate) fn join_lanes<T, R: Reducer<T>>(reducer: &R, lanes: &mut [R::State]) 
         return halve(reducer, first, LANES);
     }
     let count: usize = lanes.len();
-    halve(reducer, lanes, count)
+    if const { size_of::<R::State>() > LARGEST_HELD } {
+        return halve(reducer, lanes, count);
+    }
+    // One lane at a time: a vector load of lanes that were stored in other widths would stall.
+    let mut held: [R::State; HELD_LANES] = [lanes[0]; HELD_LANES];
+    for (lane, state) in held.iter_mut().enumerate() {
+        if lane + HELD_LANES < count {
+            *state = reducer.join(with_16th(reducer, lanes, lane), with_16th(reducer, lanes, lane + HELD_LANES));
+        } else if lane < count {
+            *state = lanes[lane];
+        }
+    }
+    halve_held(reducer, held, count)
+}
+
+/// A lane, once it has taken the one 16 above it.
+#[inline(always)]
+fn with_16th<T, R: Reducer<T>>(reducer: &R, lanes: &[R::State], lane: usize) -> R::State {
+    if lane + 16 < lanes.len() { reducer.join(lanes[lane], lanes[lane + 16]) } else { lanes[lane] }
+}
+
+/// `halve` over the first `count` lanes, or all. It indexes none at run time, so they can stay in registers.
+#[inline(always)]
+pub(crate) fn halve_held<T, R: Reducer<T>>(reducer: &R, mut lanes: [R::State; HELD_LANES], count: usize) -> R::State {
+    if count >= HELD_LANES {
+        return halve(reducer, &mut lanes, HELD_LANES);
+    }
+    for half in [4, 2, 1] {
+        for lane in half..2 * half {
+            if lane < count {
+                lanes[lane - half] = reducer.join(lanes[lane - half], lanes[lane]);
+            }
+        }
+    }
+    lanes[0]
 }
 
 #[inline(always)]
@@ -138,9 +175,14 @@ pub(crate) fn with_lanes<S: Copy, R>(count: usize, identity: S, work: impl FnOnc
         heap.reserve(count);
         heap.as_mut_ptr()
     };
-    // SAFETY: either place has room for `count` states, and each is written before the slice is made.
+    // SAFETY: either place has room for `count` states, and the stack for `LANES`, and each is written before the slice is made.
     work(unsafe {
-        (0..count).for_each(|lane| lanes.add(lane).write(identity));
+        // A known length spares a few lanes the call to `memset`.
+        if const { size_of::<S>() <= LARGEST_HELD } && fits && count <= LANES {
+            (0..LANES).for_each(|lane| lanes.add(lane).write(identity));
+        } else {
+            (0..count).for_each(|lane| lanes.add(lane).write(identity));
+        }
         std::slice::from_raw_parts_mut(lanes, count)
     })
 }

@@ -88,6 +88,32 @@ on_every_space! {
         }
     }
 
+    fn a_large_column_major_box(space) {
+        // Rows that are shorter than a tile, as long, and longer by many windows. Some last tiles lack lanes.
+        for shape in [[701, 67], [512, 128], [259, 131], [450, 257], [17, 9001], [48, 4608]] {
+            let items = Random(14).floats(shape[0] * shape[1]);
+            let x = View::from_slice(space, "x", shape, &items)?.to_layout(Layout::Left)?;
+            let mut visits = View::<u8, 2>::zeros_with_layout(space, "visits", shape, Layout::Left)?;
+            let sum = space.parallel_reduce("sum", [0..shape[0], 0..shape[1]], Sum, kernel!(|[i, j]| {
+                visits[[i, j]] += 1;
+                x[[i, j]]
+            }))?;
+            assert_eq!(sum, over_a_range(&items), "{shape:?}");
+            assert_same(&visits.to_vec()?, vec![1; items.len()], shape);
+        }
+    }
+
+    fn the_interior_of_a_column_major_cube(space) {
+        for [a, b, c] in [[130, 9, 41], [35, 66, 75]] {
+            let x = View::from_vec(space, "x", [a, b, c], Random(15).floats(a * b * c))?.to_layout(Layout::Left)?;
+            let items = x.slice((1..a - 1, 2..b, 0..c - 3))?.to_vec()?;
+            let (sum, lowest) = space.parallel_reduce("sum", [1..a - 1, 2..b, 0..c - 3], (Sum, Min), kernel!(|[i, j, k]| {
+                (x[[i, j, k]], x[[i, j, k]])
+            }))?;
+            assert_eq!((sum, lowest), (over_a_range(&items), items.iter().copied().fold(f64::INFINITY, f64::min)));
+        }
+    }
+
     fn a_league(space) {
         for (shape, n) in shapes::FEW.into_iter().flat_map(|shape| [0, 1, 2, 7, 33, 300, 1025].map(|n| (shape, n))) {
             let items = Random(12).floats(n);
@@ -98,13 +124,13 @@ on_every_space! {
     }
 
     fn inside_a_team(space) {
-        let lengths = [0, 1, 2, 19, 33, 128, 1025, 2500];
-        let length = View::from_slice(space, "length", [8], &lengths)?;
+        let lengths = [0, 1, 2, 3, 5, 7, 8, 9, 14, 16, 19, 25, 31, 33, 128, 1025, 2500];
+        let length = View::from_slice(space, "length", [lengths.len()], &lengths)?;
         let items = Random(13).floats(2500);
         let x = View::from_slice(space, "x", [2500], &items)?;
         for (threads, lanes) in shapes::MANY {
-            let mut sums = View::<f64, 2>::zeros(space, "sums", [8, 5])?;
-            space.parallel_for("sums", league(8, (threads, lanes)), kernel!(|team| {
+            let mut sums = View::<f64, 2>::zeros(space, "sums", [lengths.len(), 5])?;
+            space.parallel_for("sums", league(lengths.len(), (threads, lanes)), kernel!(|team| {
                 let t = team.league_rank();
                 let n = length[t];
                 sums[[t, 0]] = team.parallel_reduce(TeamThreadRange(0..n), Sum, |i| x[i]);

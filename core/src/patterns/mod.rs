@@ -1,6 +1,7 @@
 //! The parallel patterns, as methods of `Space`. Each file has the method, and the pattern's native
 //! code, which must be compiled in the user's crate to have the kernel inlined into it.
 
+mod band;
 mod dispatch;
 mod launch;
 mod native;
@@ -13,6 +14,7 @@ mod pending;
 mod sort;
 mod tile;
 
+pub use band::Band;
 pub(crate) use dispatch::Code;
 pub use parallel_scan::Prefix;
 pub use sort::Sort;

@@ -59,8 +59,21 @@ pub(super) struct Native<'a, C> {
 // SAFETY: any thread may read a capture, and the variant says how threads share the written views.
 unsafe impl<C> Sync for Native<'_, C> {}
 
-fn choose(launch: &Launch<'_>) -> Variant {
-    let (analysis, reversed): (&Analysis, bool) = (&launch.plan.analysis, launch.domain.reversed);
+/// Follows the layout of the views that have the policy's rank. One that is written counts double.
+pub(super) fn first_index_is_fastest(launch: &Launch<'_>) -> bool {
+    let rank: usize = launch.domain.rank;
+    let vote = |view: &ViewArgument<'_>| {
+        let strides =
+            || view.strides.iter().zip(view.shape).filter(|&(_, &extent)| extent > 1).map(|(&stride, _)| stride);
+        strides().next_back().cmp(&strides().next()) as i32
+    };
+    let views =
+        launch.arguments.views.iter().zip(&launch.plan.program.views).filter(|(view, _)| view.shape.len() >= rank);
+    rank > 1 && views.map(|(view, parameter)| vote(view) << u8::from(parameter.written)).sum::<i32>() > 0
+}
+
+fn choose(launch: &Launch<'_>, reversed: bool) -> Variant {
+    let analysis: &Analysis = &launch.plan.analysis;
     let is_dense = |view: &ViewArgument<'_>| {
         view.shape.is_empty() || view.is_dense_along(if reversed { 0 } else { view.shape.len() - 1 })
     };
@@ -73,12 +86,37 @@ fn choose(launch: &Launch<'_>) -> Variant {
     }
 }
 
+/// Runs a task as one variant, with the processor's vector instructions. The caller is `Native::run` or its like.
+macro_rules! vectorised {
+    ($native:ident, $variant:ident, $task:ident, $scratch:ident) => {{
+        #[cfg(target_arch = "x86_64")]
+        let Some(instructions) = pulp::x86::V3::try_new() else {
+            // SAFETY: the caller's promise, and this variant suits every launch.
+            return unsafe { $native.run_portably($task, $scratch) };
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let instructions: Baseline = Baseline;
+        instructions.vectorize(
+            #[inline(always)]
+            move || {
+                // SAFETY: the caller's promise, and the analysis allowed this variant.
+                unsafe { $native.run_as(Variant::$variant, $task, $scratch) }
+            },
+        )
+    }};
+}
+
 impl<'a, C: Capture> Native<'a, C> {
     pub(super) fn new(launch: &Launch<'_>, captures: &'a C) -> Self {
+        Self::with_order(launch, captures, launch.domain.reversed)
+    }
+
+    /// With `reversed`, the fast variant is the one for column-major views.
+    pub(super) fn with_order(launch: &Launch<'_>, captures: &'a C, reversed: bool) -> Self {
         let Launch { domain, arguments, plan, .. } = launch;
         let scratch: (usize, usize) =
             if plan.program.is_team { scratch_layout(&arguments.views, domain.team.team_size) } else { (0, 1) };
-        let variant: Variant = choose(launch);
+        let variant: Variant = choose(launch, reversed);
         let takes_copies: bool = variant == Variant::Atomic && plan.analysis.disjoint_with_copies;
         let has_scratch_per_thread: bool = C::HOLDS_SCRATCH
             && arguments.views.iter().any(|view| matches!(view.backing, Backing::Scratch { per_thread: true, .. }));
@@ -97,30 +135,27 @@ impl<'a, C: Capture> Native<'a, C> {
     pub(super) unsafe fn run<T: Task<C>>(&self, task: T) {
         let memory: ScratchMemory = ScratchMemory::new(self.scratch);
         let scratch: *mut u8 = memory.data;
-        macro_rules! vectorised {
-            ($variant:ident) => {{
-                #[cfg(target_arch = "x86_64")]
-                let Some(instructions) = pulp::x86::V3::try_new() else {
-                    // SAFETY: the caller's promise, and this variant suits every launch.
-                    return unsafe { self.run_portably(task, scratch) };
-                };
-                #[cfg(not(target_arch = "x86_64"))]
-                let instructions: Baseline = Baseline;
-                instructions.vectorize(
-                    #[inline(always)]
-                    move || {
-                        // SAFETY: the caller's promise, and the analysis allowed this variant.
-                        unsafe { self.run_as(Variant::$variant, task, scratch) }
-                    },
-                )
-            }};
-        }
         match if task.copies().is_empty() { self.variant } else { Variant::Plain } {
-            Variant::Plain => vectorised!(Plain),
-            Variant::Reversed if T::REVERSES => vectorised!(Reversed),
-            Variant::Atomic if C::WRITES => vectorised!(Atomic),
-            _ => vectorised!(Checked),
+            Variant::Plain => vectorised!(self, Plain, task, scratch),
+            Variant::Reversed if T::REVERSES => vectorised!(self, Reversed, task, scratch),
+            Variant::Atomic if C::WRITES => vectorised!(self, Atomic, task, scratch),
+            _ => vectorised!(self, Checked, task, scratch),
         }
+    }
+
+    pub(super) fn is_reversed(&self) -> bool {
+        self.variant == Variant::Reversed
+    }
+
+    /// For a task that is only for column-major views, and so needs no other variant.
+    ///
+    /// # Safety
+    ///
+    /// As for `run_once`.
+    pub(super) unsafe fn run_reversed(&self, task: impl Task<C>) {
+        assert!(self.is_reversed());
+        let scratch: *mut u8 = std::ptr::null_mut();
+        vectorised!(self, Reversed, task, scratch);
     }
 
     /// For a task that runs too seldom to be worth compiling more than once.

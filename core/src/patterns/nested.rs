@@ -1,13 +1,13 @@
 //! The native code of the loops nested in a team. One thread runs them, in the team's order of joins.
 
+use std::hint;
 use std::ops::Range;
 
 use crate::ir::Level;
+use crate::order::{self, HELD_LANES, LARGEST_HELD};
 use crate::policy::{Domain, NestedPolicy, Point, Run, runs};
-use crate::{Prefix, Reducer, TeamHandle, order};
+use crate::{Prefix, Reducer, TeamHandle};
 
-/// A vector of this many lanes is folded in registers.
-const HELD_LANES: usize = 8;
 const TILE_ROW: usize = 32;
 
 impl TeamHandle {
@@ -60,32 +60,29 @@ impl TeamHandle {
         mut body: impl FnMut(P::Index) -> T,
     ) -> R::Output {
         let is_vector: bool = P::LEVEL == Level::Vector;
-        reducer.finish(
-            self.at_level(
-                P::LEVEL,
-                #[inline(always)]
-                |turn| {
-                    if turn.is_serial || (is_vector && turn.lanes == 1) {
-                        let mut total: R::State = reducer.identity();
-                        turn.each(
-                            domain,
-                            0..domain.count,
-                            #[inline(always)]
-                            |_, index| total = reducer.join(total, reducer.lift(body(index))),
-                        );
-                        total
-                    } else if const {
-                        matches!(P::LEVEL, Level::Vector) && P::Index::RANK == 1 && size_of::<R::State>() <= 16
-                    } && turn.lanes == HELD_LANES
-                        && domain.count <= Run::LONGEST
-                    {
-                        turn.fold_in_registers(domain, reducer, body)
-                    } else {
-                        turn.fold_in_memory(domain, reducer, body)
-                    }
-                },
-            ),
-        )
+        reducer.finish(self.at_level(
+            P::LEVEL,
+            #[inline(always)]
+            |turn| {
+                if turn.is_serial || (is_vector && turn.lanes == 1) {
+                    let mut total: R::State = reducer.identity();
+                    turn.each(
+                        domain,
+                        0..domain.count,
+                        #[inline(always)]
+                        |_, index| total = reducer.join(total, reducer.lift(body(index))),
+                    );
+                    total
+                } else if const { P::Index::RANK == 1 && size_of::<R::State>() <= LARGEST_HELD }
+                    && (domain.count <= turn.lanes.min(HELD_LANES) as u64
+                        || (is_vector && turn.lanes == HELD_LANES && domain.count <= Run::LONGEST))
+                {
+                    turn.fold_in_registers(domain, reducer, body)
+                } else {
+                    turn.fold_in_memory(domain, reducer, body)
+                }
+            },
+        ))
     }
 
     #[inline(always)]
@@ -185,11 +182,15 @@ impl Turn<'_> {
             items,
             #[inline(always)]
             |run| {
-                // Loops over tiles of scratch take their index apart, as `e / 32` and `e % 32`. In
-                // blocks, the optimiser sees the rows, and vectorises them.
+                // Loops over tiles of scratch take their index apart, as `e / 32` and `e % 32`. In blocks, the
+                // optimiser sees the rows, and vectorises them. It must be told the bound on `step`: one that
+                // it can work out for itself is forgotten before it gets to the division.
                 let block: usize = if self.team.has_scratch { TILE_ROW } else { Run::LONGEST as usize };
+                let longest: usize = if self.team.has_scratch { hint::black_box(block) } else { block };
                 for number in 0..run.len.div_ceil(block) {
-                    for step in 0..block.min(run.len - number * block) {
+                    for step in 0..longest.min(run.len - number * block) {
+                        // SAFETY: `longest` is `block`.
+                        unsafe { hint::assert_unchecked(step < block) };
                         visit(lane, self.begin(run, number * block + step, lane));
                         lane = if lane + 1 == self.lanes { 0 } else { lane + 1 };
                     }
@@ -235,7 +236,8 @@ impl Turn<'_> {
         )
     }
 
-    /// For short loops, such as the rows of a sparse matrix. The domain is one run.
+    /// For short loops, such as the rows of a sparse matrix. The domain is one run, and has either
+    /// `HELD_LANES` lanes or no more items than both those and its own.
     #[inline(always)]
     fn fold_in_registers<I: Point, T, R: Reducer<T>>(
         self,
@@ -254,10 +256,6 @@ impl Turn<'_> {
                 done += 1;
             }
         }
-        if run.len >= HELD_LANES {
-            return order::halve(&reducer, &mut lanes, HELD_LANES);
-        }
-        // A copy, so that only this path indexes the lanes at run time.
-        order::halve(&reducer, &mut { lanes }, run.len)
+        order::halve_held(&reducer, lanes, run.len)
     }
 }

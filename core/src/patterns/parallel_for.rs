@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Code;
-use super::native::{Native, Task, Variant};
-use crate::backend::{Domain, Launch, NativeFor, PrivateCopy, ViewArgument};
+use super::native::{Native, Task, Variant, first_index_is_fastest};
+use crate::backend::{Domain, Launch, NativeFor, PrivateCopy};
 use crate::lower::Pattern;
 use crate::policy::{Point, runs};
 use crate::recording::Keeper;
@@ -50,19 +50,6 @@ impl Space {
         // SAFETY: the kernel holds the borrows, and `prepare` has checked where its views are.
         unsafe { self.dispatch(&launch, Code::For(&Native::new(&launch, &captures))) }
     }
-}
-
-/// Follows the layout of the views that have the policy's rank. One that is written counts double.
-fn first_index_is_fastest(launch: &Launch<'_>) -> bool {
-    let rank: usize = launch.domain.rank;
-    let vote = |view: &ViewArgument<'_>| {
-        let strides =
-            || view.strides.iter().zip(view.shape).filter(|&(_, &extent)| extent > 1).map(|(&stride, _)| stride);
-        strides().next_back().cmp(&strides().next()) as i32
-    };
-    let views =
-        launch.arguments.views.iter().zip(&launch.plan.program.views).filter(|(view, _)| view.shape.len() >= rank);
-    rank > 1 && views.map(|(view, parameter)| vote(view) << u8::from(parameter.written)).sum::<i32>() > 0
 }
 
 struct Items<'a>(&'a Domain, Range<u64>, &'a [PrivateCopy]);

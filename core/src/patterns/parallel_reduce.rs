@@ -4,7 +4,8 @@ use std::alloc::Layout;
 use std::ops::Range;
 
 use super::Code;
-use super::native::{Native, Task, Variant};
+use super::band::{Band, BandFold};
+use super::native::{Native, Task, Variant, first_index_is_fastest};
 use super::pending::Pending;
 use super::tile::Tile;
 use crate::backend::{Domain, Launch, NativeReduce, Type};
@@ -83,7 +84,8 @@ impl Space {
         captures: &Captures<P::Index, T, B, R, S>,
     ) -> Result<Option<R::Output>> {
         let launch: Launch<'_> = self.prepare(label, policy, captures, Pattern::Reduce(Folding::of::<R, T>()))?;
-        let reduction: Pending<'_, _, R::Output> = Pending::new(Native::new(&launch, captures));
+        let in_bands: bool = has_bands::<P::Index, R::State>() && first_index_is_fastest(&launch);
+        let reduction: Pending<'_, _, R::Output> = Pending::new(Native::with_order(&launch, captures, in_bands));
         // SAFETY: the kernels hold the borrows, and `prepare` has checked where their views are.
         unsafe { self.dispatch(&launch, Code::Reduce(&reduction))? };
         Ok(reduction.into_result())
@@ -91,6 +93,13 @@ impl Space {
 }
 
 type Captures<P, T, B, R, S> = (Kernel<P, T, B>, R, S);
+
+/// The most bytes in a state whose lanes are worth keeping close at hand.
+const SMALL_STATE: usize = 32;
+
+const fn has_bands<P: Point, State>() -> bool {
+    P::RANK > 1 && size_of::<State>() <= SMALL_STATE
+}
 
 /// Where a result goes: to a kernel, or for `()` back to the host.
 trait Sink<T>: Capture {
@@ -120,6 +129,17 @@ impl<P: Point, T, B: Body, R: Reducer<T>, S: Sink<R::Output>> NativeReduce
     unsafe fn fold_tiles(&self, items: Range<u64>, tile_len: u64, states: *mut u8) {
         // SAFETY: the caller's promise.
         unsafe { self.native.run(Tiles { domain: &self.native.domain, items, tile_len, states }) };
+    }
+
+    fn takes_bands(&self) -> bool {
+        self.native.is_reversed()
+    }
+
+    unsafe fn fold_band(&self, band: &Band, states: *mut u8) {
+        if const { has_bands::<P, R::State>() } {
+            // SAFETY: the caller's promise, and only a team has scratch.
+            unsafe { self.native.run_reversed(BandFold { domain: &self.native.domain, band, states }) };
+        }
     }
 
     unsafe fn join(&self, states: *mut u8, count: usize, as_lanes: bool) {
@@ -168,7 +188,7 @@ impl<P: Point, T, B: Body, R: Reducer<T>, S> Task<Captures<P, T, B, R, S>> for T
             let total: R::State = if const { R::SELECTS } {
                 best = tile.select(best);
                 best
-            } else if const { P::RANK == 1 && !matches!(P::ARGUMENT, Argument::Team) && size_of::<R::State>() <= 32 }
+            } else if const { P::RANK == 1 && !matches!(P::ARGUMENT, Argument::Team) && size_of::<R::State>() <= SMALL_STATE }
                 && unrolls
                 && len.is_multiple_of(LANES as u64)
                 && len <= Run::LONGEST

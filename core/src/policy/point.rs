@@ -54,6 +54,18 @@ impl Run {
         first[0] = first[0].wrapping_add(items.start);
         Self { first, along_first: false, len: (items.end - items.start) as usize }
     }
+
+    /// From the item `position` after the start of `slab`, along the first index to the end of the domain.
+    #[inline(always)]
+    pub(crate) fn across<P: Point>(domain: &Domain, slab: u64, position: u64) -> Self {
+        let (mut first, mut rest): ([u64; MAX_RANK], u64) = (domain.first, position);
+        for dimension in (1..P::RANK).rev() {
+            first[dimension] = first[dimension].wrapping_add(rest % domain.extents[dimension]);
+            rest /= domain.extents[dimension];
+        }
+        first[0] = first[0].wrapping_add(slab + rest);
+        Self { first, along_first: true, len: domain.extents[0].saturating_sub(slab + rest) as usize }
+    }
 }
 
 pub trait Point: Copy + 'static {

@@ -1,0 +1,98 @@
+//! The native code that folds a reduction over column-major views.
+//!
+//! Its joins are in row-major order, whatever the layout, but the order in which its items are *computed*
+//! is free. A *slab* is the items that share a first index. Neighbouring slabs are folded side by side,
+//! each in lanes of its own, so the inner loop runs along the first index.
+
+use std::ops::Range;
+
+use super::native::{Task, Variant};
+use crate::order::{self, LANES};
+use crate::policy::{Domain, Point, Run};
+use crate::{Body, Kernel, Reducer, TeamHandle};
+
+/// The tiles that start in some neighbouring slabs, within the same window of each.
+#[derive(Clone, Debug)]
+pub struct Band {
+    /// Counted from the domain's first. There is at least one.
+    pub slabs: Range<u64>,
+    /// Items, counted from the start of their slab.
+    pub window: Range<u64>,
+    pub tile_len: u64,
+}
+
+pub(super) struct BandFold<'a> {
+    pub(super) domain: &'a Domain,
+    pub(super) band: &'a Band,
+    /// Those of all the domain's tiles.
+    pub(super) states: *mut u8,
+}
+
+impl<P: Point, T, B: Body, R: Reducer<T>, S> Task<(Kernel<P, T, B>, R, S)> for BandFold<'_> {
+    #[inline(always)]
+    unsafe fn run(self, (kernel, reducer, _): &(Kernel<P, T, B>, R, S), team: &TeamHandle, _: Variant) {
+        let walk: Walk = Walk::new(self.domain, self.band);
+        let (width, tile_len): (usize, u64) = (walk.starts.len(), self.band.tile_len);
+        let mut lanes: Vec<R::State> = vec![reducer.identity(); LANES * width];
+        let row_of = |position: u64| -> usize { position as usize % LANES * width };
+        let mut position: u64 = walk.starts[walk.by_start[0]];
+        for turn in 0..walk.turns * width {
+            let slab: usize = walk.by_start[turn % width];
+            let first: u64 = walk.starts[slab] + (turn / width) as u64 * tile_len;
+            let len: u64 = (walk.starts[slab] + walk.lens[slab]).saturating_sub(first).min(tile_len);
+            while len != 0 && position < first + len {
+                let run: Run = Run::across::<P>(self.domain, self.band.slabs.start, position);
+                let is_shared: bool = walk.shared.contains(&position);
+                let row: &mut [R::State] = &mut lanes[row_of(position)..][..width];
+                for (offset, ((state, &start), &len)) in row.iter_mut().zip(&walk.starts).zip(&walk.lens).enumerate() {
+                    if is_shared || position.wrapping_sub(start) < len {
+                        // SAFETY: the item is in one of this slab's tiles, and the kernel cannot keep its argument.
+                        *state = reducer.join(*state, reducer.lift(kernel.call(unsafe { P::at(&run, offset, team) })));
+                    }
+                }
+                position += 1;
+            }
+            if len != 0 {
+                let mut own: [R::State; LANES] = [reducer.identity(); LANES];
+                for (state, position) in own.iter_mut().zip(first..) {
+                    std::mem::swap(state, &mut lanes[row_of(position) + slab]);
+                }
+                let total: R::State = order::join_lanes(reducer, &mut own[..LANES.min(len as usize)]);
+                let tile: u64 = ((self.band.slabs.start + slab as u64) * walk.slab_len + first) / tile_len;
+                // SAFETY: the caller gave room for a state for each tile, and this one is in no other band.
+                unsafe { self.states.cast::<R::State>().add(tile as usize).write(total) };
+            }
+        }
+    }
+}
+
+/// Where each slab's tiles lie. *Positions* count items from the start of a slab, and run on into the next.
+struct Walk {
+    slab_len: u64,
+    starts: Vec<u64>,
+    lens: Vec<u64>,
+    /// The slabs, in the order in which their tiles start.
+    by_start: Vec<usize>,
+    /// The positions at which every slab has an item.
+    shared: Range<u64>,
+    /// The most tiles that a slab has.
+    turns: usize,
+}
+
+impl Walk {
+    fn new(domain: &Domain, band: &Band) -> Self {
+        let slab_len: u64 = domain.count / domain.extents[0];
+        let (mut starts, mut lens, mut shared): (Vec<u64>, Vec<u64>, Range<u64>) = (vec![], vec![], 0..u64::MAX);
+        for origin in band.slabs.clone().map(|slab| slab * slab_len) {
+            let [start, end]: [u64; 2] = [band.window.start, band.window.end]
+                .map(|position| (origin + position).next_multiple_of(band.tile_len).min(domain.count) - origin);
+            starts.push(start);
+            lens.push(end - start);
+            shared = shared.start.max(start)..shared.end.min(end);
+        }
+        let mut by_start: Vec<usize> = (0..starts.len()).collect();
+        by_start.sort_by_key(|&slab| starts[slab]);
+        let turns: usize = (band.window.end - band.window.start).div_ceil(band.tile_len) as usize;
+        Self { slab_len, starts, lens, by_start, shared, turns }
+    }
+}
