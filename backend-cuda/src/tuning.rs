@@ -39,6 +39,10 @@ pub(crate) const MOST_COPIED_BYTES: usize = 48 << 10;
 /// Copies pay once each block has this many items for each number in them.
 pub(crate) const ITEMS_PER_COPIED_NUMBER: u64 = 2;
 
+/// A sort's counting kernel has this many blocks for each multiprocessor, and this many keys or more for each.
+pub(crate) const COUNTING_BLOCKS: usize = 8;
+pub(crate) const COUNTED_KEYS: usize = 2048;
+
 /// Teams of up to a warp share blocks of this many threads, and this much shared memory.
 pub(crate) const SMALL_TEAM_THREADS: usize = 128;
 pub(crate) const SMALL_TEAM_SHARED_BYTES: usize = 24 << 10;
@@ -57,3 +61,16 @@ pub(crate) const MOST_PENDING: usize = 4096;
 pub(crate) const RECORD_WORDS: usize = 1 << 16;
 /// The words of the lines that a queue can print between two waits.
 pub(crate) const PRINT_WORDS: usize = 1 << 20;
+
+/// Copies between a real GPU and the host.
+#[cfg(feature = "cust")]
+pub(crate) mod transfer {
+    /// Below this, the driver's own staging is as fast.
+    pub(crate) const STAGED_FROM_BYTES: usize = 4 << 20;
+    /// Large enough to hide the gap between two copies on the link.
+    pub(crate) const CHUNK_BYTES: usize = 2 << 20;
+    /// The work that pays for starting one more thread.
+    pub(crate) const BYTES_PER_LANE: usize = 4 << 20;
+    /// One core copies about 5 GB/s, and a PCIe 5 link carries about 50.
+    pub(crate) const MAX_LANES: usize = 12;
+}

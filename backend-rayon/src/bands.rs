@@ -3,14 +3,8 @@
 use einkorn_core::backend::{Band, Domain, Launch, NativeReduce, fault};
 
 use crate::states::States;
+use crate::tuning::{BANDS_PER_THREAD, NARROWEST_BAND, TILES_PER_WINDOW, WIDEST_BAND};
 use crate::{Cpu, Outcome};
-
-/// The slabs in a band. More make longer runs in memory, and need more room for their lanes.
-const NARROWEST: u64 = 16;
-const WIDEST: u64 = 2048;
-/// Up to a tile at either end of a window is in some slabs only, and is slower.
-const TILES_PER_WINDOW: u64 = 16;
-const BANDS_PER_THREAD: u64 = 2;
 
 /// A grid of bands that covers a domain.
 pub(crate) struct Bands {
@@ -26,9 +20,9 @@ impl Bands {
     pub(crate) fn of(domain: &Domain, tile_len: u64, threads: u64) -> Option<Self> {
         let (slabs, slab_len): (u64, u64) = (domain.extents[0], domain.count / domain.extents[0]);
         let windows: u64 = slab_len.div_ceil(TILES_PER_WINDOW * tile_len);
-        let widest: u64 = (slabs * windows / (BANDS_PER_THREAD * threads)).min(slabs).min(WIDEST);
-        (widest >= NARROWEST && 2 * slab_len >= tile_len).then(|| {
-            let width: u64 = slabs.div_ceil(slabs.div_ceil(widest)).next_multiple_of(NARROWEST / 2);
+        let widest: u64 = (slabs * windows / (BANDS_PER_THREAD * threads)).min(slabs).min(WIDEST_BAND);
+        (widest >= NARROWEST_BAND && 2 * slab_len >= tile_len).then(|| {
+            let width: u64 = slabs.div_ceil(slabs.div_ceil(widest)).next_multiple_of(NARROWEST_BAND / 2);
             Self { slabs, slab_len, tile_len, width, windows }
         })
     }

@@ -12,6 +12,7 @@ mod pool;
 mod scatter;
 mod sort;
 mod states;
+mod tuning;
 
 use std::alloc::Layout;
 use std::ops::Range;

@@ -5,13 +5,12 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use crate::pool::{Pace, Pool};
+use crate::tuning::COPY_BLOCK;
 
 /// What the system's allocator gives unasked. Only at this alignment does it hand out zeroed pages
 /// without touching them, which leaves each page to the first thread that uses it.
 const PLAIN_ALIGN: usize = 16;
 const HUGE_PAGE: usize = 2 << 20;
-/// A copy is shared out in blocks of this size.
-const COPY_BLOCK: u64 = 64 << 10;
 
 /// The block around a view's memory. The word before that memory holds its offset in the block.
 fn outer(layout: Layout) -> Option<Layout> {

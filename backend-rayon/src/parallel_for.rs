@@ -2,12 +2,8 @@
 
 use einkorn_core::backend::{Domain, Launch, MAX_RANK, NativeFor};
 
+use crate::tuning::{ALIGNED_ITEMS, BLOCKS_PER_THREAD};
 use crate::{Cpu, Outcome, scatter};
-
-/// Shares start at multiples of this many items, so that threads seldom write one cache line.
-const ALIGNED_ITEMS: u64 = 64;
-/// Unless that leaves a thread with fewer blocks than this to balance its load with.
-const BLOCKS_PER_THREAD: u64 = 256;
 
 /// # Safety
 ///

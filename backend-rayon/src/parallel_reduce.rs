@@ -11,14 +11,8 @@ use einkorn_core::backend::{Launch, NativeReduce, fault};
 
 use crate::bands::Bands;
 use crate::states::States;
+use crate::tuning::{BATCH, GROUPS_PER_THREAD_IF_LONG, GROUPS_PER_THREAD_IF_SHORT, LONG_REDUCTION};
 use crate::{Cpu, Outcome};
-
-/// More groups balance better, and cost the caller more to gather.
-const GROUPS_PER_THREAD_IF_SHORT: u64 = 16;
-const GROUPS_PER_THREAD_IF_LONG: u64 = 256;
-const LONG: u64 = 1 << 20;
-/// The most tiles whose states a thread holds at once.
-const BATCH: u64 = 256;
 
 /// # Safety
 ///
@@ -37,7 +31,7 @@ pub(crate) unsafe fn run(cpu: &Cpu, launch: &Launch<'_>, native: &dyn NativeRedu
     }
     // With fewer tiles than threads, each item is shared out. Such tiles have one item a lane.
     let by_item: bool = tile_len == LANES as u64 && count < tile_len * threads && threads > 1;
-    let (tile_len, most): (u64, u64) = match (by_item, count > LONG || tile_len == 1) {
+    let (tile_len, most): (u64, u64) = match (by_item, count > LONG_REDUCTION || tile_len == 1) {
         (true, _) => (1, count),
         (false, true) => (tile_len, GROUPS_PER_THREAD_IF_LONG * threads),
         (false, false) => (tile_len, GROUPS_PER_THREAD_IF_SHORT * threads),

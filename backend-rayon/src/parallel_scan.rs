@@ -9,16 +9,15 @@ use einkorn_core::backend::order::{LANES, RUNS};
 use einkorn_core::backend::{Launch, NativeScan, fault};
 
 use crate::states::States;
+use crate::tuning::SCAN_TILES_PER_THREAD;
 use crate::{Cpu, Outcome};
-
-const TILES_PER_THREAD: u64 = 16;
 
 /// # Safety
 ///
 /// The launch's views are in host memory, and it has items.
 pub(crate) unsafe fn run(cpu: &Cpu, launch: &Launch<'_>, native: &dyn NativeScan) -> Outcome {
     let (count, tile_len): (u64, u64) = (launch.domain.count, native.run_len() * RUNS as u64);
-    let stretch: u64 = (TILES_PER_THREAD * cpu.pool().threads() as u64).next_multiple_of(LANES as u64);
+    let stretch: u64 = (SCAN_TILES_PER_THREAD * cpu.pool().threads() as u64).next_multiple_of(LANES as u64);
     let states = |count: u64| States::new(native.state_layout(), count);
     let held: u64 = count.min(stretch * tile_len);
     let (runs, tiles, carry) = (states(held.div_ceil(native.run_len())), states(held.div_ceil(tile_len)), states(1));

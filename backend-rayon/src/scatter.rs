@@ -5,17 +5,15 @@ use std::sync::{Mutex, PoisonError};
 
 use einkorn_core::backend::{Launch, NativeFor, PrivateCopy, Scalar, Scatter};
 
+use crate::tuning::ITEMS_PER_COPIED_NUMBER;
 use crate::{Cpu, Outcome};
-
-/// Copies pay once there are this many items for each number in all of them.
-const ITEMS_PER_NUMBER: u64 = 2;
 
 /// The views to copy, if that is worth it.
 pub(crate) fn worthwhile(cpu: &Cpu, launch: &Launch<'_>, native: &dyn NativeFor) -> Option<Vec<Scatter>> {
     let scatters: Vec<Scatter> = native.takes_copies().then(|| launch.scatters().collect::<Option<_>>())??;
     let numbers: u64 = scatters.iter().map(|scatter| scatter.count as u64).sum();
     let items: u64 = launch.domain.count.saturating_mul(launch.domain.team.threads() as u64);
-    (numbers != 0 && numbers.saturating_mul(ITEMS_PER_NUMBER * cpu.pool().threads() as u64) <= items)
+    (numbers != 0 && numbers.saturating_mul(ITEMS_PER_COPIED_NUMBER * cpu.pool().threads() as u64) <= items)
         .then_some(scatters)
 }
 

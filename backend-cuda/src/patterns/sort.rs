@@ -9,6 +9,7 @@ use einkorn_core::backend::{Region, Scalar, Sort};
 use crate::driver::{Address, Driver, DriverError, DriverResult, Function, Grid, Stream};
 use crate::handle::Handle;
 use crate::queue::{Device, Turn, Work};
+use crate::tuning::{COUNTED_KEYS, COUNTING_BLOCKS};
 
 const DIGITS: usize = 256;
 const THREADS: usize = 256;
@@ -20,9 +21,6 @@ const INPUT_PER_NOTICE_BYTE: usize = 25;
 const FEWEST_PORTION_TILES: usize = 2;
 /// A notice has 30 bits for its count.
 const MOST_PORTION_ITEMS: usize = 1 << 29;
-/// The counting kernel has this many blocks for each multiprocessor, and this many keys or more for each.
-const COUNTING_BLOCKS: usize = 8;
-const COUNTED_KEYS: usize = 8 * DIGITS;
 
 /// What the kernels are compiled for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -25,8 +25,8 @@ use super::Task;
 use super::pace::Work;
 use super::share::Share;
 use super::span::Span;
-use super::tuning::{MIN_CLAIM_WORK, TICKETS};
 use super::wait::{self, Cores, Padded};
+use crate::tuning::{MIN_CLAIM_WORK, TICKETS};
 
 const WIDTH_BITS: u32 = 12;
 

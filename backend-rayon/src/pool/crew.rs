@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use super::board::{Board, Notice};
 use super::host::{Host, Recruit};
-use super::tuning::{COURTESY_INTERVAL, LINGER, RECRUITS_AT_ONCE, STEAL_DELAY, TENURE};
 use super::wait::{self, Padded};
+use crate::tuning::{COURTESY_INTERVAL, LINGER, RECRUITS_AT_ONCE, STEAL_DELAY, TENURE};
 
 thread_local! {
     /// Whether a worker is running further up this thread's stack.

@@ -21,7 +21,6 @@ mod share;
 mod span;
 #[cfg(test)]
 mod tests;
-mod tuning;
 mod wait;
 
 use std::ops::Range;
@@ -36,7 +35,8 @@ use host::Host;
 pub(crate) use pace::Pace;
 use pace::Work;
 use span::Span;
-use tuning::MIN_SLICES;
+
+use crate::tuning::MIN_SLICES;
 
 type Task<'a> = dyn Fn(Range<u64>) + Sync + 'a;
 

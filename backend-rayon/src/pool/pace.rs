@@ -4,7 +4,7 @@ use std::ops::Add;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use super::tuning::{INLINE_LIMIT, MAX_OVERHEAD_FRACTION, MIN_SHARE, PACE_DEAD_BAND, PROBE_SLACK, SHARE_OVERHEAD};
+use crate::tuning::{INLINE_LIMIT, MAX_OVERHEAD_FRACTION, MIN_SHARE, PACE_DEAD_BAND, PROBE_SLACK, SHARE_OVERHEAD};
 
 /// The measured cost of one unit of a kernel. Keep one for each kernel, across its launches.
 #[derive(Debug, Default)]

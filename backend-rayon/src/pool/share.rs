@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use super::tuning::{MAX_CLAIM, TICKETS};
+use crate::tuning::{MAX_CLAIM, TICKETS};
 
 #[derive(Debug, Default)]
 pub(super) struct Share {

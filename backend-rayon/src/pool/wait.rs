@@ -3,7 +3,7 @@
 use std::time::Duration;
 use std::{hint, thread};
 
-use super::tuning::{NAP, NAP_AFTER, POLLS_PER_CLOCK_READING, YIELD_AFTER};
+use crate::tuning::{NAP, NAP_AFTER, POLLS_PER_CLOCK_READING, YIELD_AFTER};
 
 /// Whether a pool's threads can all be on a core at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

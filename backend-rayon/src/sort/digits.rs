@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use einkorn_core::backend::Scalar;
 
+use crate::tuning::LOOKAHEAD_BYTES;
+
 pub(super) const DIGITS: usize = 256;
 /// Stands for a size of value that has no loop of its own.
 const ANY_SIZE: usize = usize::MAX;
-/// How far ahead of each digit's next place its memory is fetched. No processor follows so many streams.
-const LOOKAHEAD_BYTES: usize = 64;
 
 pub(super) type Counts = [usize; DIGITS];
 

@@ -14,12 +14,8 @@ use einkorn_core::Result;
 use einkorn_core::backend::{self, Region, Sort};
 
 use crate::pool::{Pace, Pool};
+use crate::tuning::{SHORTEST_STRETCH, STRETCHES_PER_THREAD};
 use crate::{Cpu, memory};
-
-/// Its counts then take little room and time beside it.
-const SHORTEST_STRETCH: usize = 1 << 16;
-/// More than one, so that a thread which starts late holds up the others less.
-const STRETCHES_PER_THREAD: usize = 4;
 
 /// # Safety
 ///

@@ -19,15 +19,7 @@ use super::event::Event;
 use super::status::Check;
 use super::{raw, synchronize};
 use crate::driver::{Address, DriverResult};
-
-/// Below this, the driver's own staging is as fast.
-const STAGED_FROM_BYTES: usize = 4 << 20;
-/// Large enough to hide the gap between two copies on the link.
-const CHUNK_BYTES: usize = 2 << 20;
-/// The work that pays for starting one more thread.
-const BYTES_PER_LANE: usize = 4 << 20;
-/// One core copies about 5 GB/s, and a PCIe 5 link carries about 50.
-const MAX_LANES: usize = 12;
+use crate::tuning::transfer::{BYTES_PER_LANE, CHUNK_BYTES, MAX_LANES, STAGED_FROM_BYTES};
 
 /// The lanes of one GPU, made as they are first needed. Every method needs the context to be current.
 pub(super) struct Transfers {

@@ -1,0 +1,104 @@
+//! The numbers that set the backend's speed. None of them affects a result.
+
+use std::time::Duration;
+
+// The patterns.
+
+/// Shares of a loop start at multiples of this many items, so that threads seldom write one cache line.
+pub(crate) const ALIGNED_ITEMS: u64 = 64;
+/// Unless that leaves a thread with fewer blocks than this to balance its load with.
+pub(crate) const BLOCKS_PER_THREAD: u64 = 256;
+
+/// Private copies of scattered views pay once there are this many items for each number in all of them.
+pub(crate) const ITEMS_PER_COPIED_NUMBER: u64 = 2;
+
+/// More groups of a reduction's tiles balance better, and cost the caller more to gather.
+pub(crate) const GROUPS_PER_THREAD_IF_SHORT: u64 = 16;
+pub(crate) const GROUPS_PER_THREAD_IF_LONG: u64 = 256;
+pub(crate) const LONG_REDUCTION: u64 = 1 << 20;
+/// The most tiles of a reduction whose states a thread holds at once.
+pub(crate) const BATCH: u64 = 256;
+
+/// The slabs in a band. More make longer runs in memory, and need more room for their lanes.
+pub(crate) const NARROWEST_BAND: u64 = 16;
+pub(crate) const WIDEST_BAND: u64 = 2048;
+/// Up to a tile at either end of a band's window is in some slabs only, and is slower.
+pub(crate) const TILES_PER_WINDOW: u64 = 16;
+pub(crate) const BANDS_PER_THREAD: u64 = 2;
+
+/// A thread's share of one stretch of a scan, which should fit its cache.
+pub(crate) const SCAN_TILES_PER_THREAD: u64 = 16;
+
+/// The counts of a stretch of a sort then take little room and time beside it.
+pub(crate) const SHORTEST_STRETCH: usize = 1 << 16;
+/// More than one, so that a thread which starts late holds up the others less.
+pub(crate) const STRETCHES_PER_THREAD: usize = 4;
+/// How far ahead of each digit's next place its memory is fetched. No processor follows so many streams.
+pub(crate) const LOOKAHEAD_BYTES: usize = 64;
+
+/// A copy is shared out in blocks of this size.
+pub(crate) const COPY_BLOCK: u64 = 64 << 10;
+
+// The pool.
+
+/// A launch with less work than this stays on the caller: handing it out would cost more.
+pub(crate) const INLINE_LIMIT: Duration = Duration::from_micros(3);
+
+/// The least work for which one more thread is worth its cache misses.
+pub(crate) const MIN_SHARE: Duration = Duration::from_micros(1);
+
+/// The part of a share's measured time that is put down to fetching the launch from another core.
+/// Counted as work, it would make a tiny launch look heavy for as long as it stayed spread out.
+pub(crate) const SHARE_OVERHEAD: Duration = Duration::from_nanos(400);
+
+/// The most of a launch's measured time that `SHARE_OVERHEAD` may explain away.
+pub(crate) const MAX_OVERHEAD_FRACTION: f64 = 0.75;
+
+/// A new measurement replaces the remembered one only if they differ by more than this factor, so
+/// that noise does not move the shares from one launch to the next.
+pub(crate) const PACE_DEAD_BAND: f64 = 1.4;
+
+/// A caller that works alone looks up after at most one part in this many of the launch.
+pub(crate) const MIN_SLICES: u64 = 8;
+
+/// A first slice is taken as evidence of heavy work only for the time that it runs beyond this.
+pub(crate) const PROBE_SLACK: Duration = Duration::from_nanos(750);
+
+/// How many tickets a share is cut into, which is the finest grain of stealing.
+pub(crate) const TICKETS: u64 = 256;
+
+/// The most tickets claimed at once from a long share. It bounds both the imbalance that uneven
+/// units can cause and the work that still runs after a failure.
+pub(crate) const MAX_CLAIM: u64 = TICKETS / 16;
+
+/// The least work that is worth a claim and a call of its own.
+pub(crate) const MIN_CLAIM_WORK: Duration = Duration::from_micros(4);
+
+/// How long a worker that has done its share waits before it looks at the others. A short launch
+/// is over by then, and its threads have not fought over each other's cache lines.
+pub(crate) const STEAL_DELAY: Duration = Duration::from_micros(4);
+
+/// How long a worker stays with nothing to do before it goes back to rayon, and so to sleep.
+pub(crate) const LINGER: Duration = Duration::from_micros(300);
+
+/// How often a worker between launches runs one of the application's waiting rayon jobs.
+pub(crate) const COURTESY_INTERVAL: Duration = Duration::from_micros(50);
+
+/// How long a worker stays at most. Rayon may have started it on top of a `join` that was waiting,
+/// and that `join` cannot return before the worker does.
+pub(crate) const TENURE: Duration = Duration::from_millis(20);
+
+/// How many workers one thread wakes. They wake the rest, which spreads the system calls.
+pub(crate) const RECRUITS_AT_ONCE: usize = 2;
+
+/// How many times a waiting thread polls between two readings of the clock.
+pub(crate) const POLLS_PER_CLOCK_READING: u32 = 16;
+
+/// How long a thread waits before it starts to offer its core to others.
+pub(crate) const YIELD_AFTER: Duration = Duration::from_micros(25);
+
+/// How long a caller waits for a straggler before it starts to sleep.
+pub(crate) const NAP_AFTER: Duration = Duration::from_millis(20);
+
+/// The length of each such sleep, small beside `NAP_AFTER`.
+pub(crate) const NAP: Duration = Duration::from_micros(200);
