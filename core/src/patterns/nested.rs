@@ -246,15 +246,19 @@ impl Turn<'_> {
         mut body: impl FnMut(I) -> T,
     ) -> R::State {
         let mut lanes: [R::State; HELD_LANES] = [reducer.identity(); HELD_LANES];
-        let (run, mut done): (Run, usize) = (Run::along(domain, 0..domain.count), 0);
-        'items: loop {
+        let run: Run = Run::along(domain, 0..domain.count);
+        let (rounds, rest): (usize, usize) = (run.len / HELD_LANES, run.len % HELD_LANES);
+        // Whole rounds go first, since a test for the end at each item is a large part of a light body.
+        for first in (0..rounds).map(|round| round * HELD_LANES) {
             for (lane, state) in lanes.iter_mut().enumerate() {
-                if done == run.len {
-                    break 'items;
-                }
-                *state = reducer.join(*state, reducer.lift(body(self.begin(&run, done, lane))));
-                done += 1;
+                *state = reducer.join(*state, reducer.lift(body(self.begin(&run, first + lane, lane))));
             }
+        }
+        for (lane, state) in lanes[..HELD_LANES - 1].iter_mut().enumerate() {
+            if lane == rest {
+                break;
+            }
+            *state = reducer.join(*state, reducer.lift(body(self.begin(&run, run.len - rest + lane, lane))));
         }
         order::halve_held(&reducer, lanes, run.len)
     }
