@@ -286,7 +286,7 @@ pub trait NativeScan: Sync {
 
     fn run_len(&self) -> u64;
 
-    /// Writes the state before each run within its tile, and each tile's total.
+    /// Writes what `chain` and `emit` need: each tile's total, and the state before each run within its tile.
     unsafe fn survey(&self, items: Range<u64>, runs: *mut u8, totals: *mut u8);
 
     /// Replaces the totals of some tiles, from a group's start, by the states before them. `carry` is

@@ -159,6 +159,24 @@ impl<I: Index, T, R: Reducer<T>, A: Body, E> Task<(Kernel<I, T, A>, R, E)> for S
     unsafe fn run(self, (item, reducer, _): &(Kernel<I, T, A>, R, E), _: &TeamHandle, _: Variant) {
         let run_len: usize = order::run_len::<R::State>();
         let (mut runs, mut totals): (*mut R::State, *mut R::State) = (self.runs.cast(), self.totals.cast());
+        if const { R::IS_EXACT } {
+            for (number, tile) in self.items.clone().step_by(RUNS * run_len).enumerate() {
+                let mut total: R::State = reducer.identity();
+                // Nothing comes after the last tile, so its total is not needed.
+                if self.domain.count - tile > (RUNS * run_len) as u64 {
+                    each_index(
+                        self.domain,
+                        tile,
+                        RUNS * run_len,
+                        #[inline(always)]
+                        |index| total = reducer.join(total, reducer.lift(item.call(index))),
+                    );
+                }
+                // SAFETY: the caller gave room for each total.
+                unsafe { totals.add(number).write(total) };
+            }
+            return;
+        }
         for tile in self.items.clone().step_by(RUNS * run_len) {
             let count: usize = (self.items.end - tile).div_ceil(run_len as u64).min(RUNS as u64) as usize;
             for run in 0..count {
@@ -221,11 +239,19 @@ impl<I: Index, T, R: Reducer<T, Output = O>, A: Body, B: Body, O> Task<(Kernel<I
 {
     #[inline(always)]
     unsafe fn run(self, (item, reducer, emit): &(Kernel<I, T, A>, R, Emit<I, O, B>), _: &TeamHandle, _: Variant) {
-        let (run_len, mut state): (usize, R::State) = (order::run_len::<R::State>(), reducer.identity());
+        // An exact reducer takes each tile as one run.
+        let run_len: usize = order::run_len::<R::State>() * if R::IS_EXACT { RUNS } else { 1 };
+        let mut state: R::State = reducer.identity();
         let (runs, before): (*const R::State, *const R::State) = (self.runs.cast(), self.before.cast());
         for (run, start) in self.items.clone().step_by(run_len).enumerate() {
             // SAFETY: the caller gave the states of these tiles and of their runs.
-            state = unsafe { reducer.join(before.add(run / RUNS).read(), runs.add(run).read()) };
+            state = unsafe {
+                if const { R::IS_EXACT } {
+                    before.add(run).read()
+                } else {
+                    reducer.join(before.add(run / RUNS).read(), runs.add(run).read())
+                }
+            };
             each_index(
                 self.domain,
                 start,

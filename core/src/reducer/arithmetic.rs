@@ -5,7 +5,7 @@ use std::array::from_fn;
 use num_complex::Complex;
 
 use super::{Reducer, plain_reducer};
-use crate::library::{Number, Real};
+use crate::library::{Number, NumberMethods, Real};
 use crate::{Value, function};
 
 /// Element by element, for arrays.
@@ -16,6 +16,8 @@ use crate::{Value, function};
     note = "the kernel's last expression is its contribution, and takes no semicolon"
 )]
 pub trait Arithmetic: Value {
+    const NEVER_ROUNDS: bool = false;
+
     fn empty_sum() -> Self;
     fn empty_product() -> Self;
     fn added(self, other: Self) -> Self;
@@ -36,6 +38,8 @@ pub trait Ordered: Value {
 
 #[function(builtin)]
 impl<T: Number> Arithmetic for T {
+    const NEVER_ROUNDS: bool = T::IS_INTEGER;
+
     fn empty_sum() -> T {
         T::NOUGHT
     }
@@ -92,26 +96,30 @@ impl<T: Real> Arithmetic for Complex<T> {
 }
 
 macro_rules! elementwise {
-    ($family:ident: $($empty:ident $join:ident),*) => {
+    ($family:ident: $($empty:ident $join:ident),* $(; $flag:ident)?) => {
         #[function(builtin)]
-        impl<T: $family, const N: usize> $family for [T; N] {$(
-            fn $empty() -> Self {
-                [T::$empty(); N]
-            }
+        impl<T: $family, const N: usize> $family for [T; N] {
+            $(const $flag: bool = T::$flag;)?
 
-            fn $join(self, other: Self) -> Self {
-                from_fn(|index| self[index].$join(other[index]))
-            }
-        )*}
+            $(
+                fn $empty() -> Self {
+                    [T::$empty(); N]
+                }
+
+                fn $join(self, other: Self) -> Self {
+                    from_fn(|index| self[index].$join(other[index]))
+                }
+            )*
+        }
     };
 }
 
-elementwise!(Arithmetic: empty_sum added, empty_product multiplied);
+elementwise!(Arithmetic: empty_sum added, empty_product multiplied; NEVER_ROUNDS);
 elementwise!(Ordered: empty_min lesser, empty_max greater);
 
 plain_reducer! {
     /// The sum of numbers, complex numbers or arrays. Integers wrap.
-    Sum for [T: Arithmetic] T: T::empty_sum(), |left, right| left.added(right)
+    Sum for [T: Arithmetic] T: T::empty_sum(), |left, right| left.added(right), exact if T::NEVER_ROUNDS
 }
 
 plain_reducer! {

@@ -30,6 +30,9 @@ pub trait Reducer<T>: Capture + Copy {
     /// It picks one of its items, the same in any order.
     #[doc(hidden)]
     const SELECTS: bool = false;
+    /// Its join is quick, and gives the same bits however the items are grouped.
+    #[doc(hidden)]
+    const IS_EXACT: bool = false;
 
     /// If true, joining the item to `best` changes nothing.
     #[doc(hidden)]
@@ -55,6 +58,7 @@ macro_rules! plain_reducer {
     (
         $(#[$documentation:meta])*
         $name:ident for [$($generics:tt)*] $item:ty: $identity:expr, |$left:ident, $right:ident| $join:expr
+        $(, exact if $is_exact:expr)?
     ) => {
         $(#[$documentation])*
         #[derive(Clone, Copy, Debug, Default, crate::macros::Value)]
@@ -64,6 +68,7 @@ macro_rules! plain_reducer {
         impl<$($generics)*> crate::Reducer<$item> for $name {
             type Output = $item;
             type State = $item;
+            $(const IS_EXACT: bool = $is_exact;)?
 
             fn identity(&self) -> $item {
                 $identity

@@ -9,6 +9,7 @@ macro_rules! tuples {
         impl<$($item, $reducer: Reducer<$item>),*> Reducer<($($item,)*)> for ($($reducer,)*) {
             type Output = ($($reducer::Output,)*);
             type State = ($($reducer::State,)*);
+            const IS_EXACT: bool = true $(&& $reducer::IS_EXACT)*;
 
             fn identity(&self) -> Self::State {
                 ($(self.$field.identity(),)*)
