@@ -25,7 +25,9 @@ pub(crate) unsafe fn run(cpu: &Cpu, launch: &Launch<'_>, native: &dyn NativeRedu
         // SAFETY: the caller's promise.
         return fault::catch(|| unsafe { native.finish(std::ptr::null()) });
     }
-    if let Some(bands) = native.takes_bands().then(|| Bands::of(&launch.domain, tile_len, threads)).flatten() {
+    let slabs: u64 = launch.domain.extents[0];
+    let bands = || -> Option<Bands> { Bands::of(slabs, count / slabs, tile_len, cpu.pool().cores() as u64) };
+    if let Some(bands) = native.takes_bands().then(bands).flatten() {
         // SAFETY: the caller's promise.
         return unsafe { bands.reduce(cpu, launch, native) };
     }

@@ -21,10 +21,10 @@ pub(crate) const BATCH: u64 = 256;
 
 /// The slabs in a band. More make longer runs in memory, and need more room for their lanes.
 pub(crate) const NARROWEST_BAND: u64 = 16;
-pub(crate) const WIDEST_BAND: u64 = 2048;
-/// Up to a tile at either end of a band's window is in some slabs only, and is slower.
+pub(crate) const WIDEST_BAND: u64 = 4096;
+/// Up to a tile at either end of a band's window is in some slabs only, and is slower. A power of two.
 pub(crate) const TILES_PER_WINDOW: u64 = 16;
-pub(crate) const BANDS_PER_THREAD: u64 = 2;
+pub(crate) const BANDS_PER_CORE: u64 = 2;
 
 /// A thread's share of one stretch of a scan, which should fit its cache.
 pub(crate) const SCAN_TILES_PER_THREAD: u64 = 16;

@@ -90,7 +90,7 @@ on_every_space! {
 
     fn a_large_column_major_box(space) {
         // Rows that are shorter than a tile, as long, and longer by many windows. Some last tiles lack lanes.
-        for shape in [[701, 67], [512, 128], [259, 131], [450, 257], [17, 9001], [48, 4608]] {
+        for shape in [[701, 67], [512, 128], [259, 131], [450, 257], [17, 9001], [48, 4608], [70, 896]] {
             let items = Random(14).floats(shape[0] * shape[1]);
             let x = View::from_slice(space, "x", shape, &items)?.to_layout(Layout::Left)?;
             let mut visits = View::<u8, 2>::zeros_with_layout(space, "visits", shape, Layout::Left)?;

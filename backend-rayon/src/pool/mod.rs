@@ -25,7 +25,7 @@ mod wait;
 
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread;
 use std::time::Instant;
 
@@ -70,6 +70,12 @@ impl Pool {
     /// The most threads that work on one launch, the caller included.
     pub(crate) fn threads(&self) -> usize {
         self.crew.board.threads()
+    }
+
+    /// How many of those can run at the same time.
+    pub(crate) fn cores(&self) -> usize {
+        static AVAILABLE: LazyLock<usize> = LazyLock::new(wait::available_cores);
+        self.threads().min(*AVAILABLE)
     }
 
     /// Calls `task` on disjoint, non-empty ranges that cover `0..units`, and returns once all the
