@@ -21,20 +21,20 @@ fn before_each(sums: &[f64], width: usize) -> Vec<f64> {
 }
 
 /// `[exclusive, inclusive]` for each item.
-fn over_a_range(items: &[f64]) -> Vec<[f64; 2]> {
-    let runs: Vec<f64> = items.chunks(RUN).map(|run| run.iter().fold(0.0, |sum, item| sum + item)).collect();
+fn over_a_range(items: &[f64], run_len: usize) -> Vec<[f64; 2]> {
+    let runs: Vec<f64> = items.chunks(run_len).map(|run| run.iter().fold(0.0, |sum, item| sum + item)).collect();
     let in_tile: Vec<Vec<f64>> = runs.chunks(8 * 32).map(|tile| before_each(tile, 32)).collect();
     let before_tile = before_each(&in_tile.iter().map(|tile| tile[tile.len() - 1]).collect::<Vec<f64>>(), 32);
     let of_run = |(run, items): (usize, &[f64])| {
         let start = before_tile[run / 256] + in_tile[run / 256][run % 256];
         items.iter().scan(start, |sum, item| Some([std::mem::replace(sum, *sum + item), *sum])).collect::<Vec<_>>()
     };
-    items.chunks(RUN).enumerate().flat_map(of_run).collect()
+    items.chunks(run_len).enumerate().flat_map(of_run).collect()
 }
 
 pub fn check_scan(space: &Space, n: usize) -> einkorn::Result<()> {
     let items = Random(n as u64).floats(n);
-    let expected = over_a_range(&items);
+    let expected = over_a_range(&items, RUN);
     let (x, mut out) = (View::from_vec(space, "x", [n], items)?, View::<[f64; 2], 1>::zeros(space, "out", [n])?);
     let total = space.parallel_scan(
         "scan",
@@ -51,6 +51,15 @@ pub fn check_scan(space: &Space, n: usize) -> einkorn::Result<()> {
 on_every_space! {
     fn a_range(space) {
         SIZES.into_iter().chain([4095, 4096, 4097, 270_001]).try_for_each(|n| check_scan(space, n))?
+    }
+
+    fn beside_integers_and_in_arrays(space) {
+        let items = Random(27).floats(9001);
+        let (x, mut out) = (View::from_slice(space, "x", [9001], &items)?, View::<f64, 1>::zeros(space, "out", [9001])?);
+        space.parallel_scan("array", 0..9001, Sum, kernel!(|i| [x[i]]), kernel!(|i, p| out[i] = p.exclusive[0]))?;
+        assert_same(&out.to_vec()?, over_a_range(&items, RUN).into_iter().map(|[exclusive, _]| exclusive), ());
+        space.parallel_scan("pair", 0..9001, (Sum, Sum), kernel!(|i| (i, x[i])), kernel!(|i, p| out[i] = p.exclusive.1))?;
+        assert_same(&out.to_vec()?, over_a_range(&items, RUN / 2).into_iter().map(|[exclusive, _]| exclusive), ());
     }
 
     fn inside_a_team(space) {

@@ -85,6 +85,30 @@ on_every_space! {
         sums_wrap!(space: u8 i16 u32 i64);
     }
 
+    fn sums_of_integers_carry_across_groups_of_tiles(space) {
+        for n in [65_536, 65_537, 140_009] {
+            let mut out = View::<[u64; 2], 1>::zeros(space, "out", [n])?;
+            let total = space.parallel_scan("pairs", 0..n, (Sum, Sum), kernel!(|i| (i as u64, 1u8)), kernel!(|i, p| {
+                out[i] = [p.inclusive.0, p.exclusive.1 as u64];
+            }))?;
+            assert_same(&out.to_vec()?, (0..n as u64).map(|i| [i * (i + 1) / 2, i % 256]), n);
+            assert_eq!(total, ((n * (n - 1) / 2) as u64, n as u8));
+        }
+    }
+
+    fn a_fault_in_an_integer_item_poisons_the_output(space) {
+        for bad in [0, 9000, 19_999] {
+            let mut out = View::<u32, 1>::zeros(space, "out", [20_000])?;
+            let item = kernel!(|i: usize| {
+                assert!(i != bad, "a bad item");
+                1u32
+            });
+            let outcome = space.parallel_scan("count", 0..20_000, Sum, item, kernel!(|i, p| out[i] = p.exclusive));
+            assert_fails(outcome, ErrorKind::Fault, &["`count`", "a bad item"]);
+            assert_fails(out.to_vec(), ErrorKind::Fault, &["`count`"]);
+        }
+    }
+
     fn operands_stay_in_order(space) {
         let chain = Join::new([1, 0], kernel!(|a, b| compose(a, b)));
         // The last size has more than two groups of tiles.
