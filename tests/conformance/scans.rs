@@ -1,7 +1,7 @@
 //! Scans, at top level and in teams.
 
 use einkorn::prelude::*;
-use einkorn::{ErrorKind, Prefix};
+use einkorn::{ErrorKind, Prefix, Reducer};
 
 use crate::bad_input::assert_usable;
 use crate::shapes::{self, league};
@@ -49,6 +49,26 @@ fn scans_an_array<const WORDS: usize>(space: &Space, n: usize) -> einkorn::Resul
     Ok(())
 }
 
+/// Stage 0 faults in the first kernel, and stage 2 in the second. Stage 1 gives `add` an item of 2^40.
+fn faults_at(space: &Space, add: impl Reducer<u64, Output = u64>, stage: u32) -> einkorn::Result<()> {
+    for bad in [0, 9000, 19_999] {
+        let mut out = View::<u64, 1>::zeros(space, "out", [20_000])?;
+        let item = kernel!(|i: usize| {
+            assert!(stage != 0 || i != bad, "stage 0");
+            if stage == 1 && i == bad { 1 << 40 } else { 1 }
+        });
+        let emit = kernel!(|i: usize, prefix: Prefix<u64>| {
+            assert!(stage != 2 || i != bad, "stage 2");
+            out[i] = prefix.inclusive;
+        });
+        let outcome = space.parallel_scan("faulty", 0..20_000, add, item, emit);
+        assert_fails(outcome, ErrorKind::Fault, &["`faulty`", &format!("stage {stage}")]);
+        assert_fails(out.to_vec(), ErrorKind::Fault, &["`faulty`"]);
+        assert_usable(space)?;
+    }
+    Ok(())
+}
+
 macro_rules! sums_wrap {
     ($space:ident: $($ty:ty)*) => {$(
         for n in SIZES.into_iter().chain(TILE_SIZES) {
@@ -93,19 +113,6 @@ on_every_space! {
             }))?;
             assert_same(&out.to_vec()?, (0..n as u64).map(|i| [i * (i + 1) / 2, i % 256]), n);
             assert_eq!(total, ((n * (n - 1) / 2) as u64, n as u8));
-        }
-    }
-
-    fn a_fault_in_an_integer_item_poisons_the_output(space) {
-        for bad in [0, 9000, 19_999] {
-            let mut out = View::<u32, 1>::zeros(space, "out", [20_000])?;
-            let item = kernel!(|i: usize| {
-                assert!(i != bad, "a bad item");
-                1u32
-            });
-            let outcome = space.parallel_scan("count", 0..20_000, Sum, item, kernel!(|i, p| out[i] = p.exclusive));
-            assert_fails(outcome, ErrorKind::Fault, &["`count`", "a bad item"]);
-            assert_fails(out.to_vec(), ErrorKind::Fault, &["`count`"]);
         }
     }
 
@@ -177,24 +184,16 @@ on_every_space! {
     }
 
     fn a_fault_in_any_kernel_hangs_nothing(space) {
-        for (stage, bad) in (0..3).flat_map(|stage| [0, 9000, 19_999].map(|bad| (stage, bad))) {
-            let mut out = View::<u64, 1>::zeros(space, "out", [20_000])?;
-            let add = Join::new(0, kernel!(|a: u64, b: u64| {
-                assert!(a + b < 1 << 40, "stage 1");
-                a + b
-            }));
-            let item = kernel!(|i: usize| {
-                assert!(stage != 0 || i != bad, "stage 0");
-                if stage == 1 && i == bad { 1 << 40 } else { 1 }
-            });
-            let outcome = space.parallel_scan("faulty", 0..20_000, add, item, kernel!(|i, p| {
-                assert!(stage != 2 || i != bad, "stage 2");
-                out[i] = p.inclusive;
-            }));
-            assert_fails(outcome, ErrorKind::Fault, &["`faulty`", &format!("stage {stage}")]);
-            assert_fails(out.to_vec(), ErrorKind::Fault, &["`faulty`"]);
-            assert_usable(space)?;
-        }
+        let add = Join::new(0, kernel!(|a: u64, b: u64| {
+            assert!(a + b < 1 << 40, "stage 1");
+            a + b
+        }));
+        (0..3).try_for_each(|stage| faults_at(space, add, stage))?
+    }
+
+    fn a_fault_in_a_sum_of_integers_poisons_the_output(space) {
+        faults_at(space, Sum, 0)?;
+        faults_at(space, Sum, 2)?
     }
 
     fn a_zero_chunk_size_is_an_error(space) {
