@@ -29,7 +29,7 @@ on_every_space! {
         check::<f32>(space)?
     }
 
-    fn only_a_gpu_fuses_and_only_when_asked(space) {
+    fn only_a_device_fuses_and_only_when_asked(space) {
         let x = View::from_slice(space, "x", [2], &[1.0 + f64::EPSILON, 1.0 - f64::EPSILON])?;
         let residue = |space: &Space| space.parallel_reduce("residue", 0..1, Sum, kernel!(|_| x[0] * x[1] - 1.0));
         let fused = if space.name() == "cuda" { -f64::EPSILON * f64::EPSILON } else { 0.0 };
