@@ -47,6 +47,7 @@ pub(crate) struct Properties {
     pub(crate) multiprocessors: u32,
     /// The most dynamic shared memory that one block can be given.
     pub(crate) shared_bytes: u32,
+    #[cfg_attr(not(test), allow(dead_code))]
     pub(crate) memory_bytes: u64,
     /// Queued work runs without anything waiting for it.
     pub(crate) runs_unasked: bool,

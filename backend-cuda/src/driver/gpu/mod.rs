@@ -130,9 +130,6 @@ impl Driver for Gpu {
     }
 
     fn allocate(&self, stream: Stream, bytes: usize) -> DriverResult<Address> {
-        if bytes as u64 > self.properties.memory_bytes {
-            return Err(DriverError::OutOfMemory);
-        }
         self.pool.allocate(self.enter(stream)?, bytes)
     }
 

@@ -16,6 +16,7 @@ pub(super) const DEVICE_SHARED_BYTES_OPT_IN: i32 = 97;
 pub(super) const DEVICE_HAS_MEMORY_POOLS: i32 = 115;
 pub(super) const FUNCTION_DYNAMIC_SHARED_BYTES: i32 = 8;
 pub(super) const POOL_RELEASE_THRESHOLD: i32 = 4;
+pub(super) const POOL_RESERVED_BYTES: i32 = 5;
 pub(super) const POINTER_MEMORY_TYPE: i32 = 2;
 pub(super) const HOST_MEMORY_MAPPED: u32 = 2;
 pub(super) const EVENT_WITHOUT_TIMING: u32 = 2;
@@ -32,6 +33,7 @@ unsafe extern "C" {
     pub(super) safe fn cuDeviceGetAttribute(value: &mut i32, attribute: i32, device: CUdevice) -> Status;
     pub(super) safe fn cuDeviceGetMemPool(pool: &mut CUmemoryPool, device: CUdevice) -> Status;
     pub(super) fn cuMemPoolSetAttribute(pool: CUmemoryPool, attribute: i32, value: *mut c_void) -> Status;
+    pub(super) fn cuMemPoolGetAttribute(pool: CUmemoryPool, attribute: i32, value: *mut c_void) -> Status;
     pub(super) fn cuMemPoolTrimTo(pool: CUmemoryPool, keep_bytes: usize) -> Status;
     pub(super) fn cuFuncSetAttribute(function: CUfunction, attribute: i32, value: i32) -> Status;
 
