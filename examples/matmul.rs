@@ -23,7 +23,8 @@ fn padded(matrix: &ViewRef<f64, 2>, i: usize, j: usize) -> f64 {
 pub fn product(space: &Space, a: &ViewRef<f64, 2>, b: &ViewRef<f64, 2>) -> Result<View<f64, 2>> {
     let (rows, inner, columns): (usize, usize, usize) = (a.extent(0), a.extent(1), b.extent(1));
     let mut c: View<f64, 2> = View::zeros(space, "c", [rows, columns])?;
-    let a_tile: Scratch<f64, 2> = Scratch::per_team([TILE, TILE]);
+    // The spare columns put the rows that neighbouring threads read into different banks of a GPU's shared memory.
+    let a_tile: Scratch<f64, 2> = Scratch::per_team([TILE, TILE + 2]);
     let b_tile: Scratch<f64, 2> = Scratch::per_team([TILE, TILE]);
     let sums: Scratch<f64, 2> = Scratch::per_thread([BLOCK, BLOCK]);
     let tiles_across: usize = columns.div_ceil(TILE);
@@ -41,13 +42,13 @@ pub fn product(space: &Space, a: &ViewRef<f64, 2>, b: &ViewRef<f64, 2>) -> Resul
                 });
                 // A block takes every `BLOCKS`th row and column, so neighbouring threads read neighbouring elements.
                 team.parallel_for(TeamThreadRange([0..BLOCKS, 0..BLOCKS]), |[row, column]| {
-                    for i in 0..BLOCK {
-                        for j in 0..BLOCK {
-                            let mut sum: f64 = sums[[i, j]];
-                            for k in 0..TILE {
-                                sum += a_tile[[row + i * BLOCKS, k]] * b_tile[[k, column + j * BLOCKS]];
+                    for k in 0..TILE {
+                        for i in 0..BLOCK {
+                            for j in 0..BLOCK {
+                                let (x, y): (f64, f64) =
+                                    (a_tile[[row + i * BLOCKS, k]], b_tile[[k, column + j * BLOCKS]]);
+                                sums[[i, j]] = x.mul_add(y, sums[[i, j]]);
                             }
-                            sums[[i, j]] = sum;
                         }
                     }
                 });
@@ -77,7 +78,7 @@ fn run(space: &Space, [rows, inner, columns]: [usize; 3]) -> Result<()> {
     let (a, b): (Vec<f64>, Vec<f64>) = (a.to_vec()?, b.to_vec()?);
     for i in 0..rows {
         for j in 0..columns {
-            let expected: f64 = (0..inner).map(|k| a[i * inner + k] * b[k * columns + j]).sum();
+            let expected: f64 = (0..inner).fold(0.0, |sum, k| a[i * inner + k].mul_add(b[k * columns + j], sum));
             assert_eq!(c[i * columns + j], expected, "in row {i} and column {j}");
         }
     }

@@ -2,6 +2,8 @@
 
 /// Threads in a block, unless a pattern has a reason to differ.
 pub(crate) const THREADS: u32 = 256;
+/// A kernel that is not light may take many registers, and small blocks leave fewer of them unused.
+pub(crate) const HEAVY_THREADS: u32 = 128;
 /// Blocks this large leave each thread 64 registers, so only light kernels get them.
 pub(crate) const MOST_THREADS: u32 = 1024;
 /// The threads that a multiprocessor holds at once.
@@ -20,9 +22,14 @@ pub(crate) const SHORT_UNROLL: usize = 4;
 pub(crate) const BYTES_IN_FLIGHT: usize = 32;
 pub(crate) const MOST_UNROLLED: usize = 16;
 /// In a box, a thread of a light kernel takes this many indices of the slowest axis.
-pub(crate) const PLANES: usize = 8;
+pub(crate) const PLANES: usize = 4;
 /// Threads in a block of a long reduction.
 pub(crate) const REDUCE_THREADS: u32 = 512;
+/// A reduction over column-major views goes by slabs if it has this many items for each thread that the card
+/// holds, and this many slabs, and if a tile spans at most this many slabs.
+pub(crate) const SLAB_ITEMS_PER_THREAD: u64 = 2;
+pub(crate) const FEWEST_SLABS: u64 = 16;
+pub(crate) const SLABS_PER_TILE: u64 = 4;
 /// The blocks of a light scan that a multiprocessor should hold. A narrow one has states of 32 bits.
 pub(crate) const SCAN_BLOCKS: u32 = 5;
 pub(crate) const NARROW_SCAN_BLOCKS: u32 = 6;
@@ -42,10 +49,26 @@ pub(crate) const ITEMS_PER_COPIED_NUMBER: u64 = 2;
 /// A sort's counting kernel has this many blocks for each multiprocessor, and this many keys or more for each.
 pub(crate) const COUNTING_BLOCKS: usize = 8;
 pub(crate) const COUNTED_KEYS: usize = 2048;
+/// One block, of this many threads, sorts up to this many keys.
+pub(crate) const SMALL_SORT_THREADS: usize = 512;
+pub(crate) const SMALL_SORT_KEYS: usize = 4096;
 
 /// Teams of up to a warp share blocks of this many threads, and this much shared memory.
 pub(crate) const SMALL_TEAM_THREADS: usize = 128;
 pub(crate) const SMALL_TEAM_SHARED_BYTES: usize = 24 << 10;
+/// A team runs on fewer threads than it has only if its states are no larger than this.
+pub(crate) const MOST_PACKED_BYTES: usize = 16;
+/// It runs on one warp if each of its own threads would have at most this many items.
+pub(crate) const MOST_PACKED_TURNS: usize = 4;
+/// A league is sparse if it has at most one in this many of the threads that the card holds, and a loop
+/// gives each this many items. That loop is unrolled this much.
+pub(crate) const SPARSE_SHARE: u64 = 4;
+pub(crate) const LONG_LOOP_TURNS: usize = 256;
+pub(crate) const SPARSE_UNROLL: usize = 32;
+/// A kernel is compiled for each of its first few arrangements of scratch, and once more for all others.
+pub(crate) const COMPILED_ARRANGEMENTS: usize = 2;
+/// A thread keeps a scratch of up to this size to itself.
+pub(crate) const MOST_LOCAL_BYTES: usize = 256;
 /// Fewer teams are kept in flight if their spilled scratch would take more than this.
 pub(crate) const MOST_SPILLED_BYTES: u64 = 1 << 30;
 /// A reduction over more teams than have states in this much memory goes in batches.

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use crate::analysis::Analysis;
+pub use crate::analysis::{Analysis, Reach};
 pub use crate::capture::{Arguments, Backing, Scalar, Type, ViewArgument};
 pub use crate::observe::{compile, switch};
 pub use crate::patterns::{Band, Sort};
@@ -164,6 +164,23 @@ impl<'a> Launch<'a> {
     pub fn statuses(&self) -> impl Iterator<Item = (&'a Arc<Status>, bool)> + Clone {
         let views = self.arguments.views.iter().zip(&self.plan.program.views);
         views.filter_map(|(view, parameter)| Some((&view.storage()?.status, parameter.written)))
+    }
+
+    /// Follows the layout of the views that have the policy's rank. One that is written counts double.
+    pub fn first_index_is_fastest(&self) -> bool {
+        let rank: usize = self.domain.rank;
+        let vote = |view: &ViewArgument<'_>| {
+            let strides =
+                || view.strides.iter().zip(view.shape).filter(|&(_, &extent)| extent > 1).map(|(&stride, _)| stride);
+            strides().next_back().cmp(&strides().next()) as i32
+        };
+        let views =
+            self.arguments.views.iter().zip(&self.plan.program.views).filter(|(view, _)| view.shape.len() >= rank);
+        rank > 1 && views.map(|(view, parameter)| vote(view) << u8::from(parameter.written)).sum::<i32>() > 0
+    }
+
+    pub fn reach(&self) -> Reach {
+        self.plan.analysis.reach(&self.plan.program, &self.domain, &self.arguments)
     }
 
     /// Poisons the views that the kernel can write.

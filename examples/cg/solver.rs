@@ -1,7 +1,7 @@
 //! The benchmark's inverse power iteration, with conjugate gradients for each solve.
 
-use einkorn::Result;
 use einkorn::prelude::*;
+use einkorn::{Recording, Result};
 
 use crate::class::Problem;
 use crate::matrix::Matrix;
@@ -16,6 +16,7 @@ const ROWS_PER_TEAM: usize = 16;
 const LANES_PER_ROW: usize = 8;
 
 /// A [`Matrix`] in a space's memory.
+#[derive(Capture)]
 struct Csr {
     row_starts: View<u32, 1>,
     columns: View<u32, 1>,
@@ -49,9 +50,9 @@ impl Csr {
     }
 }
 
-pub struct Solver {
-    space: Space,
-    shift: f64,
+/// All that an iteration reads and writes. The scalars stay in the space, so no launch waits for one.
+#[derive(Capture)]
+struct State {
     a: Csr,
     /// The estimate of the eigenvector.
     x: View<f64, 1>,
@@ -63,55 +64,51 @@ pub struct Solver {
     p: View<f64, 1>,
     /// `A p`.
     q: View<f64, 1>,
-    /// The scalars of the conjugate gradients stay in the space, so no iteration waits for one.
     rho: View<f64, 0>,
     alpha: View<f64, 0>,
     beta: View<f64, 0>,
+    /// The length of `z`.
+    norm: View<f64, 0>,
+    zeta: View<f64, 0>,
 }
 
-impl Solver {
-    pub fn new(space: &Space, problem: &Problem, matrix: &Matrix) -> Result<Solver> {
-        let n: usize = problem.rows;
-        let mut x: View<f64, 1> = View::zeros(space, "x", [n])?;
-        x.fill(1.0)?;
-        Ok(Solver {
-            space: space.clone(),
-            shift: problem.shift,
-            a: Csr::new(space, matrix)?,
-            x,
-            z: View::zeros(space, "z", [n])?,
-            r: View::zeros(space, "r", [n])?,
-            p: View::zeros(space, "p", [n])?,
-            q: View::zeros(space, "q", [n])?,
-            rho: View::zeros(space, "rho", [])?,
-            alpha: View::zeros(space, "alpha", [])?,
-            beta: View::zeros(space, "beta", [])?,
+impl State {
+    fn new(space: &Space, a: Csr, n: usize) -> Result<State> {
+        let vector = |label: &str| -> Result<View<f64, 1>> { View::zeros(space, label, [n]) };
+        let scalar = |label: &str| -> Result<View<f64, 0>> { View::zeros(space, label, []) };
+        Ok(State {
+            a,
+            x: View::from_fn(space, "x", [n], |_| 1.0)?,
+            z: vector("z")?,
+            r: vector("r")?,
+            p: vector("p")?,
+            q: vector("q")?,
+            rho: scalar("rho")?,
+            alpha: scalar("alpha")?,
+            beta: scalar("beta")?,
+            norm: scalar("norm")?,
+            zeta: scalar("zeta")?,
         })
     }
 
-    /// Runs the whole benchmark from its starting vector, and gives the final ζ.
-    pub fn run(&mut self) -> Result<f64> {
-        self.x.fill(1.0)?;
-        for _ in 1..POWER_ITERATIONS {
-            self.step()?;
-        }
-        let zeta: f64 = self.step()?;
-        self.space.fence()?;
-        Ok(zeta)
+    fn power_iteration(&mut self, space: &Space, shift: f64) -> Result<()> {
+        self.conjugate_gradients(space)?;
+        let State { x, z, norm, zeta, .. } = self;
+        space.parallel_reduce_then(
+            "zeta",
+            0..x.len(),
+            Sum,
+            kernel!(|i| [x[i] * z[i], z[i] * z[i]]),
+            kernel!(|[xz, zz]| {
+                zeta[[]] = shift + 1.0 / xz;
+                norm[[]] = zz.sqrt();
+            }),
+        )?;
+        space.parallel_for("normalise", 0..x.len(), kernel!(|i| x[i] = z[i] / norm[[]]))
     }
 
-    /// One power iteration. Gives its ζ.
-    pub fn step(&mut self) -> Result<f64> {
-        self.conjugate_gradients()?;
-        let Solver { space, x, z, .. } = self;
-        let zeta: f64 = self.shift + 1.0 / dot(space, x, z)?;
-        let norm: f64 = dot(space, z, z)?.sqrt();
-        space.parallel_for("normalise", 0..x.len(), kernel!(|i| x[i] = z[i] / norm))?;
-        Ok(zeta)
-    }
-
-    fn conjugate_gradients(&mut self) -> Result<()> {
-        let Solver { space, a, x, z, r, p, q, rho, alpha, beta, .. } = self;
+    fn conjugate_gradients(&mut self, space: &Space) -> Result<()> {
+        let State { a, x, z, r, p, q, rho, alpha, beta, .. } = self;
         let n: usize = x.len();
         // A reduction's body runs once for each index and may write, which saves a launch.
         space.parallel_reduce_then(
@@ -155,8 +152,34 @@ impl Solver {
     }
 }
 
-fn dot(space: &Space, u: &ViewRef<f64, 1>, v: &ViewRef<f64, 1>) -> Result<f64> {
-    space.parallel_reduce("dot", 0..u.len(), Sum, kernel!(|i| u[i] * v[i]))
+pub struct Solver {
+    state: State,
+    /// Its hundred launches are each too short to hide what a launch costs on a GPU.
+    power_iteration: Recording,
+}
+
+impl Solver {
+    pub fn new(space: &Space, problem: &Problem, matrix: &Matrix) -> Result<Solver> {
+        let mut state: State = State::new(space, Csr::new(space, matrix)?, problem.rows)?;
+        let power_iteration: Recording =
+            space.record("power iteration", &mut state, |state| state.power_iteration(space, problem.shift))?;
+        Ok(Solver { state, power_iteration })
+    }
+
+    /// Runs the whole benchmark from its starting vector, and gives the final ζ.
+    pub fn run(&mut self) -> Result<f64> {
+        self.state.x.fill(1.0)?;
+        for _ in 1..POWER_ITERATIONS {
+            self.power_iteration.replay(&mut self.state)?;
+        }
+        self.step()
+    }
+
+    /// One power iteration. Gives its ζ.
+    pub fn step(&mut self) -> Result<f64> {
+        self.power_iteration.replay(&mut self.state)?;
+        Ok(self.state.zeta.to_vec()?[0])
+    }
 }
 
 #[cfg(test)]

@@ -33,7 +33,8 @@ fn check_pairs<K: Number, V: Element + bytemuck::Pod + Debug>(space: &Space, all
     Ok(())
 }
 
-const SHORT: &[usize] = &[0, 1, 2, 1000];
+/// One block of a GPU sorts all but the last by itself.
+const SHORT: &[usize] = &[0, 1, 2, 1000, 4097];
 
 on_every_space! {
     fn integers(space) {
@@ -63,8 +64,8 @@ on_every_space! {
     fn values_follow_their_keys_in_a_stable_order(space) {
         check_pairs::<u32, u32>(space, inputs(&[0, 1, 4096, 9001]))?;
         check_pairs::<f64, u64>(space, inputs(SHORT))?;
-        check_pairs::<i16, [f64; 3]>(space, inputs(&[5000]))?;
-        check_pairs::<u8, [u8; 3]>(space, inputs(&[70_000]))?
+        check_pairs::<i16, [f64; 3]>(space, inputs(&[3000, 5000]))?;
+        check_pairs::<u8, [u8; 3]>(space, inputs(&[4095, 70_000]))?
     }
 
     fn subviews_leave_their_neighbours_alone(space) {

@@ -5,7 +5,7 @@ use einkorn::prelude::*;
 use crate::shapes::{self, league};
 use crate::support::{SIZES, assert_same, bits, random::Random};
 
-fn in_lanes(items: &[f64], lanes: usize) -> f64 {
+pub fn in_lanes(items: &[f64], lanes: usize) -> f64 {
     let of_lane = |lane: usize| items[lane..].iter().step_by(lanes).fold(0.0, |sum, item| sum + item);
     let used = lanes.min(items.len());
     let gathered = |lane: usize| (lane..used).step_by(32).map(of_lane).reduce(|sum, next| sum + next);
@@ -90,7 +90,9 @@ on_every_space! {
 
     fn a_large_column_major_box(space) {
         // Rows that are shorter than a tile, as long, and longer by many windows. Some last tiles lack lanes.
-        for shape in [[701, 67], [512, 128], [259, 131], [450, 257], [17, 9001], [48, 4608], [70, 896]] {
+        let shapes = [[701, 67], [512, 128], [259, 131], [450, 257], [17, 9001], [48, 4608], [70, 896]];
+        let larger = shapes.map(|[rows, columns]| [17 * rows, columns]).into_iter().filter(|_| space.name() == "cuda");
+        for shape in shapes.into_iter().chain(larger) {
             let items = Random(14).floats(shape[0] * shape[1]);
             let x = View::from_slice(space, "x", shape, &items)?.to_layout(Layout::Left)?;
             let mut visits = View::<u8, 2>::zeros_with_layout(space, "visits", shape, Layout::Left)?;
@@ -104,7 +106,7 @@ on_every_space! {
     }
 
     fn the_interior_of_a_column_major_cube(space) {
-        for [a, b, c] in [[130, 9, 41], [35, 66, 75]] {
+        for [a, b, c] in [[130, 9, 41], [35, 66, 75], [if space.name() == "cuda" { 350 } else { 19 }, 66, 75]] {
             let x = View::from_vec(space, "x", [a, b, c], Random(15).floats(a * b * c))?.to_layout(Layout::Left)?;
             let items = x.slice((1..a - 1, 2..b, 0..c - 3))?.to_vec()?;
             let (sum, lowest) = space.parallel_reduce("sum", [1..a - 1, 2..b, 0..c - 3], (Sum, Min), kernel!(|[i, j, k]| {

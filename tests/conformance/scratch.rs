@@ -96,6 +96,25 @@ on_every_space! {
         }
     }
 
+    // A GPU compiles a kernel's first shapes in, and then keeps a small scratch in each thread's registers.
+    fn each_thread_has_its_own_whatever_the_shape(space) {
+        for [rows, columns] in [[2, 3], [4, 8], [1, 5], [2, 3]] {
+            let (own, counts) = (Scratch::<[u16; 2], 2>::per_thread([rows, columns]), Scratch::<u32, 1>::per_thread([2]));
+            let sums = space.parallel_map("own", league(40, (5, 1)), kernel!(|team| {
+                team.parallel_for(TeamThreadRange(0..100), |item| {
+                    own[[item % rows, item % columns]][1] += item as u16;
+                    counts.atomic_add(1, 1);
+                });
+                team.parallel_reduce(TeamThreadRange(0..5), Sum, |rank| {
+                    let [untouched, sum] = own[[own.extent(0) - 1, rank % columns]];
+                    (untouched + sum) as usize * (rank + 1) + counts[1] as usize
+                })
+            }))?;
+            let kept = (0..100).filter(|item| item % rows == rows - 1 && item % columns == item % 5 % columns);
+            assert_eq!(sums.to_vec()?, [100 + kept.map(|item| item * (item % 5 + 1)).sum::<usize>(); 40]);
+        }
+    }
+
     fn a_function_takes_it_as_a_view(space) {
         let values = Scratch::<u32, 1>::per_team([50]);
         let sum = space.parallel_reduce("double", league(2, (19, 4)), Sum, kernel!(|team| {

@@ -1,31 +1,42 @@
-// parallel_for over a range, or over a box of several dimensions.
+// parallel_for over a range, or over a box of several dimensions. A thread takes at most EACH items at a time.
 
 namespace ek {
 
-// Each block takes `span` items at a time.
-struct Line { u64 first, count, span; };
-
-template <int UNROLL, class Start> EK_INLINE void parallel_for(const Line& line, Start start) {
-#pragma unroll 1
-    for (u64 base = blockIdx.x * line.span; base < line.count; base += gridDim.x * line.span) {
-        const auto item = [&](auto guard, u64 k) { return start(guard, Point<1>{{line.first + k}}); };
-        strided<UNROLL, false>(base + threadIdx.x, lesser(base + line.span, line.count), THREADS, item, [](Nothing) {});
+// There is at most one batch, and so no loop whose invariants would take up registers.
+template <int EACH, int UNROLL, class Start> EK_INLINE void take_items(Index first, Index end, u32 step, Start start) {
+    const auto take = [](Nothing, u32) {};
+    if (first >= end) return;
+    if constexpr (UNROLL > 1) {
+        bool sound = end - first > (UNROLL - 1) * step;
+        if (sound) batch<UNROLL>(sound, first, step, [](u32) { return true; }, start, take);
+        if (sound) return;
     }
+    if constexpr (EACH > 1) strided<1, false>(first, end, step, start, take);
+    else complete(start(Careful(), first));
+}
+
+// Each block takes `span` items at a time.
+struct Line { Size first, count, span; };
+
+template <int EACH, int UNROLL, class Start> EK_INLINE void parallel_for(const Line& line, Start start) {
+    grid_strided(blockIdx.x * line.span, line.count, line.span, [&](Index base) {
+        const auto item = [&](auto guard, auto k) { return start(guard, Point<1>{{line.first + k}}); };
+        take_items<EACH, UNROLL>(base + threadIdx.x, lesser<Index>(base + line.span, line.count), THREADS, item);
+    });
 }
 
 // A block covers 2^shift indices of an axis. Its first `lead` are idle in the first tile, which
 // lines warps up with memory.
-struct Axis { u64 first, extent, lead, shift; Divisor tiles; };
+struct Axis { Size first, extent, lead, shift; Divisor tiles; };
 
 // The axes go from the fastest to the slowest. Along that, each thread takes `planes` indices in a row.
-template <int RANK, bool FIRST_IS_FASTEST> struct Box { u64 tiles, planes; Axis axes[RANK]; };
+template <int RANK, bool FIRST_IS_FASTEST> struct Box { Size tiles, planes; Axis axes[RANK]; };
 
-template <int UNROLL, int RANK, bool FIRST_IS_FASTEST, class Start>
+template <int EACH, int UNROLL, int RANK, bool FIRST_IS_FASTEST, class Start>
 EK_INLINE void parallel_for(const Box<RANK, FIRST_IS_FASTEST>& box, Start start) {
-#pragma unroll 1
-    for (u64 tile = blockIdx.x; tile < box.tiles; tile += gridDim.x) {
+    grid_strided(blockIdx.x, box.tiles, 1, [&](Index rest) {
         Point<RANK> point;
-        u64 rest = tile, planes = 0;
+        Index planes = EACH > 1 ? box.planes : Index(1);
         u32 thread = threadIdx.x;
         bool inside = true;
 #pragma unroll
@@ -33,22 +44,20 @@ EK_INLINE void parallel_for(const Box<RANK, FIRST_IS_FASTEST>& box, Start start)
             const Axis& axis = box.axes[place];
             const bool slowest = place == RANK - 1;
             const u32 shift = axis.shift;
-            u64 offset = ((slowest ? rest : axis.tiles.take_from(rest)) << shift) + (thread & ((1u << shift) - 1));
-            offset = slowest ? offset * box.planes : offset - axis.lead;
+            Index offset = ((slowest ? rest : axis.tiles.take_from(rest)) << shift) + (thread & ((1u << shift) - 1));
+            offset = slowest ? offset * planes : offset - axis.lead;
             thread >>= shift;
             inside &= offset < axis.extent;
-            planes = lesser(box.planes, axis.extent - offset);
+            if (slowest) planes = lesser(planes, axis.extent - offset);
             point.index[FIRST_IS_FASTEST ? place : RANK - 1 - place] = axis.first + offset;
         }
-        const auto item = [&](auto guard, u64 plane) {
+        const auto item = [&](auto guard, auto plane) {
             Point<RANK> moved = point;
             moved.index[FIRST_IS_FASTEST ? RANK - 1 : 0] += plane;
             return start(guard, moved);
         };
-        if (!inside || thread != 0) continue;
-        // Knowing that there is at most one batch lets the compiler share loads between its planes.
-        strided<UNROLL, false>(0, UNROLL > 1 ? lesser(planes, u64(UNROLL)) : planes, 1, item, [](Nothing) {});
-    }
+        if (inside && thread == 0) take_items<EACH, UNROLL>(0, planes, 1, item);
+    });
 }
 
 }  // namespace ek

@@ -1,11 +1,11 @@
 // parallel_reduce, in the order that core's `order` module lays down. A warp folds a tile, and a block
 // joins its warps' tiles. Of each 32 blocks, the last to finish joins their states, and so on upwards.
-// Teams leave their states in memory, for a second launch to gather in the same way.
+// Teams and slabs leave their states in memory, for a second launch to gather in the same way.
 
 namespace ek {
 
 struct Gather {
-    // The teams' states.
+    // The states of teams, or of tiles.
     u64 count;
     unsigned char* from;
     // Room for the states of the blocks, and of the levels above them.
@@ -64,28 +64,27 @@ EK_INLINE void hand_on(const Reports& reports, const Gather& gather, State state
 }
 
 // How many of `count` things, in parts of `len`, are in the part that starts at `start`.
-EK_INLINE u64 part(u64 count, u64 start, u64 len) { return start < count ? lesser(count - start, len) : 0; }
+template <class T> EK_INLINE T part(T count, T start, T len) { return start < count ? lesser(count - start, len) : 0; }
 
 template <bool FAULTS, class State, class Join, class Finish>
 EK_INLINE void gather(const Reports& reports, const Gather& gather, State state, Join join, Finish finish) {
     if (reports.has_faulted()) return;
     const u64 index = u64(blockIdx.x) * blockDim.x + threadIdx.x;
     if (index < gather.count) state = ((const State*)gather.from)[index];
-    state = Warp<32, FAULTS>::pair_up(state, part(gather.count, index / 32 * 32, 32), join);
-    hand_on<FAULTS>(reports, gather, state, (part(gather.count, index - threadIdx.x, blockDim.x) + 31) / 32, join, finish);
+    state = Warp<32, FAULTS>::pair_up(state, part<u64>(gather.count, index / 32 * 32, 32), join);
+    hand_on<FAULTS>(reports, gather, state, (part<u64>(gather.count, index - threadIdx.x, blockDim.x) + 31) / 32, join, finish);
 }
 
 template <int RANK> struct Tiles {
-    u64 count, tiles, tile_len;
-    u64 first[RANK];
+    Size count, tiles, tile_len, first[RANK];
     Divisor extent[RANK];
 
-    EK_INLINE Point<RANK> point(u64 item) const {
+    template <class Item> EK_INLINE Point<RANK> point(Item item) const {
         Point<RANK> point;
+        Index rest = item;
 #pragma unroll
-        for (int axis = RANK - 1; axis >= 0; --axis) {
-            point.index[axis] = first[axis] + (axis == 0 ? item : extent[axis].take_from(item));
-        }
+        for (int axis = RANK - 1; axis > 0; --axis) point.index[axis] = first[axis] + extent[axis].take_from(rest);
+        point.index[0] = RANK == 1 ? first[0] + item : first[0] + rest;
         return point;
     }
 };
@@ -93,14 +92,14 @@ template <int RANK> struct Tiles {
 template <int UNROLL, bool FAULTS, int RANK, class State, class Start, class Join, class Finish>
 EK_INLINE void parallel_reduce(const Reports& reports, const Tiles<RANK>& work, const Gather& gather, State state,
                                Start start, Join join, Finish finish) {
-    const u64 first_tile = u64(blockIdx.x) * (blockDim.x / 32);
-    const u64 base = (first_tile + threadIdx.x / 32) * work.tile_len, len = part(work.count, base, work.tile_len);
+    const Index warps = blockDim.x / 32, first_tile = blockIdx.x * warps;
+    const Index base = (first_tile + threadIdx.x / 32) * work.tile_len, len = part<Index>(work.count, base, work.tile_len);
     strided<UNROLL, false>(
-        base + threadIdx.x % 32, base + len, 32, [&](auto guard, u64 item) { return start(guard, work.point(item)); },
-        [&](const State& item) { state = join(state, item); });
+        base + threadIdx.x % 32, base + len, 32, [&](auto guard, auto item) { return start(guard, work.point(item)); },
+        [&](const State& item, u32) { state = join(state, item); });
     Warp<32, FAULTS>::roll_call();
-    state = Warp<32, FAULTS && JOINS_FAULT>::template halve<1>(state, lesser(len, 32ull), join);
-    hand_on<FAULTS>(reports, gather, state, part(work.tiles, first_tile, blockDim.x / 32), join, finish);
+    state = Warp<32, FAULTS && JOINS_FAULT>::template halve<1>(state, lesser<Index>(len, 32), join);
+    hand_on<FAULTS>(reports, gather, state, part<Index>(work.tiles, first_tile, warps), join, finish);
 }
 
 }  // namespace ek

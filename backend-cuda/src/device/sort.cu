@@ -2,7 +2,9 @@
 // Onesweep. One kernel counts the digits of every pass. Each pass then reads and writes the keys once:
 // a block orders its tile in shared memory, and learns from the tiles before it where each digit goes.
 //
-// The host defines the unsigned types `Key` and `Word`, and the constants `IS_SIGNED`, `IS_FLOAT`,
+// An input of one tile needs no counts. With `IS_SMALL`, one block makes all the passes, in place.
+//
+// The host defines the unsigned types `Key` and `Word`, and the constants `IS_SIGNED`, `IS_FLOAT`, `IS_SMALL`,
 // `HAS_VALUES`, `THREADS`, `ITEMS`, `BLOCKS` and `SHARED_BYTES`. A value is some number of `Word`s.
 
 typedef unsigned u32;
@@ -149,7 +151,7 @@ template <bool WHOLE> __device__ __forceinline__ void sort_tile(const Pass& pass
     if (threadIdx.x < DIGITS) {
 #pragma unroll
         for (u32 other = 0; other < WARPS; ++other) count += shared.places[other][threadIdx.x];
-        notices[tile * DIGITS] = ALONE | count;
+        if (!IS_SMALL) notices[tile * DIGITS] = ALONE | count;
     }
     const u32 start = before_digit(count, shared.warp_sums);
     if (threadIdx.x < DIGITS) {
@@ -176,7 +178,7 @@ template <bool WHOLE> __device__ __forceinline__ void sort_tile(const Pass& pass
         shared.keys[moves[k]] = keys[k];
     }
 
-    if (threadIdx.x < DIGITS) {
+    if (!IS_SMALL && threadIdx.x < DIGITS) {
         const u64 portion = pass.starts[threadIdx.x];
         const u32 before = look_back(notices, tile);
         notices[tile * DIGITS] = THROUGH | (before + count);
@@ -186,12 +188,13 @@ template <bool WHOLE> __device__ __forceinline__ void sort_tile(const Pass& pass
     __syncthreads();
 
     u32 digits[ITEMS];
+    const auto offset = [&](u32 k) { return IS_SMALL ? 0 : shared.offsets[digits[k]]; };
 #pragma unroll
     for (u32 k = 0; k < ITEMS; ++k) {
         const u32 place = k * THREADS + threadIdx.x;
         const Key key = shared.keys[place];
         digits[k] = digit_of(key, shift);
-        if (WHOLE || place < len) (pass.sorted_keys + threadIdx.x + shared.offsets[digits[k]])[k * THREADS] = key;
+        if (WHOLE || place < len) (pass.sorted_keys + threadIdx.x + offset(k))[k * THREADS] = key;
     }
 
     if constexpr (HAS_VALUES) {
@@ -209,11 +212,18 @@ template <bool WHOLE> __device__ __forceinline__ void sort_tile(const Pass& pass
 #pragma unroll
             for (u32 k = 0; k < ITEMS; ++k) {
                 const u32 place = k * THREADS + threadIdx.x;
-                const u64 target = shared.offsets[digits[k]] + place;
+                const u64 target = offset(k) + place;
                 if (WHOLE || place < len) pass.sorted_values[target * words + word] = shared.words[place];
             }
         }
     }
+}
+
+__device__ __forceinline__ void prepare(Shared& shared, u32 shift) {
+    if (threadIdx.x == 0) shared.shift = shift;
+#pragma unroll
+    for (u32 k = 0; k < DIGITS / 32; ++k) shared.places[threadIdx.x / 32][32 * k + threadIdx.x % 32] = 0;
+    __syncthreads();
 }
 
 }  // namespace ek
@@ -254,14 +264,17 @@ extern "C" __global__ void __launch_bounds__(ek::DIGITS) sort_starts(ek::Census 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS) sort_pass(ek::Pass pass) {
     using namespace ek;
     Shared& shared = *(Shared*)ek_shared;
-    if (threadIdx.x == 0) {
-        shared.tile = atomicAdd(pass.board + gridDim.x * DIGITS, 1u);
-        shared.shift = pass.shift;
+    if constexpr (IS_SMALL) {
+#pragma unroll 1
+        for (pass.shift = 0; pass.shift < 8 * PASSES; pass.shift += 8) {
+            prepare(shared, pass.shift);
+            sort_tile<false>(pass, shared, 0);
+        }
+    } else {
+        if (threadIdx.x == 0) shared.tile = atomicAdd(pass.board + gridDim.x * DIGITS, 1u);
+        prepare(shared, pass.shift);
+        const u32 tile = shared.tile;
+        if ((tile + 1) * TILE <= pass.len) sort_tile<true>(pass, shared, tile);
+        else sort_tile<false>(pass, shared, tile);
     }
-#pragma unroll
-    for (u32 k = 0; k < DIGITS / 32; ++k) shared.places[threadIdx.x / 32][32 * k + threadIdx.x % 32] = 0;
-    __syncthreads();
-    const u32 tile = shared.tile;
-    if ((tile + 1) * TILE <= pass.len) sort_tile<true>(pass, shared, tile);
-    else sort_tile<false>(pass, shared, tile);
 }

@@ -83,47 +83,75 @@ template <u32 SIZE, bool FAULTS> struct Group {
 };
 
 template <int RANK> struct Bounds {
-    u64 first[RANK], extent[RANK];
+    Index first[RANK], extent[RANK];
 
-    EK_INLINE u64 count() const {
-        u64 count = 1;
+    EK_INLINE Index count() const {
+        Index count = 1;
 #pragma unroll
         for (int axis = 0; axis < RANK; ++axis) count *= extent[axis];
         return count;
     }
 
-    EK_INLINE Point<RANK> point(u64 item) const {
+    template <class Item> EK_INLINE Point<RANK> point(Item item) const {
         Point<RANK> point;
+        Index rest = item;
 #pragma unroll
         for (int axis = RANK - 1; axis > 0; --axis) {
-            point.index[axis] = first[axis] + item % extent[axis];
-            item /= extent[axis];
+            point.index[axis] = first[axis] + rest % extent[axis];
+            rest /= extent[axis];
         }
-        point.index[0] = first[0] + item;
+        point.index[0] = RANK == 1 ? first[0] + item : first[0] + rest;
         return point;
     }
 };
 
-template <class T> EK_INLINE u64 extent(T start, T end) { return start < end ? u64(end) - u64(start) : 0; }
+template <class T> EK_INLINE Index extent(T start, T end) { return start < end ? Index(end) - Index(start) : 0; }
 
-// A nested loop that LANES lanes share out, each of which is STRIDE threads of the group.
-template <u32 LANES, u32 STRIDE, int UNROLL, bool SHORT> struct Nested {
+// A nested loop that LANES lanes share out, each of which is STRIDE threads of the group. In a packed team
+// each of them plays ROLES of the lanes that set the order of a reduction: every LANESth, from its own.
+template <u32 LANES, u32 STRIDE, u32 ROLES, int UNROLL, bool SHORT> struct Nested {
     template <class Group, int RANK, class Start, class Take>
     static EK_INLINE void each(const Group& group, const Bounds<RANK>& bounds, Start& start, Take take) {
         const u32 lane = group.rank() / STRIDE;
-        const auto item = [&](auto guard, u64 k) { return start(guard, bounds.point(k)); };
+        const auto item = [&](auto guard, auto k) { return start(guard, bounds.point(k)); };
         if (lane < LANES) strided<UNROLL, SHORT>(lane, bounds.count(), LANES, item, take);
     }
 
     template <class Group, int RANK, class Start>
     static EK_INLINE void parallel_for(const Group& group, const Bounds<RANK>& bounds, Start start) {
-        each(group, bounds, start, [](Nothing) {});
+        each(group, bounds, start, [](Nothing, u32) {});
     }
 
     template <class Group, int RANK, class State, class Start, class Join>
     static EK_INLINE State parallel_reduce(const Group& group, const Bounds<RANK>& bounds, State state, Start start, Join join) {
-        each(group, bounds, start, [&](const State& item) { state = join(state, item); });
-        return group.template total<STRIDE>(state, lesser(bounds.count(), u64(LANES)), join);
+        if constexpr (ROLES == 1) each(group, bounds, start, [&](const State& item, u32) { state = join(state, item); });
+        else state = in_roles(group, bounds, state, start, join);
+        return group.template total<STRIDE>(state, lesser<Index>(bounds.count(), LANES), join);
+    }
+
+    // The join of the lanes that this thread plays. Those 32 apart join in turn, and nearer ones by halves.
+    template <class Group, int RANK, class State, class Start, class Join>
+    static EK_INLINE State in_roles(const Group& group, const Bounds<RANK>& bounds, State identity, Start& start, Join& join) {
+        static_assert(STRIDE == 1 && (UNROLL == 1 || UNROLL % ROLES == 0) && (LANES == 32 || ROLES == 4));
+        State states[ROLES];
+#pragma unroll
+        for (u32 role = 0; role < ROLES; ++role) states[role] = identity;
+        each(group, bounds, start, [&](const State& item, u32 turn) {
+#pragma unroll
+            for (u32 role = 0; role < ROLES; ++role) {
+                if (turn % ROLES == role) states[role] = join(states[role], item);
+            }
+        });
+        const auto take = [&](u32 role, u32 other) {
+            if (group.rank() + other * LANES < bounds.count()) states[role] = join(states[role], states[other]);
+        };
+        if constexpr (LANES == 32) {
+#pragma unroll
+            for (u32 role = 1; role < ROLES; ++role) take(0, role);
+        } else {
+            take(0, 2), take(1, 3), take(0, 1);
+        }
+        return states[0];
     }
 
     template <class Group, int RANK, class State, class Item, class Join, class Emit>
@@ -131,11 +159,11 @@ template <u32 LANES, u32 STRIDE, int UNROLL, bool SHORT> struct Nested {
                                          Emit emit) {
         const u32 lane = group.rank() / STRIDE;
         for (u64 base = 0; base < bounds.count(); base += LANES) {
-            const u32 count = lesser(bounds.count() - base, u64(LANES));
+            const u32 count = lesser<u64>(bounds.count() - base, LANES);
             State own = carry, before = carry, all = carry;
-            if (lane < count) own = item(bounds.point(base + lane));
+            if (lane < count) own = item(bounds.point(Index(base + lane)));
             group.template spread<STRIDE>(own, count, join, before, all);
-            if (lane < count) emit(bounds.point(base + lane), lane == 0 ? carry : join(carry, before), own);
+            if (lane < count) emit(bounds.point(Index(base + lane)), lane == 0 ? carry : join(carry, before), own);
             carry = join(carry, all);
         }
         return carry;
@@ -147,34 +175,33 @@ struct Share { u64 bytes, scratch_bytes; };
 
 // This launch runs the teams from `first` up to `end`, of a league of `size`.
 struct League {
-    u64 size, first, end, teams_in_block;
+    Size size, first, end, teams_in_block;
     Share shared, spilled;
     unsigned char* spill;
 };
 
-template <u32 SIZE> EK_INLINE void clear(unsigned char* memory, u64 bytes, u32 rank) {
+template <u32 SIZE, class Count> EK_INLINE void clear(unsigned char* memory, Count bytes, u32 rank) {
     struct __align__(16) Zeros { u32 words[4]; };
 #pragma unroll 1
-    for (u64 k = rank; k < bytes / 16; k += SIZE) ((Zeros*)memory)[k] = Zeros{};
+    for (Count k = rank; k < bytes / 16; k += SIZE) ((Zeros*)memory)[k] = Zeros{};
 }
 
 // `body` is given the league rank, and the team's shared memory and spill.
 template <u32 SIZE, bool FAULTS, bool SCRATCH, class Body> EK_INLINE void each_team(const League& league, Body body) {
     typedef Group<SIZE, FAULTS> Team;
     const u32 slot = Team::IS_BLOCK ? 0 : threadIdx.x / Team::Part::WIDTH;
-    const u64 in_block = Team::IS_BLOCK ? 1 : league.teams_in_block, place = blockIdx.x * in_block + slot;
-    if (Team::rank() >= SIZE || slot >= in_block) return;
+    const Index in_block = Team::IS_BLOCK ? Index(1) : league.teams_in_block, place = blockIdx.x * in_block + slot;
+    if (Team::rank() >= SIZE || slot >= in_block || (!Team::IS_BLOCK && league.first + place >= league.end)) return;
     unsigned char* const shared = ek_shared + slot * u32(league.shared.bytes);
     unsigned char* const spill = league.spill + place * league.spilled.bytes;
-#pragma unroll 1
-    for (u64 rank = league.first + place; rank < league.end; rank += gridDim.x * in_block) {
+    grid_strided(league.first + place, league.end, in_block, [&](Index rank) {
         if constexpr (SCRATCH) {
             if (rank != league.first + place) Team::sync();
-            clear<SIZE>(shared, league.shared.scratch_bytes, Team::rank());
-            clear<SIZE>(spill, league.spilled.scratch_bytes, Team::rank());
+            clear<SIZE>(shared, u32(league.shared.scratch_bytes), Team::rank());
+            if (STRIDES) clear<SIZE>(spill, league.spilled.scratch_bytes, Team::rank());
         }
         body(rank, shared, spill);
-    }
+    });
 }
 
 }  // namespace ek

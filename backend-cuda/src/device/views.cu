@@ -4,10 +4,19 @@ extern __shared__ __align__(16) unsigned char ek_shared[];
 
 namespace ek {
 
+// The host defines `Index`, which is `u32` if that holds every index and offset of the launch, and if not `u64`.
+// This is one in a word of the parameters.
+struct __align__(8) Size {
+    Index value;
+
+    EK_INLINE operator Index() const { return value; }
+};
+
 // For scratch, `data` is an offset in the team's memory. Strides are in elements.
-template <int RANK> struct View { unsigned char* data; u64 shape[RANK]; u64 stride[RANK]; };
+template <int RANK> struct View { unsigned char* data; Size shape[RANK], stride[RANK]; };
 template <> struct View<0> { unsigned char* data; };
 
+// A signed index has only the bits of an `Index` right.
 template <int RANK> struct Point { u64 index[RANK]; };
 
 // What the body of a loop that reduces nothing returns.
@@ -25,15 +34,28 @@ template <class T, u64 N> EK_INLINE void copy(T (&to)[N], const T (&from)[N]) {
 
 // `reciprocal` is 2^64 / `value`, rounded up, or zero where that would not be exact for 32 bits.
 struct Divisor {
-    u64 value, reciprocal;
+    Size value;
+    u64 reciprocal;
 
     // Leaves the quotient in `rest`.
-    EK_INLINE u64 take_from(u64& rest) const {
-        const u64 whole = rest;
-        rest = reciprocal != 0 && whole >> 32 == 0 ? __umul64hi(u32(whole), reciprocal) : whole / value;
+    EK_INLINE Index take_from(Index& rest) const {
+        const Index whole = rest;
+        if (reciprocal != 0 && whole == u32(whole)) rest = __umul64hi(u32(whole), reciprocal);
+        else if (sizeof(Index) == 8) rest = whole / value;
         return whole - rest * value;
     }
 };
+
+// Calls `take` with each number below `end` that falls to this block, whose first is `first`. Unless the
+// host defines STRIDES as true, the grid is large enough for that to be the only one.
+template <class Take> EK_INLINE void grid_strided(Index first, Index end, Index step, Take take) {
+    if constexpr (STRIDES) {
+#pragma unroll 1
+        for (Index number = first; number < end; number += gridDim.x * step) take(number);
+    } else {
+        take(first);
+    }
+}
 
 // A loop's body comes in stages: `start(guard, k)` does its first loads and returns the next stage, and
 // only the last has effects. So a thread can have the loads of a batch of items in flight at once.
@@ -42,11 +64,13 @@ template <class T> constexpr bool IS_STAGE<T, decltype(void(&T::operator()))> = 
 
 // A branch between two loads makes the second wait for the first. So in a batch, a bad index only turns
 // off the loads after it. The thread then goes on one item at a time, and faults where it should.
+// An item that is not `present` loads nothing.
 struct Hopeful {
     bool& sound;
+    bool present;
 
-    EK_INLINE bool stops(bool is_bad) const { return sound &= !is_bad, false; }
-    EK_INLINE bool allows() const { return sound; }
+    EK_INLINE bool stops(bool is_bad) const { return sound &= !(is_bad && present), false; }
+    EK_INLINE bool allows() const { return sound && present; }
 };
 
 struct Careful {
@@ -63,38 +87,45 @@ template <class Stage> EK_INLINE auto complete(Stage stage) {
     else return stage();
 }
 
-// With RAGGED, items at or past `end` repeat the loads of the first, and do no more.
-template <bool RAGGED, class Take, class... Stages>
-EK_INLINE void advance(bool& sound, u64 k, u64 end, u64 step, Take& take, Stages... stages) {
-    if constexpr ((IS_STAGE<decltype(stages())> && ...)) advance<RAGGED>(sound, k, end, step, take, stages()...);
-    else if (sound) (((!RAGGED || k < end ? take(stages()) : void()), k += step), ...);
+template <class Has, class Take, class... Stages> EK_INLINE void advance(bool& sound, Has& has, Take& take, Stages... stages) {
+    if constexpr ((IS_STAGE<decltype(stages())> && ...)) advance(sound, has, take, stages()...);
+    else if (u32 turn = 0; sound) (((has(turn) ? take(stages(), turn) : void()), ++turn), ...);
 }
 
-template <int UNROLL, bool RAGGED, class Start, class Take, class... Stages>
-EK_INLINE void batch(bool& sound, u64 first, u64 end, u64 step, Start& start, Take& take, Stages&... stages) {
-    if constexpr (sizeof...(stages) < UNROLL) {
-        const u64 k = first + sizeof...(stages) * step;
-        auto stage = start(Hopeful{sound}, RAGGED && k >= end ? first : k);
-        batch<UNROLL, RAGGED>(sound, first, end, step, start, take, stages..., stage);
+// Of UNROLL items, `step` apart, it takes those whose turn `has` accepts. It has no effects unless it leaves
+// `sound`. An item's number has 64 bits so that it cannot wrap, and a constant part of it can move into an address.
+template <int UNROLL, class Has, class Start, class Take, class... Stages>
+EK_INLINE void batch(bool& sound, u64 first, u32 step, Has has, Start& start, Take& take, Stages&... stages) {
+    if constexpr (constexpr u32 TURN = sizeof...(stages); TURN < UNROLL) {
+        auto stage = start(Hopeful{sound, has(TURN)}, first + TURN * step);
+        batch<UNROLL>(sound, first, step, has, start, take, stages..., stage);
     } else {
-        advance<RAGGED>(sound, first, end, step, take, stages...);
+        advance(sound, has, take, stages...);
     }
 }
 
-// Gives `take` the results of items `k`, `k + step` and so on, in order. SHORT is for loops of
-// which most are shorter than a batch.
+// Gives `take` the results of items `k`, `k + step` and so on, in order. SHORT is for loops of which most are
+// shorter than a batch. With it or with no batches, each result comes with its turn, modulo UNROLL or more.
 template <int UNROLL, bool SHORT, class Start, class Take>
-EK_INLINE void strided(u64 k, u64 end, u64 step, Start start, Take take) {
+EK_INLINE void strided(Index k, Index end, u32 step, Start start, Take take) {
+    if (k >= end) return;
     if constexpr (UNROLL > 1) {
 #pragma unroll 1
-        for (; SHORT ? k < end : k + (UNROLL - 1) * step < end; k += UNROLL * step) {
+        for (; SHORT || end - k > (UNROLL - 1) * step; k += UNROLL * step) {
+            const auto has = [&](u32 turn) { return !SHORT || turn == 0 || turn * step < end - k; };
             bool sound = true;
-            batch<UNROLL, SHORT>(sound, k, end, step, start, take);
+            batch<UNROLL>(sound, k, step, has, start, take);
             if (!sound) break;
+            if (end - k <= UNROLL * step) return;
+        }
+        strided<SHORT || UNROLL <= SHORT_UNROLL ? 1 : SHORT_UNROLL, false>(k, end, step, start, take);
+    } else {
+#pragma unroll 1
+        for (u32 turn = 0;; k += step, ++turn) {
+            take(complete(start(Careful(), k)), turn);
+            if (end - k <= step) return;
         }
     }
-#pragma unroll 1
-    for (; k < end; k += step) take(complete(start(Careful(), k)));
 }
 
 }  // namespace ek

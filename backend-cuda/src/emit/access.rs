@@ -8,9 +8,9 @@ use super::{Emitter, Home, ViewVariant};
 
 impl Emitter<'_> {
     pub(super) fn locate(&mut self, locate: &Locate) {
-        let (view, variant): (String, ViewVariant) = (self.view_name(locate.view), self.variant.views[locate.view]);
+        let variant: ViewVariant = self.variant.views[locate.view];
         let indices: Vec<String> = locate.indices.iter().map(|index| self.expr(index)).collect();
-        let extents: Vec<String> = (0..indices.len()).map(|axis| format!("p.{view}.shape[{axis}]")).collect();
+        let extents: Vec<String> = (0..indices.len()).map(|axis| self.extent(locate.view, axis)).collect();
         if !indices.is_empty() {
             let tests: Vec<String> = indices.iter().zip(&extents).map(|(at, end)| format!("{at} >= {end}")).collect();
             let only_if: &str = if self.analysis.covered.contains(&locate.offset) { "CHECKED && " } else { "" };
@@ -24,26 +24,45 @@ impl Emitter<'_> {
                 self.program.reports[locate.report].location.escape_default()
             ));
         }
-        let terms = indices.iter().enumerate().map(|(axis, index)| match variant.unit_axis {
-            Some(unit) if usize::from(unit) == axis => index.clone(),
-            _ => format!("{index} * p.{view}.stride[{axis}]"),
-        });
-        let mut offset: String = terms.reduce(|sum, term| format!("{sum} + {term}")).unwrap_or_else(|| "0".to_owned());
-        if variant.per_thread {
+        let mut offset: String = self.offset(locate.view, &indices);
+        if variant.per_thread && variant.home != Home::Local {
             // The threads' copies are interleaved, so that they fall in different banks.
             let team = self.variant.team;
-            offset = format!("({offset}) * {} + team.rank() / {}", team.team_size, team.vector_length);
+            offset = format!("u64({offset}) * {} + team.rank() / {}", team.team_size, team.vector_length);
         }
         let line: String = format!("{} = {offset};", self.target(locate.offset));
         self.line(&line);
     }
 
+    /// The strided part is summed as an `Index`. The unit axis is added in 64 bits, where a constant part of it can
+    /// move into the address.
+    fn offset(&self, view: usize, indices: &[String]) -> String {
+        let unit: Option<usize> = self.variant.views[view].unit_axis.map(usize::from);
+        let strided = indices.iter().enumerate().filter(|&(axis, _)| unit != Some(axis));
+        let terms = strided.map(|(axis, index)| match self.variant.placed(view) {
+            Some(placed) => format!("{index} * {}ull", placed.stride(axis)),
+            None => format!("Index({index}) * p.{}.stride[{axis}]", self.view_name(view)),
+        });
+        let terms = terms.chain(unit.map(|axis| indices[axis].clone()));
+        terms.reduce(|sum, term| format!("{sum} + {term}")).unwrap_or_else(|| "0".to_owned())
+    }
+
+    pub(super) fn extent(&self, view: usize, axis: usize) -> String {
+        match self.variant.placed(view) {
+            Some(placed) => format!("{}ull", placed.shape[axis]),
+            None => format!("u64(p.{}.shape[{axis}])", self.view_name(view)),
+        }
+    }
+
     fn pointer(&self, location: &Location, ty: Scalar) -> String {
         let view: String = self.view_name(location.view);
+        let offset: String = (self.variant.placed(location.view))
+            .map_or_else(|| format!("u64(p.{view}.data)"), |placed| format!("{}ull", placed.offset));
         let base: String = match self.variant.views[location.view].home {
             Home::Device => format!("p.{view}.data"),
-            Home::Shared => format!("shared + u32(u64(p.{view}.data))"),
-            Home::Spill => format!("spill + u64(p.{view}.data)"),
+            Home::Shared => format!("shared + u32({offset})"),
+            Home::Spill => format!("spill + {offset}"),
+            Home::Local => format!("{view}_own"),
             Home::Copy => format!("ek_shared + u32(p.{view}_copy.offset)"),
         };
         let (name, element, bytes) =

@@ -1,12 +1,12 @@
 //! Parallel loops. Each part of one becomes a lambda, for a pattern in a `.cu` file to call.
 
-use einkorn_core::backend::TeamShape;
 use einkorn_core::backend::ir::{self, Expr, Fold, Level, Loop, Program, Statement, Var};
+use einkorn_core::backend::{Scalar, TeamShape};
 
 use super::Emitter;
 use super::expr::type_name;
 use super::lockstep::Lockstep;
-use super::unrolling::stages;
+use super::unrolling::{stages, whole_turns};
 use crate::tuning;
 
 /// The size of the struct that holds a reducer's state, which is a whole number of 32-bit words.
@@ -84,13 +84,19 @@ impl Emitter<'_> {
         ));
         for (axis, index) in parallel.indices.iter().enumerate() {
             self.is_given[index.0] = true;
-            let ty: &str = type_name(self.program.variables[index.0].ty);
-            self.line(&format!("const {ty} {} = point.index[{axis}];", self.names[index.0]));
+            let ty: Scalar = self.program.variables[index.0].ty;
+            let narrowed: &str = if ty == Scalar::I64 && self.variant.is_narrow { "(i32)" } else { "" };
+            self.line(&format!("const {} {} = {narrowed}point.index[{axis}];", type_name(ty), self.names[index.0]));
         }
     }
 
     /// Statements that end by returning the loop's item.
-    pub(super) fn item(&mut self, parallel: &Loop, state: &str, statements: &[Statement]) {
+    pub(super) fn item<'s>(
+        &mut self,
+        parallel: &Loop,
+        state: &str,
+        statements: impl IntoIterator<Item = &'s Statement>,
+    ) {
         let name: String = format!("item{}", self.depth);
         if let Some(fold) = &parallel.fold {
             self.bind(&fold.item, &name);
@@ -106,20 +112,24 @@ impl Emitter<'_> {
 
     /// Defines `body`, and gives it in stages, with the number of items to unroll.
     pub(super) fn staged_body(&mut self, parallel: &Loop, state: &str, unroll: usize) -> (&'static str, String) {
-        let stages: Vec<usize> =
+        let stages: Vec<Vec<&Statement>> =
             if self.lockstep.group.is_none() { stages(self.program, parallel) } else { Vec::new() };
-        self.open_lambda("body", parallel, (if stages.is_empty() { "" } else { "auto guard, " }, ""));
-        let mut start: usize = 0;
-        for &end in &stages {
+        let Some((last, earlier)) = stages.split_last() else {
+            self.open_lambda("body", parallel, ("", ""));
+            self.item(parallel, state, &parallel.body);
+            self.close("};");
+            return ("ek::unstaged(body)", unrolled(1));
+        };
+        self.open_lambda("body", parallel, ("auto guard, ", ""));
+        for stage in earlier {
             self.in_stage = true;
-            self.statements(&parallel.body[start..end]);
+            self.statements(stage.iter().copied());
             self.in_stage = false;
             self.open("return [=, &p]() mutable {");
-            start = end;
         }
-        self.item(parallel, state, &parallel.body[start..]);
-        (0..=stages.len()).for_each(|_| self.close("};"));
-        if stages.is_empty() { ("ek::unstaged(body)", unrolled(1)) } else { ("body", unrolled(unroll)) }
+        self.item(parallel, state, last.iter().copied());
+        stages.iter().for_each(|_| self.close("};"));
+        ("body", unrolled(unroll))
     }
 
     /// Defines `body` and `emit`, the two kernels of a scan.
@@ -137,7 +147,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn nested(&mut self, level: Level, bounds: &[(Expr, Expr)], parallel: &Loop) {
-        let TeamShape { team_size, vector_length } = self.variant.team;
+        let TeamShape { team_size, vector_length } = self.variant.running_team();
         let (lanes, stride): (usize, usize) = match level {
             Level::Thread => (team_size, vector_length),
             Level::Vector => (vector_length, 1),
@@ -147,15 +157,16 @@ impl Emitter<'_> {
         self.before_nested(&parallel.parts());
         self.open("{");
         let list = |part: &dyn Fn(&(Expr, Expr)) -> String| bounds.iter().map(part).collect::<Vec<String>>().join(", ");
-        let firsts: String = list(&|(start, _)| format!("u64({})", self.expr(start)));
+        let firsts: String = list(&|(start, _)| format!("Index({})", self.expr(start)));
         let extents: String = list(&|(start, end)| format!("ek::extent({}, {})", self.expr(start), self.expr(end)));
         let (firsts, extents) = if bounds.is_empty() { ("0".to_owned(), "1".to_owned()) } else { (firsts, extents) };
         self.line(&format!("const ek::Bounds<{}> bounds = {{{{{firsts}}}, {{{extents}}}}};", bounds.len().max(1)));
         let state: String = parallel.fold.as_ref().map(|fold| self.state_type(fold)).unwrap_or_default();
         parallel.fold.iter().for_each(|fold| self.reducer(fold, &state));
 
-        let is_short: bool = lanes <= tuning::SHORT_LOOP_LANES;
-        let most: usize = if is_short { tuning::SHORT_UNROLL } else { tuning::NESTED_UNROLL };
+        let mut is_short: bool = lanes <= tuning::SHORT_LOOP_LANES;
+        let most: usize = if is_short { tuning::SHORT_UNROLL } else { self.variant.unroll };
+        let roles: usize = self.variant.packing.filter(|_| level != Level::Vector).map_or(1, |packing| packing.roles);
         let was_in_item: bool = self.in_thread_item;
         self.in_thread_item |= level == Level::Thread;
         let scan: Option<&ir::Scan> = parallel.scan();
@@ -168,8 +179,12 @@ impl Emitter<'_> {
             }
         });
         self.in_thread_item = was_in_item;
+        if let Some(turns) = whole_turns(self.program, parallel, bounds, lanes).filter(|_| scan.is_none() && roles == 1)
+        {
+            (unroll, is_short) = (unrolled(turns), false);
+        }
 
-        let pattern: String = format!("ek::Nested<{lanes}, {stride}, {unroll}, {is_short}>");
+        let pattern: String = format!("ek::Nested<{lanes}, {stride}, {roles}, {unroll}, {is_short}>");
         match &parallel.fold {
             None => self.line(&format!("{pattern}::parallel_for({group}, bounds, {body});")),
             Some(fold) => {

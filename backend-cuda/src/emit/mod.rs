@@ -15,50 +15,15 @@ mod profile;
 mod scopes;
 mod statement;
 mod unrolling;
+mod variant;
 
 use std::collections::HashMap;
 
 use einkorn_core::backend::ir::{Program, Statement, Var};
-use einkorn_core::backend::{Analysis, Launch, Plan, TeamShape};
+use einkorn_core::backend::{Analysis, Launch, Plan};
 use lockstep::Lockstep;
 pub(crate) use profile::Profile;
-use smallvec::SmallVec;
-
-/// What a module is compiled for, besides its kernel. No captured number is among it.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Variant {
-    /// The most threads in a block.
-    pub(crate) threads: u32,
-    /// Registers are rationed so that a multiprocessor holds this many blocks.
-    pub(crate) resident_blocks: u32,
-    /// How many items a thread starts at once, or for a scan the length of a run.
-    pub(crate) unroll: usize,
-    pub(crate) team: TeamShape,
-    pub(crate) first_is_fastest: bool,
-    pub(crate) fast_math: bool,
-    /// Where a team's threads exchange values.
-    pub(crate) exchange: Home,
-    pub(crate) views: SmallVec<[ViewVariant; 8]>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct ViewVariant {
-    pub(crate) home: Home,
-    /// An axis whose stride is 1.
-    pub(crate) unit_axis: Option<u8>,
-    pub(crate) per_thread: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Home {
-    Device,
-    /// A team's part of shared memory.
-    Shared,
-    /// A team's part of device memory.
-    Spill,
-    /// A block's own copy in shared memory, which it adds to the view when it is done.
-    Copy,
-}
+pub(crate) use variant::{Home, Packing, Placed, Variant, ViewVariant};
 
 /// CUDA C++, and what the host must know to launch it.
 pub(crate) struct Source {

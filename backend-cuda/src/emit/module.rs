@@ -58,9 +58,9 @@ impl Emitter<'_> {
         self.program.outer.fold.as_ref().is_some_and(|fold| fold.scan.is_none())
     }
 
-    /// Teams leave their states for a second launch to join.
+    /// Teams and slabs leave their states for a second launch to join.
     fn gathers(&self) -> bool {
-        self.reduces() && self.program.is_team
+        self.reduces() && (self.program.is_team || self.variant.first_is_fastest)
     }
 
     fn faults(&self) -> [bool; 2] {
@@ -103,7 +103,7 @@ impl Emitter<'_> {
             self.line(&format!(
                 "ek::parallel_reduce<{unroll}, FAULTS>(p.reports, p.work, p.gather, identity, {body}, join, finish);"
             ));
-            format!("Tiles<{rank}>")
+            format!("{}<{rank}>", if self.variant.first_is_fastest { "Slabs" } else { "Tiles" })
         } else {
             self.range();
             if rank == 1 { "Line".to_owned() } else { format!("Box<{rank}, {}>", self.variant.first_is_fastest) }
@@ -132,13 +132,13 @@ impl Emitter<'_> {
         let barrier: &[&str] = if copied.is_empty() { &[] } else { &["__syncthreads();"] };
         copied.iter().for_each(|view| self.line(&format!("p.{view}_copy.clear();")));
         barrier.iter().for_each(|line| self.line(line));
-        self.line(&format!("ek::parallel_for<{unroll}>(p.work, {body});"));
+        self.line(&format!("ek::parallel_for<{}, {unroll}>(p.work, {body});", self.variant.unroll));
         barrier.iter().for_each(|line| self.line(line));
         copied.iter().for_each(|view| self.line(&format!("p.{view}_copy.add_to(p.{view}.data);")));
     }
 
     fn teams(&mut self, state: &str) {
-        let (outer, size): (&Loop, usize) = (&self.program.outer, self.variant.team.threads());
+        let (outer, size): (&Loop, usize) = (&self.program.outer, self.variant.running_team().threads());
         let has_scratch: bool = self.program.views.iter().any(|view| view.scratch);
         let exchange: &str = match self.variant.exchange {
             Home::Spill => "spill + p.work.spilled.scratch_bytes",
@@ -147,6 +147,12 @@ impl Emitter<'_> {
         self.open("const auto program = [&](u64 league_rank, unsigned char* shared, unsigned char* spill) {");
         self.line(&format!("const ek::Group<{size}, FAULTS> team = {{{exchange}}};"));
         self.line(&format!("const ek::Group<{}, FAULTS> lanes = {{}};", self.variant.team.vector_length));
+        for placed in self.variant.placed.iter().filter(|placed| self.variant.views[placed.view].home == Home::Local) {
+            let bytes: usize = placed.shape.iter().product::<usize>() * self.program.views[placed.view].element_bytes;
+            let name: String = self.view_name(placed.view);
+            self.line(&format!("u64 {name}_words[{}] = {{}};", bytes.div_ceil(8)));
+            self.line(&format!("unsigned char* const {name}_own = (unsigned char*){name}_words;"));
+        }
         self.inside(Lockstep::of("team"), |this| {
             this.lockstep.by_all = has_scratch;
             this.item(outer, state, &outer.body);
@@ -180,14 +186,17 @@ impl Emitter<'_> {
             });
         }
         let constants: String = format!(
-            "constexpr unsigned THREADS = {}, STATE_BYTES = {}, PRINT_WORDS = {}, LONGEST_UNROLLED = {};\n\
-             constexpr bool JOINS_FAULT = {joins_fault};\n",
+            "constexpr unsigned THREADS = {}, STATE_BYTES = {}, PRINT_WORDS = {}, LONGEST_UNROLLED = {}, SHORT_UNROLL = {};\n\
+             constexpr bool JOINS_FAULT = {joins_fault}, STRIDES = {};\ntypedef unsigned {} Index;\n",
             self.variant.threads,
             self.profile.exchanged_bytes,
             tuning::PRINT_WORDS,
-            tuning::LONGEST_UNROLLED
+            tuning::LONGEST_UNROLLED,
+            tuning::SHORT_UNROLL,
+            self.variant.strides(),
+            if self.variant.is_narrow { "int" } else { "long long" },
         );
-        let files: [(bool, &str); 10] = [
+        let files: [(bool, &str); 11] = [
             (true, &constants),
             (true, include_str!("../device/numbers.cu")),
             (true, include_str!("../device/reports.cu")),
@@ -197,6 +206,7 @@ impl Emitter<'_> {
             (is_team, include_str!("../device/team.cu")),
             (!is_team && fold.is_none(), include_str!("../device/parallel_for.cu")),
             (self.reduces(), include_str!("../device/parallel_reduce.cu")),
+            (self.gathers() && !is_team, include_str!("../device/slabs.cu")),
             (fold.is_some() && !self.reduces(), include_str!("../device/parallel_scan.cu")),
         ];
         files.iter().filter_map(|&(is_needed, text)| is_needed.then_some(text)).collect::<Vec<&str>>().join("\n")

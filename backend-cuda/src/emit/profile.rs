@@ -1,8 +1,11 @@
 //! What a launch needs to know of its program, worked out once.
 
+use std::sync::OnceLock;
+
 use einkorn_core::backend::Plan;
 use einkorn_core::backend::ir::{Loop, Program, Statement};
 
+use super::Placed;
 use super::loops::state_bytes;
 use super::unrolling::{is_light, stages};
 use crate::tuning;
@@ -15,6 +18,12 @@ pub(crate) struct Profile {
     pub(crate) state_bytes: usize,
     /// The room that a team's threads need to exchange one value.
     pub(crate) exchanged_bytes: usize,
+    /// A team could run on fewer threads: it has no scratch, no scan and no large state.
+    pub(crate) can_pack: bool,
+    /// Whether each view has atomics.
+    pub(crate) has_atomics: Vec<bool>,
+    /// The first arrangements of scratch that it was launched with.
+    arrangements: [OnceLock<Vec<Placed>>; tuning::COMPILED_ARRANGEMENTS],
     /// What an item of the outer loop loads in its first stage, or zero if it has no stages.
     loaded_bytes: usize,
 }
@@ -27,7 +36,8 @@ impl Profile {
 
     fn new(program: &Program) -> Self {
         let mut exchanged_bytes: usize = 8;
-        let mut loops: bool = false;
+        let (mut loops, mut has_scan): (bool, bool) = (false, false);
+        let mut has_atomics: Vec<bool> = vec![false; program.views.len()];
         program.walk(&mut |statement| {
             loops |= match statement {
                 Statement::For(..) | Statement::Nested(..) => {
@@ -37,10 +47,14 @@ impl Profile {
             };
             if let Statement::Nested(_, _, Loop { fold: Some(fold), .. }) = statement {
                 exchanged_bytes = exchanged_bytes.max(state_bytes(program, fold).next_multiple_of(8));
+                has_scan |= fold.scan.is_some();
+            }
+            if let Statement::Atomic(_, location, ..) = statement {
+                has_atomics[location.view] = true;
             }
         });
-        let first_stage: usize = stages(program, &program.outer).first().copied().unwrap_or(0);
-        let loaded = program.outer.body[..first_stage].iter().map(|statement| match statement {
+        let first_stage: Vec<&Statement> = stages(program, &program.outer).into_iter().next().unwrap_or_default();
+        let loaded = first_stage.into_iter().map(|statement| match statement {
             Statement::Load(var, _) => program.variables[var.0].ty.bytes(),
             _ => 0,
         });
@@ -49,8 +63,18 @@ impl Profile {
             state_bytes: program.outer.fold.as_ref().map_or(0, |fold| state_bytes(program, fold)),
             loops,
             exchanged_bytes,
+            can_pack: !has_scan
+                && exchanged_bytes <= tuning::MOST_PACKED_BYTES
+                && !program.views.iter().any(|view| view.scratch),
+            has_atomics,
+            arrangements: Default::default(),
             loaded_bytes: loaded.sum(),
         }
+    }
+
+    /// The kept copy of `placed`, if it is among the first few. Any others share one module.
+    pub(crate) fn compiled_in(&self, placed: &[Placed]) -> Option<&[Placed]> {
+        self.arrangements.iter().map(|kept| &kept.get_or_init(|| placed.to_vec())[..]).find(|&kept| kept == placed)
     }
 
     /// How many items a thread should take at once: `least`, or more if they load little.

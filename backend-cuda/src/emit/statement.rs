@@ -9,8 +9,8 @@ use super::expr::type_name;
 use crate::tuning::LONGEST_UNROLLED;
 
 impl Emitter<'_> {
-    pub(super) fn statements(&mut self, statements: &[Statement]) {
-        statements.iter().for_each(|statement| self.statement(statement));
+    pub(super) fn statements<'s>(&mut self, statements: impl IntoIterator<Item = &'s Statement>) {
+        statements.into_iter().for_each(|statement| self.statement(statement));
     }
 
     /// Declares the variables that start at `statement`. The one that it sets is left for `target`.

@@ -1,7 +1,9 @@
 //! What all patterns share: the parameters, the module, and the launch itself.
 
+use std::iter::zip;
+
 use einkorn_core::Result;
-use einkorn_core::backend::{Backing, Launch, ViewArgument};
+use einkorn_core::backend::{Backing, Launch, Reach, ViewArgument};
 use smallvec::SmallVec;
 
 use super::MOST_BLOCKS;
@@ -16,6 +18,7 @@ use crate::tuning;
 pub(super) struct Call<'a, 'b> {
     pub(super) handle: &'a Handle,
     pub(super) launch: &'a Launch<'b>,
+    pub(super) reach: Reach,
     pub(super) variant: Variant,
     /// For each view, its address; for scratch, its offset in the team's memory.
     pub(super) places: SmallVec<[u64; 8]>,
@@ -40,20 +43,37 @@ fn view_variant(view: &ViewArgument<'_>) -> ViewVariant {
     }
 }
 
+/// Whether each of its extents, and the offset of each element, fits in 32 bits.
+fn has_narrow_offsets(view: &ViewArgument<'_>) -> bool {
+    let last = zip(view.shape, view.strides).map(|(&extent, &stride)| extent.saturating_sub(1).saturating_mul(stride));
+    view.shape.iter().fold(last.fold(0, usize::saturating_add), |most, &extent| most.max(extent)) <= u32::MAX as usize
+}
+
 impl<'a, 'b> Call<'a, 'b> {
     pub(super) fn new(handle: &'a Handle, launch: &'a Launch<'b>, threads: u32, unroll: usize) -> Self {
         let views: &[ViewArgument<'_>] = &launch.arguments.views;
+        let reach: Reach = launch.reach();
+        let is_narrow: bool =
+            reach.fits_32_bits && launch.domain.count <= MOST_BLOCKS && views.iter().all(has_narrow_offsets);
         let variant: Variant = Variant {
             threads,
             resident_blocks: 1,
             unroll,
+            is_narrow,
             team: launch.domain.team,
+            packing: None,
+            placed: &[],
             first_is_fastest: launch.domain.reversed,
             fast_math: launch.fast_math,
             exchange: Home::Shared,
             views: views.iter().map(view_variant).collect(),
         };
-        Self { handle, launch, variant, places: views.iter().map(|view| view.data.addr() as u64).collect() }
+        Self { handle, launch, reach, variant, places: views.iter().map(|view| view.data.addr() as u64).collect() }
+    }
+
+    /// The threads that the card holds at once.
+    pub(super) fn resident_threads(&self) -> u64 {
+        u64::from(self.handle.device.driver.properties().multiprocessors) * tuning::RESIDENT_THREADS
     }
 
     /// Queues the launch, or adds it to `draft`. `work` is the pattern's own words, which `start` may change

@@ -6,6 +6,7 @@ mod parallel_for;
 mod parallel_reduce;
 mod parallel_scan;
 mod replay;
+mod scratch;
 mod sort;
 mod team;
 

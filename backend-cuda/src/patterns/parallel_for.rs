@@ -10,7 +10,7 @@ use super::team::League;
 use crate::emit::{Home, Profile};
 use crate::handle::Handle;
 use crate::queue::Draft;
-use crate::tuning::{self, THREADS};
+use crate::tuning;
 
 type Work = SmallVec<[u64; 32]>;
 
@@ -24,7 +24,8 @@ pub(crate) unsafe fn parallel_for(handle: &Handle, launch: &Launch<'_>, draft: O
         2.. if profile.is_light => tuning::PLANES,
         _ => profile.items_in_flight(tuning::FOR_UNROLL),
     };
-    let mut call: Call<'_, '_> = Call::new(handle, launch, THREADS, unroll);
+    let threads: u32 = if profile.is_light { tuning::THREADS } else { tuning::HEAVY_THREADS };
+    let mut call: Call<'_, '_> = Call::new(handle, launch, threads, unroll);
     if program.is_team {
         let league: League = League::new(&mut call);
         let start = |launcher: &mut Launcher<'_, '_>| {
@@ -36,32 +37,32 @@ pub(crate) unsafe fn parallel_for(handle: &Handle, launch: &Launch<'_>, draft: O
         return call.run(draft, &[0; League::WORDS], start, |_| {});
     }
 
-    let resident: u64 = u64::from(handle.device.driver.properties().multiprocessors) * tuning::RESIDENT_THREADS;
+    let resident: u64 = call.resident_threads();
     // A small launch spreads over more threads instead.
     let each: u64 = if domain.count >= resident * unroll as u64 { unroll as u64 } else { 1 };
     let (mut work, mut blocks): (Work, u64) =
-        if domain.rank > 1 { in_boxes(domain, each) } else { in_line(domain, each) };
-    let shared_bytes: usize = privatise(&mut call, &mut work, resident / u64::from(THREADS));
+        if domain.rank > 1 { in_boxes(domain, threads, each) } else { in_line(domain, threads, each) };
+    let shared_bytes: usize = privatise(&mut call, &mut work, resident / u64::from(threads));
     if shared_bytes != 0 {
-        call.variant.resident_blocks = if unroll > 1 { tuning::RESIDENT_THREADS as u32 / THREADS } else { 1 };
-        blocks = blocks.min(resident / u64::from(THREADS));
+        call.variant.resident_blocks = if unroll > 1 { tuning::RESIDENT_THREADS as u32 / threads } else { 1 };
+        blocks = blocks.min(resident / u64::from(threads));
     }
     let start = |launcher: &mut Launcher<'_, '_>| {
         // SAFETY: the caller's promise, and blocks stride over the work, however many there are.
-        unsafe { launcher.launch(launcher.module.main, blocks, THREADS, shared_bytes) }
+        unsafe { launcher.launch(launcher.module.main, blocks, threads, shared_bytes) }
     };
     call.run(draft, &work, start, |_| {})
 }
 
 /// `ek::Line`, and its number of blocks.
-fn in_line(domain: &Domain, each: u64) -> (Work, u64) {
-    let span: u64 = u64::from(THREADS) * each;
+fn in_line(domain: &Domain, threads: u32, each: u64) -> (Work, u64) {
+    let span: u64 = u64::from(threads) * each;
     (smallvec![domain.first[0], domain.count, span], domain.count.div_ceil(span))
 }
 
 /// `ek::Box`, and its number of blocks.
-fn in_boxes(domain: &Domain, each: u64) -> (Work, u64) {
-    let (mut work, mut tiles, mut threads): (Work, u64, u64) = (smallvec![0, 1], 1, THREADS.into());
+fn in_boxes(domain: &Domain, threads: u32, each: u64) -> (Work, u64) {
+    let (mut work, mut tiles, mut threads): (Work, u64, u64) = (smallvec![0, 1], 1, threads.into());
     for place in 0..domain.rank {
         let axis: usize = if domain.reversed { place } else { domain.rank - 1 - place };
         let (first, extent, is_slowest): (u64, u64, bool) =

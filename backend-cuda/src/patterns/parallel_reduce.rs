@@ -13,11 +13,15 @@ use crate::handle::Handle;
 use crate::queue::Draft;
 use crate::tuning::{self, MOST_THREADS, THREADS};
 
+type Work = SmallVec<[u64; 32]>;
+
 /// The size of `ek::Gather`, which comes first in the pattern's words.
 const GATHER: usize = 5;
 const WARP: u32 = 32;
 /// The shared memory for the states of a block's warps.
 const MOST_SHARED_BYTES: usize = 48 << 10;
+/// The states that a block of `ek::Slabs` holds there.
+const SLAB_STATES: usize = 32 * 33;
 
 /// # Safety
 ///
@@ -48,8 +52,11 @@ pub(crate) unsafe fn parallel_reduce(
 
     let tile_len: u64 = order::tile_len(domain.count);
     let (tiles, rank): (u64, usize) = (domain.count.div_ceil(tile_len), domain.rank.max(1));
-    let mut work: SmallVec<[u64; 32]> = smallvec![0, 0, 0, 0, 0, domain.count, tiles, tile_len];
+    let mut work: Work = smallvec![0, 0, 0, 0, 0, domain.count, tiles, tile_len];
     work.extend(domain.first[..rank].iter().copied().chain(domain.extents[..rank].iter().copied().flat_map(divisor)));
+    if goes_by_slabs(&call, tile_len, state) {
+        return by_slabs(call, draft, &tree, work, deliver);
+    }
     // A single block, or a single level above the blocks, ends soonest. Small blocks share the card out best.
     let most_warps: u64 = (threads / WARP).into();
     let warps: u64 = match tiles.div_ceil(WARP.into()).next_power_of_two() {
@@ -63,6 +70,43 @@ pub(crate) unsafe fn parallel_reduce(
         launcher.work()[..GATHER].copy_from_slice(&words);
         // SAFETY: the caller's promise, and there is room for each block's state.
         unsafe { launcher.launch(launcher.module.main, blocks, WARP * warps as u32, tree.shared_bytes()) }
+    };
+    call.run(draft, &work, start, deliver)
+}
+
+/// Whether a box is over column-major views, and is large enough to pay for a second launch.
+fn goes_by_slabs(call: &Call<'_, '_>, tile_len: u64, state: usize) -> bool {
+    let (count, slabs): (u64, u64) = (call.launch.domain.count, call.launch.domain.extents[0]);
+    call.launch.first_index_is_fastest()
+        && count >= call.resident_threads() * tuning::SLAB_ITEMS_PER_THREAD
+        && slabs >= tuning::FEWEST_SLABS
+        && count / slabs >= tile_len / tuning::SLABS_PER_TILE
+        && SLAB_STATES * state <= MOST_SHARED_BYTES
+}
+
+/// Runs `ek::Slabs`. `work` has the words up to the end of its `ek::Tiles`.
+fn by_slabs(
+    mut call: Call<'_, '_>,
+    draft: Option<&mut Draft>,
+    tree: &Tree,
+    mut work: Work,
+    deliver: impl FnOnce(&[u64]),
+) -> Result<()> {
+    let (count, slabs): (u64, u64) = (call.launch.domain.count, call.launch.domain.extents[0]);
+    let (tile_len, slab_len, groups): (u64, u64, u64) =
+        (order::tile_len(count), count / slabs, slabs.div_ceil(WARP.into()));
+    let (tiles, blocks): (u64, u64) = (count.div_ceil(tile_len), groups * slab_len.div_ceil(tile_len));
+    work.extend([slabs, slab_len].into_iter().chain(divisor(groups)));
+    let threads: u32 = call.variant.threads.min(tuning::REDUCE_THREADS);
+    (call.variant.first_is_fastest, call.variant.threads) = (true, threads);
+    let start = |launcher: &mut Launcher<'_, '_>| {
+        let states: Address = launcher.turn.workspace(tree.room(tiles))?;
+        launcher.work()[..GATHER].copy_from_slice(&[0, states, 0, 0, 0]);
+        // SAFETY: the launch's views are in this memory, and there is room for each tile's state.
+        unsafe {
+            launcher.launch(launcher.module.main, blocks, threads, SLAB_STATES * tree.state)?;
+            tree.gather(launcher, states, tiles, 0)
+        }
     };
     call.run(draft, &work, start, deliver)
 }

@@ -9,10 +9,9 @@ use einkorn_core::backend::{Region, Scalar, Sort};
 use crate::driver::{Address, Driver, DriverError, DriverResult, Function, Grid, Stream};
 use crate::handle::Handle;
 use crate::queue::{Device, Turn, Work};
-use crate::tuning::{COUNTED_KEYS, COUNTING_BLOCKS};
+use crate::tuning::{COUNTED_KEYS, COUNTING_BLOCKS, SMALL_SORT_KEYS, SMALL_SORT_THREADS};
 
 const DIGITS: usize = 256;
-const THREADS: usize = 256;
 /// A row of starts, and a tile's row of notices.
 const STARTS_BYTES: usize = DIGITS * size_of::<u64>();
 const NOTICES_BYTES: usize = DIGITS * size_of::<u32>();
@@ -28,6 +27,8 @@ struct Shape {
     key: Scalar,
     /// Values move in words of this size. It is zero if there are none.
     word_bytes: usize,
+    /// One block sorts it all, in one launch.
+    is_small: bool,
 }
 
 /// The entry points that count, find the starts, and make a pass.
@@ -36,16 +37,21 @@ type Kernels = [Function; 3];
 impl Shape {
     fn of(sort: &Sort<'_>) -> Self {
         let word_bytes = |values: Region<'_>| 1 << (sort.value_bytes() | values.data.addr() | 8).trailing_zeros();
-        Self { key: sort.key, word_bytes: sort.values.map_or(0, word_bytes) }
+        Self { key: sort.key, word_bytes: sort.values.map_or(0, word_bytes), is_small: sort.len <= SMALL_SORT_KEYS }
     }
 
     fn widest(self) -> usize {
         self.key.bytes().max(self.word_bytes)
     }
 
+    fn threads(self) -> usize {
+        if self.is_small { SMALL_SORT_THREADS } else { DIGITS }
+    }
+
     /// The items of each thread, and the blocks that a multiprocessor should hold. These fill its registers.
     fn items_and_blocks(self) -> (usize, usize) {
         match (self.widest(), self.word_bytes) {
+            _ if self.is_small => (SMALL_SORT_KEYS / self.threads(), 1),
             (..8, 0) => (32, 4),
             (_, 0) => (16, 4),
             _ => (16, 3),
@@ -53,12 +59,15 @@ impl Shape {
     }
 
     fn tile(self) -> usize {
-        THREADS * self.items_and_blocks().0
+        self.threads() * self.items_and_blocks().0
     }
 
     /// The size of `ek::Shared`.
     fn shared_bytes(self) -> usize {
-        STARTS_BYTES + THREADS / 32 * NOTICES_BYTES + (DIGITS / 32 + 2) * size_of::<u32>() + self.tile() * self.widest()
+        STARTS_BYTES
+            + self.threads() / 32 * NOTICES_BYTES
+            + (DIGITS / 32 + 2) * size_of::<u32>()
+            + self.tile() * self.widest()
     }
 
     fn portion_tiles(self, len: usize, value_bytes: usize) -> usize {
@@ -79,13 +88,15 @@ impl Shape {
         let (items, blocks): (usize, usize) = self.items_and_blocks();
         format!(
             "typedef unsigned {} Key;\ntypedef unsigned {} Word;\n\
-             constexpr bool IS_SIGNED = {}, IS_FLOAT = {}, HAS_VALUES = {};\n\
-             constexpr unsigned THREADS = {THREADS}, ITEMS = {items}, BLOCKS = {blocks}, SHARED_BYTES = {};\n{}",
+             constexpr bool IS_SIGNED = {}, IS_FLOAT = {}, HAS_VALUES = {}, IS_SMALL = {};\n\
+             constexpr unsigned THREADS = {}, ITEMS = {items}, BLOCKS = {blocks}, SHARED_BYTES = {};\n{}",
             unsigned(self.key.bytes()),
             unsigned(self.word_bytes),
             self.key.is_signed(),
             self.key.is_float(),
             self.word_bytes != 0,
+            self.is_small,
+            self.threads(),
             self.shared_bytes(),
             include_str!("../device/sort.cu"),
         )
@@ -115,6 +126,10 @@ pub(crate) unsafe fn sort(handle: &Handle, sort: &Sort<'_>) -> Result<()> {
     let mut has_room: bool = true;
     let start = |&mut Turn { driver, stream, .. }: &mut Turn<'_>| {
         let job: Job<'_> = Job { driver, stream, sort, shape, kernels };
+        if shape.is_small {
+            // SAFETY: the caller's promise.
+            return unsafe { job.queue_small() };
+        }
         // The queue's workspace is rounded up, which would break the limit on extra memory.
         let memory: DriverResult<Address> =
             driver.allocate(stream, shape.parts(sort.len, sort.value_bytes()).iter().sum());
@@ -134,7 +149,30 @@ struct Job<'a> {
     kernels: Kernels,
 }
 
+fn grid(blocks: usize, threads: usize, shared_bytes: usize) -> Grid {
+    Grid { blocks: [blocks as u32, 1, 1], threads: threads as u32, shared_bytes: shared_bytes as u32 }
+}
+
+fn address(region: Region<'_>) -> Address {
+    region.data.addr() as Address
+}
+
 impl Job<'_> {
+    fn value_words(&self) -> u64 {
+        (self.sort.value_bytes() / self.shape.word_bytes.max(1)) as u64
+    }
+
+    /// # Safety
+    ///
+    /// The sort's views are in the driver's memory.
+    unsafe fn queue_small(&self) -> DriverResult<()> {
+        let &Self { driver, stream, sort, shape, kernels: [.., pass] } = self;
+        let (keys, values): (Address, Address) = (address(sort.keys), sort.values.map_or(0, address));
+        let words: [u64; 10] = [keys, keys, values, values, self.value_words(), sort.len as u64, 0, 0, 0, 0];
+        // SAFETY: the caller's promise, and the input is at most one tile.
+        unsafe { driver.launch(stream, pass, grid(1, shape.threads(), shape.shared_bytes()), &words) }
+    }
+
     /// # Safety
     ///
     /// The sort's views are in the driver's memory, and `memory` has room for the parts.
@@ -144,12 +182,6 @@ impl Job<'_> {
         let [spare_keys, spare_values, starts, board]: [Address; 4] =
             std::array::from_fn(|part| memory + parts[..part].iter().sum::<usize>() as Address);
         let row = |row: usize| starts + (row * STARTS_BYTES) as Address;
-        let grid = |blocks: usize, threads: usize, shared_bytes: usize| Grid {
-            blocks: [blocks as u32, 1, 1],
-            threads: threads as u32,
-            shared_bytes: shared_bytes as u32,
-        };
-        let address = |region: Region<'_>| region.data.addr() as Address;
         let (key_bytes, value_bytes): (usize, usize) = (shape.key.bytes(), sort.value_bytes());
         let mut from: [Address; 2] = [address(sort.keys), sort.values.map_or(0, address)];
         let mut to: [Address; 2] = [spare_keys, spare_values];
@@ -175,7 +207,7 @@ impl Job<'_> {
                     to[0],
                     from[1] + (first * value_bytes) as Address,
                     to[1],
-                    (value_bytes / shape.word_bytes.max(1)) as u64,
+                    self.value_words(),
                     len as u64,
                     8 * byte as u64,
                     starts,
@@ -185,7 +217,7 @@ impl Job<'_> {
                 // SAFETY: as above.
                 unsafe {
                     driver.zero(stream, board, tiles * NOTICES_BYTES + size_of::<u32>())?;
-                    driver.launch(stream, pass, grid(tiles, THREADS, shape.shared_bytes()), &words)?;
+                    driver.launch(stream, pass, grid(tiles, shape.threads(), shape.shared_bytes()), &words)?;
                 }
                 starts = next_starts;
             }
@@ -208,8 +240,8 @@ mod tests {
     #[test]
     #[ignore = "needs NVRTC"]
     fn nvrtc_compiles_it() {
-        for (key, word_bytes, arch) in [(Scalar::I8, 0, 80), (Scalar::F64, 4, 90)] {
-            crate::nvrtc_check(&Shape { key, word_bytes }.source(), arch).unwrap();
+        for (key, word_bytes, is_small, arch) in [(Scalar::I8, 0, true, 80), (Scalar::F64, 4, false, 90)] {
+            crate::nvrtc_check(&Shape { key, word_bytes, is_small }.source(), arch).unwrap();
         }
     }
 
@@ -218,7 +250,7 @@ mod tests {
         for key in [Scalar::U8, Scalar::I16, Scalar::U32, Scalar::F64] {
             for (word_bytes, value_bytes) in [(0, 0), (1, 1), (1, 3), (4, 4), (8, 24)] {
                 for len in [1 << 21, 1 << 27, 5 << 32] {
-                    let extra: usize = Shape { key, word_bytes }.parts(len, value_bytes).iter().sum();
+                    let extra: usize = Shape { key, word_bytes, is_small: false }.parts(len, value_bytes).iter().sum();
                     assert!(extra * 100 <= len * (key.bytes() + value_bytes) * 105, "{key:?} {value_bytes} {len}");
                 }
             }

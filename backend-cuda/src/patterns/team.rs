@@ -1,24 +1,16 @@
-//! Teams: where their scratch goes, and how they fill blocks.
+//! Teams: how many threads run each, and how they fill blocks.
 
 use std::ops::Range;
 
-use einkorn_core::backend::{Backing, Launch};
+use einkorn_core::backend::TeamShape;
 
 use super::call::{Call, Launcher};
+use super::scratch::{self, Share};
 use crate::driver::{Address, DriverResult};
-use crate::emit::{Home, Profile};
+use crate::emit::{Packing, Profile};
 use crate::tuning;
 
 const WARP: usize = 32;
-/// Each array of scratch starts at a multiple of this, which is how it is cleared.
-const GRAIN: usize = 16;
-
-/// A team's part of one memory: `ek::Share`.
-#[derive(Clone, Copy, Default)]
-struct Share {
-    bytes: usize,
-    scratch_bytes: usize,
-}
 
 pub(super) struct League {
     size: u64,
@@ -33,27 +25,18 @@ impl League {
     /// The size of `ek::League`.
     pub(super) const WORDS: usize = 9;
 
-    /// Places each scratch of the call in shared memory if it fits there, and in the spill if not.
+    /// Chooses how the call's teams run, and where their scratch goes.
     pub(super) fn new(call: &mut Call<'_, '_>) -> Self {
-        let (Launch { domain, plan, arguments, .. }, card) = (call.launch, call.handle.device.driver.properties());
-        let (lanes, room): (usize, usize) = (domain.team.threads(), card.shared_bytes as usize);
-        let exchange: usize = if lanes > WARP { Profile::of(plan).exchanged_bytes * (lanes + 1) } else { 0 };
-        let exchange: usize = exchange.next_multiple_of(GRAIN);
-        let (mut shared, mut spilled): (Share, Share) = Default::default();
-        if exchange <= room / 2 {
-            shared.bytes = exchange;
-        } else {
-            (spilled.bytes, call.variant.exchange) = (exchange, Home::Spill);
-        }
-        for (number, view) in arguments.views.iter().enumerate() {
-            let Backing::Scratch { per_thread, element, .. } = view.backing else { continue };
-            let copies: usize = if per_thread { domain.team.team_size } else { 1 };
-            let bytes: usize = (view.count() * element.size() * copies).next_multiple_of(GRAIN);
-            let (home, share): (Home, &mut Share) =
-                if shared.bytes + bytes <= room { (Home::Shared, &mut shared) } else { (Home::Spill, &mut spilled) };
-            (call.variant.views[number].home, call.places[number]) = (home, share.scratch_bytes as u64);
-            (share.bytes, share.scratch_bytes) = (share.bytes + bytes, share.scratch_bytes + bytes);
-        }
+        let (domain, card) = (&call.launch.domain, call.handle.device.driver.properties());
+        let resident: u64 = call.resident_threads();
+        let wanted: u64 = domain.count.saturating_mul(domain.team.threads() as u64);
+        call.variant.packing = packing(call).filter(|packing| wanted >= resident * packing.roles as u64);
+        let lanes: usize = call.variant.running_team().threads();
+        let is_sparse: bool = wanted <= resident / tuning::SPARSE_SHARE && has_long_loops(call, lanes);
+        // Few threads must each keep more loads in flight. A bound on the blocks lets them have the registers.
+        (call.variant.unroll, call.variant.resident_blocks) =
+            if is_sparse { (tuning::SPARSE_UNROLL, 2) } else { (tuning::NESTED_UNROLL, 1) };
+        let (shared, spilled): (Share, Share) = scratch::place(call, lanes);
 
         let width: usize = if lanes > WARP { lanes } else { lanes.next_power_of_two() };
         let most_teams: usize = if lanes > WARP || spilled.bytes != 0 { 1 } else { tuning::SMALL_TEAM_THREADS / width };
@@ -92,4 +75,28 @@ impl League {
         // SAFETY: the caller's promise, and blocks stride over the teams.
         unsafe { launcher.launch(launcher.module.main, blocks, self.threads, teams_in_block * shared.bytes) }
     }
+}
+
+/// How a team could run on fewer threads with the same order of sums, if its loops are too short to keep
+/// all of its own busy.
+fn packing(call: &Call<'_, '_>) -> Option<Packing> {
+    const ROLES: usize = 4;
+    let TeamShape { team_size, vector_length } = call.launch.domain.team;
+    let items: usize = usize::try_from(call.reach.most_items).ok()?;
+    match team_size {
+        _ if vector_length != 1 || !Profile::of(call.launch.plan).can_pack => None,
+        2.. if items <= team_size.min(WARP) => {
+            Some(Packing { threads: items.div_ceil(ROLES).next_power_of_two(), roles: ROLES })
+        }
+        64 | 128 if items <= team_size * tuning::MOST_PACKED_TURNS => {
+            Some(Packing { threads: WARP, roles: team_size / WARP })
+        }
+        _ => None,
+    }
+}
+
+/// Whether a block of `lanes` threads has a loop that is known to be long. Bounds from memory reach `u32::MAX`.
+fn has_long_loops(call: &Call<'_, '_>, lanes: usize) -> bool {
+    (WARP + 1..=tuning::THREADS as usize).contains(&lanes)
+        && ((lanes * tuning::LONG_LOOP_TURNS) as u64..u32::MAX.into()).contains(&call.reach.most_items)
 }

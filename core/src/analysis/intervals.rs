@@ -43,6 +43,17 @@ impl Interval {
         Self(value, value)
     }
 
+    /// The outer loop's indices in one dimension.
+    pub(super) fn of_points(ty: Scalar, domain: &Domain, dimension: usize) -> Self {
+        let first: i128 = ty.integer(domain.first[dimension]);
+        Self(first, first + i128::from(domain.extents[dimension]) - 1)
+    }
+
+    /// It saturates.
+    pub(super) fn count(self) -> u64 {
+        (self.1 - self.0 + 1).clamp(0, u64::MAX.into()) as u64
+    }
+
     fn is_empty(self) -> bool {
         self.0 > self.1
     }
@@ -111,10 +122,7 @@ pub(super) fn evaluate(nodes: &[Node], domain: &Domain, arguments: &Arguments<'_
             Node::Any(ty) => Interval::all(ty),
             Node::Argument(ty, word) => Interval::exactly(ty.integer(arguments.words[word])),
             Node::Extent(view, dimension) => Interval::exactly(arguments.views[view].shape[dimension] as i128),
-            Node::Point(ty, dimension) => {
-                let first: i128 = ty.integer(domain.first[dimension]);
-                Interval(first, first + i128::from(domain.extents[dimension]) - 1)
-            }
+            Node::Point(ty, dimension) => Interval::of_points(ty, domain, dimension),
             Node::Query(Query::LeagueSize) => Interval::exactly(domain.count.into()),
             Node::Query(Query::TeamSize) => Interval::exactly(domain.team.team_size as i128),
             Node::Query(Query::VectorLength) => Interval::exactly(domain.team.vector_length as i128),
@@ -141,8 +149,29 @@ pub(super) fn evaluate(nodes: &[Node], domain: &Domain, arguments: &Arguments<'_
     ranges
 }
 
+/// The nodes that `roots` need, since a launch evaluates them all. It renumbers the roots to suit.
+pub(super) fn prune(mut nodes: Vec<Node>, roots: Vec<&mut NodeId>) -> Vec<Node> {
+    let mut needed: Vec<bool> = vec![false; nodes.len()];
+    roots.iter().for_each(|root| needed[**root] = true);
+    for id in (0..nodes.len()).rev() {
+        if needed[id] {
+            nodes[id].operands_mut().into_iter().for_each(|operand| needed[*operand] = true);
+        }
+    }
+    let (mut kept, mut new_ids): (Vec<Node>, Vec<NodeId>) = (Vec::new(), Vec::new());
+    for (mut node, needed) in nodes.into_iter().zip(needed) {
+        new_ids.push(kept.len());
+        if needed {
+            node.operands_mut().into_iter().for_each(|operand| *operand = new_ids[*operand]);
+            kept.push(node);
+        }
+    }
+    roots.into_iter().for_each(|root| *root = new_ids[*root]);
+    kept
+}
+
 impl Node {
-    pub(super) fn operands_mut(&mut self) -> Vec<&mut NodeId> {
+    fn operands_mut(&mut self) -> Vec<&mut NodeId> {
         match self {
             Self::Binary(_, _, a, b) | Self::Either(a, b) | Self::Span(a, b) | Self::Given(a, _, b) => vec![a, b],
             Self::Cast(_, a) => vec![a],

@@ -7,9 +7,11 @@
 //!   runs with all of them, so a fault is found where it happens;
 //! - whether iterations can meet in a view that is written. If they cannot, the CPU uses plain loads
 //!   and stores, which vectorise. If they can, it uses relaxed atomics, so a race is no worse than a
-//!   wrong number.
+//!   wrong number;
+//! - the same recipes for the indices of nested loops: see [`Reach`].
 
 mod intervals;
+mod reach;
 mod scatter;
 mod survey;
 mod terms;
@@ -20,11 +22,14 @@ use crate::capture::{Arguments, Scalar};
 use crate::ir::{Program, Var};
 use crate::policy::Domain;
 use intervals::{Interval, Node, NodeId};
+use reach::NestedLoops;
+pub use reach::Reach;
 
 pub struct Analysis {
     /// Each refers to earlier ones only.
     nodes: Vec<Node>,
     obligations: Vec<Obligation>,
+    nested: NestedLoops,
     /// The `Locate`s, by their offset variable, that need no check once the obligations hold.
     pub covered: HashSet<Var>,
     /// Whether those are all that the native code would leave unchecked.
@@ -50,6 +55,10 @@ struct Obligation {
 impl Analysis {
     pub(crate) fn of(program: &Program) -> Self {
         survey::survey(program)
+    }
+
+    pub(crate) fn reach(&self, program: &Program, domain: &Domain, arguments: &Arguments<'_>) -> Reach {
+        self.nested.reach(program, domain, arguments)
     }
 
     /// Whether every covered index of this launch is in bounds.

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::intervals::{Node, NodeId};
+use super::intervals::{Node, NodeId, prune};
+use super::reach::{NestedLoop, NestedLoops};
 use super::terms::{Dependence, Term, TermId, Terms};
 use super::{Analysis, Obligation, scatter};
 use crate::capture::Scalar;
@@ -15,6 +16,7 @@ struct Survey<'a> {
     assignments: Vec<usize>,
     values: Vec<Option<TermId>>,
     obligations: Vec<Obligation>,
+    loops: Vec<NestedLoop>,
     covered: HashSet<Var>,
     covers_native: bool,
     /// The indices of each access to each view.
@@ -28,6 +30,7 @@ pub(super) fn survey(program: &Program) -> Analysis {
         assignments: vec![0; program.variables.len()],
         values: vec![None; program.variables.len()],
         obligations: Vec::new(),
+        loops: Vec::new(),
         covered: HashSet::new(),
         covers_native: true,
         accesses: vec![Vec::new(); program.views.len()],
@@ -49,30 +52,11 @@ pub(super) fn survey(program: &Program) -> Analysis {
         (0..program.views.len()).all(|view| scattered[view].is_some() || survey.is_disjoint(view));
     survey.scope(&program.epilogue);
 
-    let Survey { terms, mut obligations, covered, covers_native, .. } = survey;
-    let nodes: Vec<Node> = prune(terms.nodes.items, &mut obligations);
-    Analysis { nodes, obligations, covered, covers_native, disjoint, disjoint_with_copies, scattered, is_read }
-}
-
-/// Keeps the nodes that the obligations need, since every launch evaluates them all.
-fn prune(mut nodes: Vec<Node>, obligations: &mut [Obligation]) -> Vec<Node> {
-    let mut needed: Vec<bool> = vec![false; nodes.len()];
-    obligations.iter().for_each(|obligation| needed[obligation.index] = true);
-    for id in (0..nodes.len()).rev() {
-        if needed[id] {
-            nodes[id].operands_mut().into_iter().for_each(|operand| needed[*operand] = true);
-        }
-    }
-    let (mut kept, mut new_ids): (Vec<Node>, Vec<NodeId>) = (Vec::new(), Vec::new());
-    for (mut node, needed) in nodes.into_iter().zip(needed) {
-        new_ids.push(kept.len());
-        if needed {
-            node.operands_mut().into_iter().for_each(|operand| *operand = new_ids[*operand]);
-            kept.push(node);
-        }
-    }
-    obligations.iter_mut().for_each(|obligation| obligation.index = new_ids[obligation.index]);
-    kept
+    let Survey { terms, mut obligations, covered, covers_native, mut loops, .. } = survey;
+    let indices = loops.iter_mut().flat_map(|nested| &mut nested.indices).map(|(_, range)| range);
+    let nested: NestedLoops = NestedLoops { nodes: prune(terms.nodes.items.clone(), indices.collect()), loops };
+    let nodes: Vec<Node> = prune(terms.nodes.items, obligations.iter_mut().map(|each| &mut each.index).collect());
+    Analysis { nodes, obligations, nested, covered, covers_native, disjoint, disjoint_with_copies, scattered, is_read }
 }
 
 fn diverges(statements: &[Statement]) -> bool {
@@ -158,9 +142,11 @@ impl Survey<'_> {
                 }
                 return;
             }
-            Statement::For(index, start, end, _) => self.count(*index, start, end),
-            Statement::Nested(_, bounds, nested) => {
-                nested.indices.iter().zip(bounds).for_each(|(index, (start, end))| self.count(*index, start, end));
+            Statement::For(index, start, end, _) => _ = self.count(*index, start, end),
+            Statement::Nested(level, bounds, nested) => {
+                let index = |(index, (start, end)): (&Var, &(Expr, Expr))| (start.ty, self.count(*index, start, end));
+                let indices: Vec<(Scalar, NodeId)> = nested.indices.iter().zip(bounds).map(index).collect();
+                self.loops.push(NestedLoop { level: *level, indices });
             }
             _ => {}
         }
@@ -181,10 +167,12 @@ impl Survey<'_> {
         self.values[var.0] = Some(self.terms.opaque(range));
     }
 
-    fn count(&mut self, index: Var, start: &Expr, end: &Expr) {
+    /// Gives the range of a loop's index.
+    fn count(&mut self, index: Var, start: &Expr, end: &Expr) -> NodeId {
         let span: Node = Node::Span(self.range(start), self.range(end));
         let range: NodeId = self.terms.node(span);
         self.values[index.0] = Some(self.terms.opaque(range));
+        range
     }
 
     fn locate(&mut self, locate: &Locate) {

@@ -59,19 +59,6 @@ pub(super) struct Native<'a, C> {
 // SAFETY: any thread may read a capture, and the variant says how threads share the written views.
 unsafe impl<C> Sync for Native<'_, C> {}
 
-/// Follows the layout of the views that have the policy's rank. One that is written counts double.
-pub(super) fn first_index_is_fastest(launch: &Launch<'_>) -> bool {
-    let rank: usize = launch.domain.rank;
-    let vote = |view: &ViewArgument<'_>| {
-        let strides =
-            || view.strides.iter().zip(view.shape).filter(|&(_, &extent)| extent > 1).map(|(&stride, _)| stride);
-        strides().next_back().cmp(&strides().next()) as i32
-    };
-    let views =
-        launch.arguments.views.iter().zip(&launch.plan.program.views).filter(|(view, _)| view.shape.len() >= rank);
-    rank > 1 && views.map(|(view, parameter)| vote(view) << u8::from(parameter.written)).sum::<i32>() > 0
-}
-
 fn choose(launch: &Launch<'_>, reversed: bool) -> Variant {
     let analysis: &Analysis = &launch.plan.analysis;
     let is_dense = |view: &ViewArgument<'_>| {

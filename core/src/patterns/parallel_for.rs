@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Code;
-use super::native::{Native, Task, Variant, first_index_is_fastest};
+use super::native::{Native, Task, Variant};
 use crate::backend::{Domain, Launch, NativeFor, PrivateCopy};
 use crate::lower::Pattern;
 use crate::policy::{Point, runs};
@@ -46,7 +46,7 @@ impl Space {
     ) -> Result<()> {
         let captures: (Kernel<P::Index, (), B>,) = (kernel,);
         let mut launch: Launch<'_> = self.prepare(label, policy, &captures, Pattern::For)?;
-        (launch.overwrites, launch.domain.reversed) = (whole, first_index_is_fastest(&launch));
+        (launch.overwrites, launch.domain.reversed) = (whole, launch.first_index_is_fastest());
         // SAFETY: the kernel holds the borrows, and `prepare` has checked where its views are.
         unsafe { self.dispatch(&launch, Code::For(&Native::new(&launch, &captures))) }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Code;
 use super::band::{Band, BandFold};
-use super::native::{Native, Task, Variant, first_index_is_fastest};
+use super::native::{Native, Task, Variant};
 use super::pending::Pending;
 use super::tile::Tile;
 use crate::backend::{Domain, Launch, NativeReduce, Type};
@@ -84,7 +84,7 @@ impl Space {
         captures: &Captures<P::Index, T, B, R, S>,
     ) -> Result<Option<R::Output>> {
         let launch: Launch<'_> = self.prepare(label, policy, captures, Pattern::Reduce(Folding::of::<R, T>()))?;
-        let in_bands: bool = has_bands::<P::Index, R::State>() && first_index_is_fastest(&launch);
+        let in_bands: bool = has_bands::<P::Index, R::State>() && launch.first_index_is_fastest();
         let reduction: Pending<'_, _, R::Output> = Pending::new(Native::with_order(&launch, captures, in_bands));
         // SAFETY: the kernels hold the borrows, and `prepare` has checked where their views are.
         unsafe { self.dispatch(&launch, Code::Reduce(&reduction))? };
