@@ -3,7 +3,7 @@
 use std::alloc::Layout;
 use std::ffi::c_void;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use einkorn_core::backend::{
     Backend, Graph, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Sort, Status, Storage,
@@ -24,6 +24,8 @@ pub(crate) struct Handle {
     pub(crate) queue: usize,
     /// Tells whose launch a fault was.
     pub(crate) identity: u64,
+    /// The direction of its last `parallel_for` of a size that alternates.
+    pub(crate) went_forward: AtomicBool,
 }
 
 fn address(pointer: *mut u8) -> Address {
@@ -33,7 +35,7 @@ fn address(pointer: *mut u8) -> Address {
 impl Handle {
     pub(crate) fn new(device: &'static Device, queue: usize) -> Self {
         static MADE: AtomicU64 = AtomicU64::new(0);
-        Self { device, queue, identity: MADE.fetch_add(1, Ordering::Relaxed) }
+        Self { device, queue, identity: MADE.fetch_add(1, Ordering::Relaxed), went_forward: false.into() }
     }
 
     /// Queues a copy into `to`, from another view or from the host.

@@ -36,6 +36,10 @@ pub(crate) const NARROW_SCAN_BLOCKS: u32 = 6;
 /// A nested loop over at most this many lanes is taken to be short.
 pub(crate) const SHORT_LOOP_LANES: usize = 32;
 
+/// Launches run forwards and backwards in turn, unless they fill the card so many times over that its cache
+/// holds little of their data.
+pub(crate) const MOST_ALTERNATING_WAVES: u64 = 64;
+
 /// A block spans at most this many indices of a box's fastest axis.
 pub(crate) const WIDEST_ROW: u64 = 128;
 /// Warps start at a multiple of this in rows that are at least `WIDEST_ROW` long.

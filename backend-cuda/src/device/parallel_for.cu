@@ -15,11 +15,18 @@ template <int EACH, int UNROLL, class Start> EK_INLINE void take_items(Index fir
     else complete(start(Careful(), first));
 }
 
+// Blocks start in the order of their numbers. With `backward`, the first of them takes the last of the work.
+struct Order {
+    Size backward;
+
+    EK_INLINE Index block() const { return backward ? gridDim.x - 1 - blockIdx.x : blockIdx.x; }
+};
+
 // Each block takes `span` items at a time.
-struct Line { Size first, count, span; };
+struct Line { Order order; Size first, count, span; };
 
 template <int EACH, int UNROLL, class Start> EK_INLINE void parallel_for(const Line& line, Start start) {
-    grid_strided(blockIdx.x * line.span, line.count, line.span, [&](Index base) {
+    grid_strided(line.order.block() * line.span, line.count, line.span, [&](Index base) {
         const auto item = [&](auto guard, auto k) { return start(guard, Point<1>{{line.first + k}}); };
         take_items<EACH, UNROLL>(base + threadIdx.x, lesser<Index>(base + line.span, line.count), THREADS, item);
     });
@@ -30,11 +37,11 @@ template <int EACH, int UNROLL, class Start> EK_INLINE void parallel_for(const L
 struct Axis { Size first, extent, lead, shift; Divisor tiles; };
 
 // The axes go from the fastest to the slowest. Along that, each thread takes `planes` indices in a row.
-template <int RANK, bool FIRST_IS_FASTEST> struct Box { Size tiles, planes; Axis axes[RANK]; };
+template <int RANK, bool FIRST_IS_FASTEST> struct Box { Order order; Size tiles, planes; Axis axes[RANK]; };
 
 template <int EACH, int UNROLL, int RANK, bool FIRST_IS_FASTEST, class Start>
 EK_INLINE void parallel_for(const Box<RANK, FIRST_IS_FASTEST>& box, Start start) {
-    grid_strided(blockIdx.x, box.tiles, 1, [&](Index rest) {
+    grid_strided(box.order.block(), box.tiles, 1, [&](Index rest) {
         Point<RANK> point;
         Index planes = EACH > 1 ? box.planes : Index(1);
         u32 thread = threadIdx.x;

@@ -1,5 +1,7 @@
 //! `parallel_for`.
 
+use std::sync::atomic::Ordering;
+
 use einkorn_core::Result;
 use einkorn_core::backend::{Domain, Launch, Scatter};
 use smallvec::{SmallVec, smallvec};
@@ -42,6 +44,9 @@ pub(crate) unsafe fn parallel_for(handle: &Handle, launch: &Launch<'_>, draft: O
     let each: u64 = if domain.count >= resident * unroll as u64 { unroll as u64 } else { 1 };
     let (mut work, mut blocks): (Work, u64) =
         if domain.rank > 1 { in_boxes(domain, threads, each) } else { in_line(domain, threads, each) };
+    // What the last such launch touched last is still in the cache, so this one starts from that end.
+    let alternates: bool = (resident..=resident * tuning::MOST_ALTERNATING_WAVES).contains(&domain.count);
+    work.insert(0, (alternates && handle.went_forward.fetch_not(Ordering::Relaxed)).into());
     let shared_bytes: usize = privatise(&mut call, &mut work, resident / u64::from(threads));
     if shared_bytes != 0 {
         call.variant.resident_blocks = if unroll > 1 { tuning::RESIDENT_THREADS as u32 / threads } else { 1 };
@@ -54,13 +59,13 @@ pub(crate) unsafe fn parallel_for(handle: &Handle, launch: &Launch<'_>, draft: O
     call.run(draft, &work, start, |_| {})
 }
 
-/// `ek::Line`, and its number of blocks.
+/// `ek::Line` after its order, and its number of blocks.
 fn in_line(domain: &Domain, threads: u32, each: u64) -> (Work, u64) {
     let span: u64 = u64::from(threads) * each;
     (smallvec![domain.first[0], domain.count, span], domain.count.div_ceil(span))
 }
 
-/// `ek::Box`, and its number of blocks.
+/// `ek::Box` after its order, and its number of blocks.
 fn in_boxes(domain: &Domain, threads: u32, each: u64) -> (Work, u64) {
     let (mut work, mut tiles, mut threads): (Work, u64, u64) = (smallvec![0, 1], 1, threads.into());
     for place in 0..domain.rank {
