@@ -62,12 +62,15 @@ pub(crate) const SMALL_TEAM_THREADS: usize = 128;
 pub(crate) const SMALL_TEAM_SHARED_BYTES: usize = 24 << 10;
 /// A team runs on fewer threads than it has only if its states are no larger than this.
 pub(crate) const MOST_PACKED_BYTES: usize = 16;
-/// It runs on one warp if each of its own threads would have at most this many items.
+/// The threads that a team can be packed onto if its loops have at most 32 items. Each is a compilation.
+pub(crate) const PACKED_THREADS: [usize; 3] = [1, 4, 8];
+/// A team of 64 or 128 is packed onto a warp if each of its threads would have at most this many items.
 pub(crate) const MOST_PACKED_TURNS: usize = 4;
-/// A league is sparse if it has at most one in this many of the threads that the card holds, and a loop
-/// gives each this many items. That loop is unrolled this much.
+/// A league is sparse if it has at most one in this many of the threads that the card holds.
 pub(crate) const SPARSE_SHARE: u64 = 4;
+/// A nested loop is long if it can give each thread this many items.
 pub(crate) const LONG_LOOP_TURNS: usize = 256;
+/// A sparse league with a long loop is unrolled this much.
 pub(crate) const SPARSE_UNROLL: usize = 32;
 /// A kernel is compiled for each of its first few arrangements of scratch, and once more for all others.
 pub(crate) const COMPILED_ARRANGEMENTS: usize = 2;

@@ -5,7 +5,7 @@ extern __shared__ __align__(16) unsigned char ek_shared[];
 namespace ek {
 
 // The host defines `Index`, which is `u32` if that holds every index and offset of the launch, and if not `u64`.
-// This is one in a word of the parameters.
+// A `Size` is an `Index` in the low bits of a 64-bit parameter.
 struct __align__(8) Size {
     Index value;
 
@@ -37,7 +37,7 @@ struct Divisor {
     Size value;
     u64 reciprocal;
 
-    // Leaves the quotient in `rest`.
+    // Leaves the quotient in `rest`. A divisor of 32 bits has a reciprocal unless it is 1.
     EK_INLINE Index take_from(Index& rest) const {
         const Index whole = rest;
         if (reciprocal != 0 && whole == u32(whole)) rest = __umul64hi(u32(whole), reciprocal);
@@ -46,8 +46,8 @@ struct Divisor {
     }
 };
 
-// Calls `take` with each number below `end` that falls to this block, whose first is `first`. Unless the
-// host defines STRIDES as true, the grid is large enough for that to be the only one.
+// Calls `take` with `first`, and with STRIDES also with each later number below `end` that falls to this block.
+// Without it the host launches a block for each, and the caller sees to it that `first` is below `end`.
 template <class Take> EK_INLINE void grid_strided(Index first, Index end, Index step, Take take) {
     if constexpr (STRIDES) {
 #pragma unroll 1
@@ -105,7 +105,8 @@ EK_INLINE void batch(bool& sound, u64 first, u32 step, Has has, Start& start, Ta
 }
 
 // Gives `take` the results of items `k`, `k + step` and so on, in order. SHORT is for loops of which most are
-// shorter than a batch. With it or with no batches, each result comes with its turn, modulo UNROLL or more.
+// shorter than a batch. Each result comes with a turn. With SHORT, that is its count modulo any divisor of UNROLL,
+// and with an UNROLL of 1 it is its count.
 template <int UNROLL, bool SHORT, class Start, class Take>
 EK_INLINE void strided(Index k, Index end, u32 step, Start start, Take take) {
     if (k >= end) return;

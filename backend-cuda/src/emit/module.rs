@@ -150,8 +150,9 @@ impl Emitter<'_> {
         for placed in self.variant.placed.iter().filter(|placed| self.variant.views[placed.view].home == Home::Local) {
             let bytes: usize = placed.shape.iter().product::<usize>() * self.program.views[placed.view].element_bytes;
             let name: String = self.view_name(placed.view);
-            self.line(&format!("u64 {name}_words[{}] = {{}};", bytes.div_ceil(8)));
-            self.line(&format!("unsigned char* const {name}_own = (unsigned char*){name}_words;"));
+            self.line(&format!("alignas(8) unsigned char {name}_bytes[{bytes}] = {{}};"));
+            // A stage copies what it names, so it must name a pointer.
+            self.line(&format!("unsigned char* const {name}_own = {name}_bytes;"));
         }
         self.inside(Lockstep::of("team"), |this| {
             this.lockstep.by_all = has_scratch;

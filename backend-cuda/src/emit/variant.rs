@@ -1,4 +1,4 @@
-//! What a module is compiled for, besides its kernel. No captured number is among it.
+//! What a module is compiled for, besides its kernel. Captured numbers can steer it only among a few choices.
 
 use einkorn_core::backend::TeamShape;
 use smallvec::SmallVec;

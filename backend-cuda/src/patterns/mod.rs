@@ -16,7 +16,7 @@ pub(crate) use parallel_scan::parallel_scan;
 pub(crate) use replay::record;
 pub(crate) use sort::sort;
 
-/// The most blocks in a grid. Kernels stride over the rest.
+/// The most blocks in a grid. A launch with more items is never narrow, so its blocks stride over the rest.
 const MOST_BLOCKS: u64 = i32::MAX as u64;
 
 /// `ek::Divisor`.

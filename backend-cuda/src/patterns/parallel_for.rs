@@ -53,7 +53,7 @@ pub(crate) unsafe fn parallel_for(handle: &Handle, launch: &Launch<'_>, draft: O
         blocks = blocks.min(resident / u64::from(threads));
     }
     let start = |launcher: &mut Launcher<'_, '_>| {
-        // SAFETY: the caller's promise, and blocks stride over the work, however many there are.
+        // SAFETY: the caller's promise, and each part of the work has a block, unless the variant strides.
         unsafe { launcher.launch(launcher.module.main, blocks, threads, shared_bytes) }
     };
     call.run(draft, &work, start, |_| {})

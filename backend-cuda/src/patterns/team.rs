@@ -72,7 +72,7 @@ impl League {
         let words = [self.size, teams.start, teams.end].into_iter().chain(sizes.map(|size| size as u64)).chain([spill]);
         launcher.work()[offset..].iter_mut().zip(words).for_each(|(place, word)| *place = word);
         let blocks: u64 = (teams.end - teams.start).div_ceil(teams_in_block as u64).min(self.most_blocks);
-        // SAFETY: the caller's promise, and blocks stride over the teams.
+        // SAFETY: the caller's promise, and each team has a place in a block, unless the variant strides.
         unsafe { launcher.launch(launcher.module.main, blocks, self.threads, teams_in_block * shared.bytes) }
     }
 }
@@ -86,7 +86,8 @@ fn packing(call: &Call<'_, '_>) -> Option<Packing> {
     match team_size {
         _ if vector_length != 1 || !Profile::of(call.launch.plan).can_pack => None,
         2.. if items <= team_size.min(WARP) => {
-            Some(Packing { threads: items.div_ceil(ROLES).next_power_of_two(), roles: ROLES })
+            let threads: usize = tuning::PACKED_THREADS.into_iter().find(|threads| threads * ROLES >= items)?;
+            Some(Packing { threads, roles: ROLES })
         }
         64 | 128 if items <= team_size * tuning::MOST_PACKED_TURNS => {
             Some(Packing { threads: WARP, roles: team_size / WARP })
@@ -95,8 +96,8 @@ fn packing(call: &Call<'_, '_>) -> Option<Packing> {
     }
 }
 
-/// Whether a block of `lanes` threads has a loop that is known to be long. Bounds from memory reach `u32::MAX`.
+/// Whether a block of `lanes` threads has a loop that is known to be long. Most bounds from memory reach `i32::MAX`.
 fn has_long_loops(call: &Call<'_, '_>, lanes: usize) -> bool {
     (WARP + 1..=tuning::THREADS as usize).contains(&lanes)
-        && ((lanes * tuning::LONG_LOOP_TURNS) as u64..u32::MAX.into()).contains(&call.reach.most_items)
+        && ((lanes * tuning::LONG_LOOP_TURNS) as u64..i32::MAX as u64).contains(&call.reach.most_items)
 }
