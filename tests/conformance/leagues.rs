@@ -1,4 +1,4 @@
-//! Many teams with short loops, and few with long ones. A GPU runs each in a way of its own.
+//! Many teams with short loops, few with long ones, and loops of constant length. A GPU runs each in a way of its own.
 
 use einkorn::prelude::*;
 
@@ -54,6 +54,24 @@ on_every_space! {
         }))?;
         assert_same(&rows.to_vec()?, (0..teams * 10).map(|at| 128 + at % 10), ());
         assert_eq!(total, teams * 1325 * 50);
+    }
+
+    // The 48 threads cover whole rows of the first two boxes, and not of the last.
+    fn loops_of_constant_length_keep_their_points_and_their_order(space) {
+        let x = View::from_vec(space, "x", [40, 40, 40], Random(22).floats(64_000))?;
+        let found = space.parallel_map("boxes", league(1, (48, 1)), kernel!(|team| [
+            team.parallel_reduce(TeamThreadRange([3..15, 5..21]), Sum, |[i, j]| x[[0, i, j]]),
+            team.parallel_reduce(TeamThreadRange([1..13, 2..5, 7..11]), Sum, |at| x[at]),
+            team.parallel_reduce(TeamThreadRange([2..8, 1..33]), Sum, |[i, j]| x[[0, i, j]]),
+        ]))?;
+        let parts = [(0..1, 3..15, 5..21), (1..13, 2..5, 7..11), (0..1, 2..8, 1..33)];
+        assert_eq!(found.to_vec()?, [parts.map(|part| in_lanes(&x.slice(part).unwrap().to_vec().unwrap(), 48))]);
+
+        let at = View::from_fn(space, "at", [12, 16], |at| usize::from(at == [7, 3]) * 99)?;
+        let outcome = space.parallel_reduce("gather", league(1, (48, 1)), Sum, kernel!(|team| {
+            team.parallel_reduce(TeamThreadRange([0..12, 0..16]), Sum, |point| x[[0, 0, at[point]]])
+        }));
+        assert_faults(space, outcome, &["`x`", "[0, 0, 99]"]);
     }
 
     fn a_fault_in_a_short_loop_is_found(space) {

@@ -107,14 +107,30 @@ template <int RANK> struct Bounds {
 
 template <class T> EK_INLINE Index extent(T start, T end) { return start < end ? Index(end) - Index(start) : 0; }
 
+// How a nested loop compares with a batch for each lane. A WHOLE one has constant bounds, and is exactly that long.
+enum class Length { SHORT, LONG, WHOLE };
+
 // A nested loop that LANES lanes share out, each of which is STRIDE threads of the group. In a packed team
 // each of them plays ROLES of the lanes that set the order of a reduction: every LANESth, from its own.
-template <u32 LANES, u32 STRIDE, u32 ROLES, int UNROLL, bool SHORT> struct Nested {
+template <u32 LANES, u32 STRIDE, u32 ROLES, int UNROLL, Length LENGTH> struct Nested {
     template <class Group, int RANK, class Start, class Take>
     static EK_INLINE void each(const Group& group, const Bounds<RANK>& bounds, Start& start, Take take) {
         const u32 lane = group.rank() / STRIDE;
         const auto item = [&](auto guard, auto k) { return start(guard, bounds.point(k)); };
-        if (lane < LANES) strided<UNROLL, SHORT>(lane, bounds.count(), LANES, item, take);
+        if (lane >= LANES) return;
+        if constexpr (LENGTH == Length::WHOLE && UNROLL > 1) {
+            // If the lanes cover whole rows, a lane's items differ only in their first index.
+            const Index row = bounds.count() / bounds.extent[0];
+            const auto ahead = [&](auto guard, u64 distance) {
+                Point<RANK> point = bounds.point(LANES % row == 0 ? lane : lane + Index(distance));
+                if (LANES % row == 0) point.index[0] += distance / row;
+                return start(guard, point);
+            };
+            bool sound = true;
+            batch<UNROLL>(sound, 0, LANES, [](u32) { return true; }, ahead, take);
+            if (sound) return;
+        }
+        strided<LENGTH == Length::WHOLE ? 1 : UNROLL, LENGTH == Length::SHORT>(lane, bounds.count(), LANES, item, take);
     }
 
     template <class Group, int RANK, class Start>

@@ -164,8 +164,11 @@ impl Emitter<'_> {
         let state: String = parallel.fold.as_ref().map(|fold| self.state_type(fold)).unwrap_or_default();
         parallel.fold.iter().for_each(|fold| self.reducer(fold, &state));
 
-        let mut is_short: bool = lanes <= tuning::SHORT_LOOP_LANES;
-        let most: usize = if is_short { tuning::SHORT_UNROLL } else { self.variant.unroll };
+        let (mut length, most): (&str, usize) = if lanes <= tuning::SHORT_LOOP_LANES {
+            ("SHORT", tuning::SHORT_UNROLL)
+        } else {
+            ("LONG", self.variant.unroll)
+        };
         let roles: usize = self.variant.packing.filter(|_| level != Level::Vector).map_or(1, |packing| packing.roles);
         let was_in_item: bool = self.in_thread_item;
         self.in_thread_item |= level == Level::Thread;
@@ -181,10 +184,10 @@ impl Emitter<'_> {
         self.in_thread_item = was_in_item;
         if let Some(turns) = whole_turns(self.program, parallel, bounds, lanes).filter(|_| scan.is_none() && roles == 1)
         {
-            (unroll, is_short) = (unrolled(turns), false);
+            (unroll, length) = (unrolled(turns), "WHOLE");
         }
 
-        let pattern: String = format!("ek::Nested<{lanes}, {stride}, {roles}, {unroll}, {is_short}>");
+        let pattern: String = format!("ek::Nested<{lanes}, {stride}, {roles}, {unroll}, ek::Length::{length}>");
         match &parallel.fold {
             None => self.line(&format!("{pattern}::parallel_for({group}, bounds, {body});")),
             Some(fold) => {
