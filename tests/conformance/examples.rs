@@ -209,6 +209,39 @@ on_every_space! {
         assert_eq!(space.parallel_reduce("widest", 0..n, MaxLoc, kernel!(|r| (matrix.row_len(r), r)))?, Some((22, 22)));
     }
 
+    fn algorithms_iterators_and_flow(space) {
+        let (space, n, a) = (space.clone(), 3, 2.0);
+        let mut keys = View::from_slice(&space, "keys", [n], &[2.5, -1.0, 0.5])?;
+        let mut values = View::from_slice(&space, "values", [n], &[7u32, 8, 9])?;
+        let mut counts = View::from_slice(&space, "counts", [n], &[4u32, 0, 3])?;
+        let x = View::from_slice(&space, "x", [n], &[1.0, 2.0, 3.0])?;
+        let y = View::from_slice(&space, "y", [n], &[0.5; 3])?;
+
+        einkorn::algorithms::sort(&mut keys)?;                     // -0 before +0, and every NaN last
+        einkorn::algorithms::sort_by_key(&mut keys, &mut values)?; // stable
+        let total = einkorn::algorithms::exclusive_scan(&mut counts, Sum)?; // in place
+        let energy = x.par_iter().map(kernel!(|v| v * v)).sum()?;  // lazy: one launch, nothing stored between
+
+        let flow = einkorn::flow::Flow::new();
+        let token = flow.token();
+        {
+            let points = 3; // gone before the task runs; the task owns its copy
+            flow.task("check", &einkorn::cpu(), token.read(), move |space, ()| {
+                space.parallel_for("check", 0..40, kernel!(|_| assert!(points == 3)))
+            });
+        }
+        let (x, y) = (flow.data(x), flow.data(y)); // the flow owns the views, and moves them to where a task runs
+        flow.task("axpy", &space, (x.read(), y.read_write()), move |space, (x, y)| {
+            space.parallel_for("axpy", 0..n, kernel!(|i| y[i] += a * x[i]))
+        });
+        flow.finalize()?; // tasks are `'static + Send`; the outcome is that of running them in order
+        let y: View<f64, 1> = y.into_view()?;
+
+        assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![-1.0, 0.5, 2.5], vec![7, 8, 9]));
+        assert_eq!((counts.to_vec()?, total, energy), (vec![0, 4, 4], 7, 14.0));
+        assert_eq!(y.to_vec()?, [2.5, 4.5, 6.5]);
+    }
+
     fn captures_go_by_field(space) {
         let v = View::from_slice(space, "v", [3], &[1.0, 2.0, 3.0])?;
         let mut flow = Flow { u: View::zeros(space, "u", [3])?, v, dt: 0.5 };
