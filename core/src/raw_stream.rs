@@ -107,7 +107,7 @@ impl<'a> RawStream<'a> {
     ///
     /// # Errors
     ///
-    /// If the view is in other memory, or is poisoned.
+    /// If the view is in other memory, is poisoned, or is a struct of arrays.
     pub fn read<T: Element, const N: usize>(&mut self, view: &'a ViewRef<T, N>) -> Result<*const T> {
         self.register(view, Usage::Read).map(<*mut T>::cast_const)
     }
@@ -116,7 +116,7 @@ impl<'a> RawStream<'a> {
     ///
     /// # Errors
     ///
-    /// If the view is in other memory, or is poisoned.
+    /// If the view is in other memory, is poisoned, or is a struct of arrays.
     pub fn write<T: Element, const N: usize>(&mut self, view: &'a mut ViewRef<T, N>) -> Result<*mut T> {
         self.register(view, Usage::Write)
     }
@@ -127,6 +127,12 @@ impl<'a> RawStream<'a> {
         if space.backend().memory() != self.space.backend().memory() {
             let (label, there, here) = (&status.label, space.name(), self.space.name());
             return Err(Error::invalid(format!("view `{label}` is on `{there}`, and the stream is on `{here}`")));
+        }
+        if view.is_soa() {
+            let label = &status.label;
+            return Err(Error::invalid(format!(
+                "view `{label}` is a struct of arrays; copy it with `to_layout` first"
+            )));
         }
         self.space.backend().order_foreign_work(&[(status, usage)])?;
         self.views.push((status, usage));

@@ -36,7 +36,7 @@ impl Printer<'_, '_> {
     fn program(&mut self) -> fmt::Result {
         let program = self.program;
         for (number, view) in program.views.iter().enumerate() {
-            let flags = [(view.scratch, ", scratch"), (view.written, ", written")];
+            let flags = [(view.is_split, ", split"), (view.scratch, ", scratch"), (view.written, ", written")];
             let flags: String = flags.iter().filter(|(is_set, _)| *is_set).map(|(_, text)| *text).collect();
             let (name, rank, bytes) = (view.name, view.rank, view.element_bytes);
             self.line(&format!("view{number} {name:?}: rank {rank}, elements of {bytes} bytes{flags}"))?;

@@ -74,6 +74,8 @@ pub struct ViewParameter {
     pub rank: usize,
     /// The size of one element.
     pub element_bytes: usize,
+    /// Whether its elements are only the first parts of larger ones: see [`split_elements`](crate::passes::split_elements).
+    pub is_split: bool,
     /// Whether it is a team's scratch, which starts as zeros in each team.
     pub scratch: bool,
     /// Whether the program may write it. Nothing else writes a view during a launch.
@@ -83,7 +85,7 @@ pub struct ViewParameter {
 impl ViewParameter {
     /// A view that is only read.
     pub fn new(name: &'static str, rank: usize, element_bytes: usize) -> Self {
-        Self { name, rank, element_bytes, scratch: false, written: false }
+        Self { name, rank, element_bytes, is_split: false, scratch: false, written: false }
     }
 }
 

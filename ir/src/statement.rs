@@ -189,7 +189,8 @@ pub struct Location {
     pub view: usize,
     /// The variable that a [`Locate`] in this view has set.
     pub element: Var,
-    /// The scalar's offset in the element, as a `u64`. The whole scalar is inside the element.
+    /// The scalar's offset in the element, as a `u64`. The whole scalar is inside the element, unless the view
+    /// [is split](crate::ViewParameter::is_split).
     pub byte: Expr,
 }
 

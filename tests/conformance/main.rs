@@ -40,6 +40,7 @@ mod scan_order;
 mod scans;
 mod scratch;
 mod shapes;
+mod soa;
 mod spaces;
 mod subviews;
 mod teams;

@@ -58,6 +58,7 @@ impl Emitter<'_> {
         };
         let is_dense = self.known.strides[view] == [Some(1)] && self.program.views[view].element_bytes == ty.bytes();
         self.streams(view)
+            && !self.program.views[view].is_split
             && is_dense
             && ty.bits() >= 32
             && outer.scan().is_some_and(|scan| scan.body.iter().any(is_own))

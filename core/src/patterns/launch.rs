@@ -36,12 +36,13 @@ impl Space {
         label: &'a str,
         domain: Result<Domain, String>,
         plan: &'static Result<Plan, String>,
-        arguments: Arguments<'a>,
+        mut arguments: Arguments<'a>,
         pattern: &ParallelPattern,
     ) -> Result<Launch<'a>> {
         let refuse = |kind: ErrorKind, reason: &str| Error::new(kind, format!("cannot launch `{label}`: {reason}"));
         let domain = domain.map_err(|reason| refuse(ErrorKind::InvalidInput, &reason))?;
         let plan = plan.as_ref().map_err(|reason| refuse(ErrorKind::Unsupported, reason))?;
+        let plan = plan.for_layouts(&mut arguments);
         plan.dump(label)?;
         for (number, view) in arguments.views.iter().enumerate() {
             if let Some(storage) =

@@ -80,6 +80,7 @@ impl Recorder {
                 None => self.storages.push((storage, if written { Usage::Write } else { Usage::Read })),
             }
         }
+        store.arguments.push_pitches();
         let (label, arguments) = (&*self.heap.alloc_str(launch.label), store.arguments);
         // A replay is checked for poison as a whole, so no single step may clear a view's poison.
         let launch = Launch { label, arguments, write_usage: Usage::Write, ..*launch };

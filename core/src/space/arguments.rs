@@ -4,7 +4,7 @@ use std::alloc::Layout;
 
 use smallvec::SmallVec;
 
-use super::Storage;
+use super::{Soa, Storage};
 
 #[derive(Default)]
 pub struct Arguments<'a> {
@@ -17,6 +17,12 @@ impl Arguments<'_> {
     #[inline]
     pub fn push(&mut self, word: u64) {
         self.words.push(word);
+    }
+
+    /// Appends the pitch of each struct of arrays, which is where a plan for those views looks for it.
+    #[inline]
+    pub(crate) fn push_pitches(&mut self) {
+        self.words.extend(self.views.iter().filter_map(|view| Some(view.soa()?.pitch as u64)));
     }
 
     /// Appends zeros in place of the fields of a variant that an enum does not hold.
@@ -47,6 +53,27 @@ impl<'a> ViewArgument<'a> {
         match self.backing {
             Backing::Storage(storage) => Some(storage),
             Backing::Scratch { .. } => None,
+        }
+    }
+
+    pub fn soa(&self) -> Option<Soa> {
+        self.storage()?.soa
+    }
+
+    /// The distance from `data` to a byte of the element at `offset`. `element_bytes` counts unless it is a struct of
+    /// arrays.
+    pub fn byte_at(&self, element_bytes: usize, offset: usize, byte: usize) -> usize {
+        match self.soa() {
+            Some(Soa { part_bytes, pitch, .. }) => offset * part_bytes + byte / part_bytes * pitch + byte % part_bytes,
+            None => offset * element_bytes + byte,
+        }
+    }
+
+    /// The bytes from the first to the last, with any gaps.
+    pub fn span_bytes(&self, element_bytes: usize) -> usize {
+        match self.soa() {
+            Some(soa) if self.span() != 0 => self.span() * soa.part_bytes + (soa.parts - 1) * soa.pitch,
+            _ => self.span() * element_bytes,
         }
     }
 

@@ -137,7 +137,7 @@ pub struct Region<'a> {
 impl Region<'_> {
     /// How work that sets every byte of this region uses the region's view.
     pub fn write_usage(&self) -> Usage {
-        if self.bytes == self.storage.layout.size() { Usage::Overwrite } else { Usage::Write }
+        if self.bytes == self.storage.used_bytes() { Usage::Overwrite } else { Usage::Write }
     }
 
     /// Poisons the region's view, if `error` is a fault that kept its new contents from being computed.

@@ -70,8 +70,8 @@ impl<'a> Launch<'a> {
         let argument = &self.arguments.views[view];
         let per_thread = matches!(argument.backing, Backing::Scratch { per_thread: true, .. });
         let Summed { ty, depth } = self.plan.analysis.exact(view, per_thread).filter(|_| !self.fast_math)?;
-        let elements = argument.span() * if per_thread { self.domain.team.team_size } else { 1 };
-        Some(Sum { view, ty, depth, len: elements * (self.plan.program.views[view].element_bytes / ty.bytes()) })
+        let numbers = argument.span_bytes(self.plan.program.views[view].element_bytes) / ty.bytes();
+        Some(Sum { view, ty, depth, len: numbers * if per_thread { self.domain.team.team_size } else { 1 } })
     }
 
     /// The error of a launch whose exact sums do not fit in memory.
@@ -85,7 +85,7 @@ impl<'a> Launch<'a> {
         scattered.filter(|&(view, _)| self.sum(view).is_none()).map(|(view, ty)| {
             let argument = &self.arguments.views[view];
             let count = argument.count() * (self.plan.program.views[view].element_bytes / ty.bytes());
-            (count != 0 && argument.span() == argument.count()).then_some(Scatter {
+            (count != 0 && argument.span() == argument.count() && argument.soa().is_none()).then_some(Scatter {
                 view,
                 ty,
                 data: argument.data,

@@ -19,6 +19,7 @@ mod poison;
 mod profile;
 pub(crate) mod recording;
 mod scratch;
+mod soa;
 mod sort;
 mod storage;
 
@@ -41,6 +42,7 @@ pub use native::{
 pub use plan::{Plan, with_deep_stack};
 pub use poison::{Usage, check_poison, poison};
 pub use scratch::ScratchMemory;
+pub use soa::Soa;
 pub use sort::Sort;
 pub(crate) use storage::count;
 pub use storage::{Status, Storage};

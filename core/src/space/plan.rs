@@ -3,12 +3,13 @@
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{LazyLock, OnceLock, PoisonError, RwLock};
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError, RwLock};
 
 use einkorn_frontend::{Answers, Argument, Lowered, ParallelPattern, Type, lower};
-use einkorn_ir::{Analysis, Cause, Program, Report, passes};
+use einkorn_ir::passes::{self, Split};
+use einkorn_ir::{Analysis, Cause, Program, Report};
 
-use super::dump;
+use super::{Arguments, dump};
 
 const NO_ROOM_FOR_SUMS: &str = "out of memory: too many elements have terms that cancel over hundreds of bits, so their \
                                 sums are not exact. Add to a smaller part of the view in each launch, or launch on \
@@ -42,6 +43,8 @@ pub struct Plan {
     assumptions: Vec<(fn() -> Answers, Answers)>,
     /// The kernel's plan for other answers.
     alternative: OnceLock<Outcome>,
+    /// The kernel's plans for launches in which some views are structs of arrays.
+    split: Mutex<Vec<(Vec<Split>, &'static Plan)>>,
 }
 
 type Outcome = &'static Result<Plan, String>;
@@ -91,6 +94,40 @@ impl Plan {
     fn new(captures: &Type, argument: Argument, pattern: ParallelPattern) -> Result<Self, String> {
         let Lowered { mut program, elements, assumptions, stack_bytes } = lower(captures, argument, pattern)?;
         passes::run(&mut program);
+        Ok(Self { assumptions, ..Self::of(program, elements, stack_bytes) })
+    }
+
+    /// The plan for these arguments, which differs from this one if a view is a struct of arrays. The arguments get the
+    /// words that it needs.
+    #[inline]
+    pub(crate) fn for_layouts(&'static self, arguments: &mut Arguments<'_>) -> &'static Self {
+        let first_pitch = arguments.words.len();
+        arguments.push_pitches();
+        if arguments.words.len() == first_pitch { self } else { self.with_splits(arguments, first_pitch) }
+    }
+
+    fn with_splits(&self, arguments: &Arguments<'_>, first_pitch: usize) -> &'static Self {
+        let views = arguments.views.iter().enumerate().filter_map(|(view, argument)| Some((view, argument.soa()?)));
+        let splits = (views.zip(first_pitch..)).map(|((view, soa), pitch_word)| Split {
+            view,
+            part_bytes: soa.part_bytes,
+            pitch_word,
+        });
+        let mut known = self.split.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, plan)) = known.iter().find(|(known, _)| known.iter().copied().eq(splits.clone())) {
+            return plan;
+        }
+        let plan = with_deep_stack(|| {
+            let mut program = self.program.clone();
+            program.reports.truncate(self.sums_report.unwrap_or(usize::MAX));
+            splits.clone().for_each(|split| passes::split_elements(&mut program, split));
+            Self::of(program, self.elements.clone(), self.stack_bytes)
+        });
+        known.push_mut((splits.collect(), Box::leak(Box::new(plan)))).1
+    }
+
+    /// The plan of a program that has been through the passes.
+    fn of(mut program: Program, elements: Vec<Type>, stack_bytes: usize) -> Self {
         let analysis = Analysis::of(&program);
         let is_of_sum =
             |report: &&Report| matches!(report.cause, Cause::ViewIndex(view) if analysis.exact(view, true).is_some());
@@ -99,8 +136,8 @@ impl Plan {
             program.reports.push(Report { location, cause: Cause::Fixed(NO_ROOM_FOR_SUMS), words: 0 });
             program.reports.len() - 1
         });
-        let (is_dumped, cpu_cache, device_cache, alternative) = Default::default();
-        Ok(Self {
+        let (is_dumped, cpu_cache, device_cache, assumptions, alternative, split) = Default::default();
+        Self {
             analysis,
             sums_report,
             program,
@@ -111,7 +148,8 @@ impl Plan {
             stack_bytes,
             assumptions,
             alternative,
-        })
+            split,
+        }
     }
 
     /// Runs some of the kernel's native code, on a stack that is large enough.

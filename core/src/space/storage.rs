@@ -4,7 +4,7 @@ use std::alloc::Layout;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use super::{AllocInit, profile, recording};
+use super::{AllocInit, Soa, profile, recording};
 use crate::{Error, ErrorKind, Result, Space};
 
 pub struct Storage {
@@ -14,6 +14,8 @@ pub struct Storage {
     pub layout: Layout,
     /// The number of elements.
     pub(crate) count: usize,
+    /// How the elements are cut up, if they are stored as a struct of arrays.
+    pub soa: Option<Soa>,
     pub status: Arc<Status>,
     /// What owns the memory, if the backend does not.
     adopted: Option<Box<dyn Send + Sync>>,
@@ -69,10 +71,14 @@ impl Storage {
         label: &str,
         shape: &[usize],
         element: Layout,
+        soa: Option<Soa>,
         init: AllocInit,
     ) -> Result<Arc<Self>> {
         recording::forbid(|| format!("the making of view `{label}`"))?;
-        let layout = Self::layout_for(label, shape, element)?;
+        let layout = match soa {
+            Some(Soa { parts, pitch, .. }) => Self::layout_for(label, &[parts, pitch], Layout::new::<u8>())?,
+            None => Self::layout_for(label, shape, element)?,
+        };
         let status = Status::new(label);
         let data = match layout.size() {
             0 => std::ptr::without_provenance_mut(layout.align()),
@@ -82,7 +88,8 @@ impl Storage {
                 Error::new(ErrorKind::OutOfMemory, message)
             })?,
         };
-        Ok(Self::new(space, data, layout, count(shape).expect("`layout_for` has checked the size"), status, None))
+        let count = count(shape).expect("`layout_for` has checked the size");
+        Ok(Self::new(space, data, layout, count, soa, status, None))
     }
 
     /// Takes over `owner`, which keeps the elements of `shape` at `data`. Their size does not overflow.
@@ -95,7 +102,7 @@ impl Storage {
     ) -> Arc<Self> {
         let count = count(shape).expect("its size does not overflow");
         let (layout, status) = (Layout::array::<T>(count).expect("its size does not overflow"), Status::new(label));
-        Self::new(space, data.cast(), layout, count, status, Some(owner))
+        Self::new(space, data.cast(), layout, count, None, status, Some(owner))
     }
 
     fn new(
@@ -103,11 +110,18 @@ impl Storage {
         data: *mut u8,
         layout: Layout,
         count: usize,
+        soa: Option<Soa>,
         status: Arc<Status>,
         adopted: Option<Box<dyn Send + Sync>>,
     ) -> Arc<Self> {
         profile::allocated(space.name(), layout.size());
-        Arc::new_cyclic(|this| Self { space: space.clone(), data, layout, count, status, adopted, this: this.clone() })
+        let space = space.clone();
+        Arc::new_cyclic(|this| Self { space, data, layout, count, soa, status, adopted, this: this.clone() })
+    }
+
+    /// The bytes of all its elements, without the gaps between the arrays of a struct of arrays.
+    pub(crate) fn used_bytes(&self) -> usize {
+        self.soa.map_or(self.layout.size(), |soa| self.count * soa.parts * soa.part_bytes)
     }
 
     /// Another `Arc` of this storage.

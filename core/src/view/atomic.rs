@@ -4,6 +4,7 @@ use einkorn_frontend::Intrinsic;
 use einkorn_ir::{AtomicOp, BinaryOp};
 use num_complex::Complex;
 
+use super::relaxed_copy::Shared;
 use super::{Element, OfValue, ViewAccess, ViewIndex, ViewRef};
 use crate::fault::Site;
 use crate::library::{Integer, Number, NumberMethods, Real};
@@ -21,14 +22,14 @@ pub trait AddInPlace: Copy {
     ///
     /// # Safety
     ///
-    /// The element at `offset` is one of that view's, and may be written.
-    unsafe fn add_exactly(data: *mut u8, offset: usize, addend: Self) -> bool;
+    /// `place` is in an element of that view, and may be written.
+    unsafe fn add_exactly(data: *mut u8, place: Shared, addend: Self) -> bool;
 
     /// # Safety
     ///
     /// `place` is valid and aligned. If `shared`, other threads reach it only through atomics, and otherwise not at
     /// all.
-    unsafe fn add_in_place(place: *mut Self, addend: Self, shared: bool) -> Self;
+    unsafe fn add_in_place(place: Shared, addend: Self, shared: bool) -> Self;
 }
 
 #[function(builtin)]
@@ -47,13 +48,15 @@ impl<T: Real> Addend for Complex<T> {
 
 impl<T: Number> AddInPlace for T {
     #[inline(always)]
-    unsafe fn add_exactly(data: *mut u8, offset: usize, addend: T) -> bool {
+    unsafe fn add_exactly(data: *mut u8, place: Shared, addend: T) -> bool {
+        let offset = (place.at(0).addr() - data.addr()) / size_of::<T>();
         // SAFETY: the caller's promise.
         !T::IS_INTEGER && unsafe { exact::add(data, T::SCALAR, offset, addend.cast_to()) }
     }
 
     #[inline(always)]
-    unsafe fn add_in_place(place: *mut T, addend: T, shared: bool) -> T {
+    unsafe fn add_in_place(place: Shared, addend: T, shared: bool) -> T {
+        let place = place.at(0).cast::<T>();
         // SAFETY: the caller's promise.
         unsafe {
             if shared && T::IS_INTEGER {
@@ -67,19 +70,16 @@ impl<T: Number> AddInPlace for T {
 
 impl<T: Real> AddInPlace for Complex<T> {
     #[inline(always)]
-    unsafe fn add_exactly(data: *mut u8, offset: usize, addend: Self) -> bool {
+    unsafe fn add_exactly(data: *mut u8, place: Shared, addend: Self) -> bool {
         // SAFETY: the caller's promise covers both parts.
-        unsafe { T::add_exactly(data, 2 * offset, addend.re) && T::add_exactly(data, 2 * offset + 1, addend.im) }
+        unsafe { T::add_exactly(data, place, addend.re) && T::add_exactly(data, place.after::<T>(), addend.im) }
     }
 
     #[inline(always)]
-    unsafe fn add_in_place(place: *mut Self, addend: Self, shared: bool) -> Self {
+    unsafe fn add_in_place(place: Shared, addend: Self, shared: bool) -> Self {
         // SAFETY: the caller's promise covers both parts.
         unsafe {
-            Self::new(
-                T::add_in_place(&raw mut (*place).re, addend.re, shared),
-                T::add_in_place(&raw mut (*place).im, addend.im, shared),
-            )
+            Self::new(T::add_in_place(place, addend.re, shared), T::add_in_place(place.after::<T>(), addend.im, shared))
         }
     }
 }
@@ -124,18 +124,20 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     where
         T: AddInPlace,
     {
-        let offset = self.raw.offset(site, index.into_array());
+        let place = Shared::element(self.raw.locate::<T>(site, index.into_array()), self.raw.pitch::<T>());
         // SAFETY: invariants 1 and 3.
-        if unsafe { T::add_exactly(self.raw.data, offset, value) } {
+        if unsafe { T::add_exactly(self.raw.data, place, value) } {
             // Sums are exact only where the old value is ignored.
             value
         } else {
-            let (data, shared) = match self.raw.access {
-                ViewAccess::Atomic { scatter_copy: Some(copy) } => (copy.as_ptr(), false),
-                access => (self.raw.data, access.is_atomic()),
+            let (element, shared) = match self.raw.access {
+                ViewAccess::Atomic { scatter_copy: Some(copy) } => {
+                    (copy.as_ptr().wrapping_add(place.element.addr() - self.raw.data.addr()), false)
+                }
+                access => (place.element, access.is_atomic()),
             };
             // SAFETY: invariants 1, 5 and 6.
-            unsafe { T::add_in_place(data.cast::<T>().add(offset), value, shared) }
+            unsafe { T::add_in_place(Shared { element, ..place }, value, shared) }
         }
     }
 

@@ -5,9 +5,10 @@
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
+use std::num::NonZero;
 use std::ops::{Deref, DerefMut};
 
-use super::relaxed_copy::{self, Numbers, OfElement, OfValue};
+use super::relaxed_copy::{self, Numbers, OfElement, OfValue, Shared};
 use crate::Value;
 use crate::fault::{self, Site};
 
@@ -16,25 +17,30 @@ const LARGEST_ALWAYS_COPIED: usize = 16;
 /// Points at a `T`, which is an element of type `E` or a part of one. So a `T` is plain data, whatever its bounds.
 pub struct Cursor<'a, T, E = T> {
     place: Place<'a, T>,
-    /// The bytes before it in the element.
-    offset: usize,
     element: PhantomData<E>,
 }
 
 pub struct CursorMut<'a, T, E = T>(Cursor<'a, T, E>, PhantomData<&'a mut T>);
 
 struct Place<'a, T> {
-    data: *mut T,
-    is_atomic: bool,
+    shared: Shared,
+    /// Whether it must be copied a number at a time, since others may write it or its parts lie apart.
+    by_numbers: bool,
     borrow: PhantomData<&'a T>,
 }
 
 impl<T> Place<'_, T> {
+    /// The whole value, unless it goes `by_numbers`.
+    #[inline(always)]
+    fn data(&self) -> *mut T {
+        self.shared.element.wrapping_add(self.shared.offset).cast()
+    }
+
     /// A small value is copied from any view. That spares the optimiser a branch at each use, which adds up in a long
     /// kernel.
     #[inline(always)]
     fn is_copied(&self) -> bool {
-        if const { size_of::<T>() <= LARGEST_ALWAYS_COPIED } { true } else { self.is_atomic }
+        if const { size_of::<T>() <= LARGEST_ALWAYS_COPIED } { true } else { self.by_numbers }
     }
 
     /// The result is initialised if the place `is_copied`.
@@ -45,7 +51,7 @@ impl<T> Place<'_, T> {
         }
         // SAFETY: invariants 1, 3 and 5.
         MaybeUninit::new(unsafe {
-            if self.is_atomic { relaxed_copy::load(self.data, numbers) } else { self.data.read() }
+            if self.by_numbers { relaxed_copy::load(self.shared, numbers) } else { self.data().read() }
         })
     }
 
@@ -58,7 +64,11 @@ impl<T> Place<'_, T> {
     unsafe fn store(&self, numbers: impl Numbers<T>, value: T, before: Option<&T>) {
         // SAFETY: the caller's promise, and invariants 1, 3 and 5.
         unsafe {
-            if self.is_atomic { relaxed_copy::store(self.data, numbers, value, before) } else { self.data.write(value) }
+            if self.by_numbers {
+                relaxed_copy::store(self.shared, numbers, value, before)
+            } else {
+                self.data().write(value)
+            }
         }
     }
 }
@@ -66,11 +76,12 @@ impl<T> Place<'_, T> {
 impl<T> Cursor<'_, T> {
     /// # Safety
     ///
-    /// `data` is an element of a view that is borrowed for as long as the cursor lives, and `is_atomic` is true if the
-    /// view's access is.
+    /// `data` is an element of a view that is borrowed for as long as the cursor lives, `pitch` is the view's, and
+    /// `is_atomic` is true if the view's access is.
     #[inline(always)]
-    pub(super) unsafe fn new(data: *mut T, is_atomic: bool) -> Self {
-        Self { place: Place { data, is_atomic, borrow: PhantomData }, offset: 0, element: PhantomData }
+    pub(super) unsafe fn new(data: *mut T, pitch: Option<NonZero<usize>>, is_atomic: bool) -> Self {
+        let (shared, by_numbers) = (Shared::element(data, pitch), is_atomic || pitch.is_some());
+        Self { place: Place { shared, by_numbers, borrow: PhantomData }, element: PhantomData }
     }
 }
 
@@ -82,15 +93,15 @@ impl<'a, T, E> Cursor<'a, T, E> {
 
     #[inline(always)]
     fn part<F>(&self, offset: usize) -> Cursor<'a, F, E> {
-        let (data, is_atomic) = (self.place.data.wrapping_byte_add(offset).cast(), self.place.is_atomic);
-        let place = Place { data, is_atomic, borrow: PhantomData };
-        Cursor { place, offset: self.offset.wrapping_add(offset), element: PhantomData }
+        let Place { shared, by_numbers, .. } = self.place;
+        let shared = Shared { offset: shared.offset.wrapping_add(offset), ..shared };
+        Cursor { place: Place { shared, by_numbers, borrow: PhantomData }, element: PhantomData }
     }
 
     /// For a part that is not known to be a `Value`.
     #[inline(always)]
     pub(crate) fn numbers(&self) -> OfElement<E> {
-        OfElement { offset: self.offset, element: PhantomData }
+        OfElement { offset: self.place.shared.offset, element: PhantomData }
     }
 
     #[inline]
@@ -174,7 +185,7 @@ impl<T> Deref for Loaded<'_, T> {
     #[inline(always)]
     fn deref(&self) -> &T {
         // SAFETY: the invariant of `copy`, or else invariants 1, 3 and 5.
-        unsafe { if self.place.is_copied() { self.copy.assume_init_ref() } else { &*self.place.data } }
+        unsafe { if self.place.is_copied() { self.copy.assume_init_ref() } else { &*self.place.data() } }
     }
 }
 
@@ -194,7 +205,7 @@ impl<T, N: Numbers<T>> Deref for Borrowed<'_, T, N> {
     #[inline(always)]
     fn deref(&self) -> &T {
         // SAFETY: the invariant of `copy`, or else invariants 1, 3 and 5.
-        unsafe { if self.place.is_copied() { self.copy.assume_init_ref() } else { &*self.place.data } }
+        unsafe { if self.place.is_copied() { self.copy.assume_init_ref() } else { &*self.place.data() } }
     }
 }
 
@@ -202,7 +213,7 @@ impl<T, N: Numbers<T>> DerefMut for Borrowed<'_, T, N> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
         // SAFETY: the invariant of `copy`, or else invariants 1, 3 and 5.
-        unsafe { if self.place.is_copied() { self.copy.assume_init_mut() } else { &mut *self.place.data } }
+        unsafe { if self.place.is_copied() { self.copy.assume_init_mut() } else { &mut *self.place.data() } }
     }
 }
 

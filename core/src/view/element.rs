@@ -51,8 +51,9 @@ impl<const N: usize> ViewIndex<N> for [usize; N] {
 impl<T: Element, const N: usize> ViewRef<T, N> {
     #[inline]
     pub fn __at(&self, site: Site, index: impl ViewIndex<N>) -> Cursor<'_, T> {
+        let element = self.raw.locate(site, index.into_array());
         // SAFETY: the place is an element of this view, which the cursor borrows.
-        unsafe { Cursor::new(self.raw.locate(site, index.into_array()), self.raw.access.is_atomic()) }
+        unsafe { Cursor::new(element, self.raw.pitch::<T>(), self.raw.access.is_atomic()) }
     }
 
     #[inline]

@@ -70,8 +70,14 @@ impl<T: Element, const N: usize> ForeignView<T, N> {
         let storage = Storage::adopt(space, label, &shape, data, Box::new(()));
         // Another stream waits for a view's last write, so the lender's work counts as one.
         space.backend().order_foreign_work(&[(&storage.status, Usage::Write)])?;
-        let raw =
-            RawView { data: data.cast(), shape, strides, storage: Arc::as_ptr(&storage), access: ViewAccess::Host };
+        let raw = RawView {
+            data: data.cast(),
+            shape,
+            strides,
+            pitch: None,
+            storage: Arc::as_ptr(&storage),
+            access: ViewAccess::Host,
+        };
         Ok(Self { raw, storage, element: PhantomData })
     }
 

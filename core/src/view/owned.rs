@@ -1,6 +1,7 @@
 //! The view that owns its memory.
 
 use std::marker::PhantomData;
+use std::num::NonZero;
 use std::sync::Arc;
 
 use super::raw::RawView;
@@ -43,7 +44,7 @@ impl<T: Element, const N: usize> View<T, N> {
         layout: Layout,
         init: AllocInit,
     ) -> Result<Self> {
-        let owner = Storage::allocate(space, label, &shape, std::alloc::Layout::new::<T>(), init)?;
+        let owner = Storage::allocate(space, label, &shape, std::alloc::Layout::new::<T>(), None, init)?;
         Ok(Self::over(owner, shape, layout))
     }
 
@@ -54,6 +55,7 @@ impl<T: Element, const N: usize> View<T, N> {
             data: owner.data,
             shape,
             strides: layout.strides(shape),
+            pitch: owner.soa.and_then(|soa| NonZero::new(soa.pitch)),
             storage: Arc::as_ptr(&owner),
             access: ViewAccess::Host,
         };
@@ -194,7 +196,8 @@ impl<T: Element, const N: usize> View<T, N> {
     ///
     /// As for [`zeros`](Self::zeros), or if the view is poisoned. On an error the view is unchanged.
     pub fn resize(&mut self, shape: [usize; N]) -> Result<()> {
-        let mut resized = Self::zeros_with_layout(self.space(), self.label(), shape, self.layout)?;
+        let allocate = if self.is_soa() { Self::allocate_soa } else { Self::allocate };
+        let mut resized = allocate(self.space(), self.label(), shape, self.layout, AllocInit::Zeroed)?;
         let both = std::array::from_fn(|dimension| 0..shape[dimension].min(self.extent(dimension)));
         resized.slice_mut(both.clone())?.copy_from(&*self.slice(both)?)?;
         *self = resized;

@@ -1,5 +1,8 @@
 //! A view's header: where its elements are, and how this thread may reach them.
 
+use std::num::NonZero;
+
+use super::soa::{has_parts, part_bytes};
 use crate::capture::{NO_THREAD, ViewAccess};
 use crate::fault::{self, Site};
 use crate::space::Storage;
@@ -10,6 +13,8 @@ pub(crate) struct RawView<const N: usize> {
     pub(crate) shape: [usize; N],
     /// The strides, in elements.
     pub(crate) strides: [usize; N],
+    /// For a struct of arrays, the distance in bytes between the parts of an element.
+    pub(crate) pitch: Option<NonZero<usize>>,
     /// Null for scratch.
     pub(crate) storage: *const Storage,
     pub(crate) access: ViewAccess,
@@ -24,14 +29,33 @@ unsafe impl<const N: usize> Sync for RawView<N> {}
 impl<const N: usize> RawView<N> {
     /// The `len` elements of a contiguous view, in a row.
     pub(crate) fn flattened(&self, len: usize) -> RawView<1> {
-        RawView { data: self.data, shape: [len], strides: [1], storage: self.storage, access: ViewAccess::Host }
+        RawView {
+            data: self.data,
+            shape: [len],
+            strides: [1],
+            pitch: self.pitch,
+            storage: self.storage,
+            access: ViewAccess::Host,
+        }
     }
 
-    /// The element at `index`.
+    /// The pitch, in a form that is a constant for elements of one part.
+    #[inline(always)]
+    pub(crate) fn pitch<T>(&self) -> Option<NonZero<usize>> {
+        if const { has_parts::<T>() } { self.pitch } else { None }
+    }
+
+    /// The bytes that a stride of 1 stands for.
+    #[inline(always)]
+    pub(crate) fn step<T>(&self) -> usize {
+        if self.pitch::<T>().is_some() { part_bytes::<T>() } else { size_of::<T>() }
+    }
+
+    /// The first part of the element at `index`.
     #[inline(always)]
     pub(crate) fn locate<T>(&self, site: Site, index: [usize; N]) -> *mut T {
         // SAFETY: invariant 1.
-        unsafe { self.data.cast::<T>().add(self.offset(site, index)) }
+        unsafe { self.data.add(self.offset(site, index) * self.step::<T>()).cast() }
     }
 
     /// How many elements after the first the one at `index` is. An index that is out of bounds is a fault.

@@ -2,8 +2,10 @@
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
+use std::num::NonZero;
 use std::ops::Range;
 
+use super::soa::part_bytes;
 use crate::Value;
 use crate::capture::{Relaxed, ScalarVisitor};
 
@@ -51,9 +53,45 @@ impl<V: ScalarVisitor> ScalarVisitor for Within<'_, V> {
     }
 }
 
+/// A value in a view: an element, or something inside one.
+#[derive(Clone, Copy)]
+pub struct Shared {
+    /// The element's first byte.
+    pub(super) element: *mut u8,
+    /// The bytes before the value in an element that is in one piece.
+    pub(super) offset: usize,
+    /// The size of the element's parts, and the distance from each to the next.
+    pub(super) part_bytes: usize,
+    pub(super) pitch: usize,
+}
+
+impl Shared {
+    /// The element at `first`, of a view with this pitch.
+    #[inline(always)]
+    pub(super) fn element<T>(first: *mut T, pitch: Option<NonZero<usize>>) -> Self {
+        let part_bytes = const { part_bytes::<T>() };
+        let pitch = if let Some(pitch) = pitch { pitch.get() } else { part_bytes };
+        Self { element: first.cast(), offset: 0, part_bytes, pitch }
+    }
+
+    /// What follows a `T` at this place.
+    #[inline(always)]
+    pub(super) fn after<T>(self) -> Self {
+        Self { offset: self.offset + size_of::<T>(), ..self }
+    }
+
+    /// The byte at `offset` in the value.
+    #[inline(always)]
+    pub(super) fn at(self, offset: usize) -> *mut u8 {
+        let byte = self.offset.wrapping_add(offset);
+        let before = (byte / self.part_bytes).wrapping_mul(self.pitch);
+        self.element.wrapping_add(before.wrapping_add(byte % self.part_bytes))
+    }
+}
+
 /// Copies numbers between an element in a view and one on the stack.
 struct RelaxedCopy {
-    shared: *mut u8,
+    shared: Shared,
     local: *mut u8,
     stores: bool,
     /// If given, only numbers that differ from these are stored, so other fields are left alone.
@@ -65,7 +103,7 @@ impl ScalarVisitor for RelaxedCopy {
     fn visit<S: Relaxed>(&mut self, offset: usize) {
         // SAFETY: each pointer is to the same type, which has an `S` at this offset; and invariant 5.
         unsafe {
-            let (shared, local): (*mut S, *mut S) = (self.shared.add(offset).cast(), self.local.add(offset).cast());
+            let (shared, local): (*mut S, *mut S) = (self.shared.at(offset).cast(), self.local.add(offset).cast());
             match self.before {
                 _ if !self.stores => local.write(S::load_relaxed(shared)),
                 Some(before) if before.add(offset).cast::<S>().read().has_bits_of(local.read()) => {}
@@ -77,16 +115,11 @@ impl ScalarVisitor for RelaxedCopy {
 
 /// # Safety
 ///
-/// `shared` is an element of a view whose access is `Atomic`, or a part of one, and `numbers` are its own.
+/// `shared` is a `T` in a view that is borrowed, and `numbers` are its own.
 #[inline(always)]
-pub(super) unsafe fn load<T>(shared: *mut T, numbers: impl Numbers<T>) -> T {
+pub(super) unsafe fn load<T>(shared: Shared, numbers: impl Numbers<T>) -> T {
     let mut local: MaybeUninit<T> = MaybeUninit::uninit();
-    numbers.each(&mut RelaxedCopy {
-        shared: shared.cast(),
-        local: local.as_mut_ptr().cast(),
-        stores: false,
-        before: None,
-    });
+    numbers.each(&mut RelaxedCopy { shared, local: local.as_mut_ptr().cast(), stores: false, before: None });
     // SAFETY: every number in `local` has been written, and by invariant 4 any bits are valid.
     unsafe { local.assume_init() }
 }
@@ -95,7 +128,7 @@ pub(super) unsafe fn load<T>(shared: *mut T, numbers: impl Numbers<T>) -> T {
 ///
 /// The requirement of `load` holds, and the view is borrowed mutably.
 #[inline(always)]
-pub(super) unsafe fn store<T>(shared: *mut T, numbers: impl Numbers<T>, mut local: T, before: Option<&T>) {
+pub(super) unsafe fn store<T>(shared: Shared, numbers: impl Numbers<T>, mut local: T, before: Option<&T>) {
     let before = before.map(|before| std::ptr::from_ref(before).cast());
-    numbers.each(&mut RelaxedCopy { shared: shared.cast(), local: (&raw mut local).cast(), stores: true, before });
+    numbers.each(&mut RelaxedCopy { shared, local: (&raw mut local).cast(), stores: true, before });
 }

@@ -80,7 +80,11 @@ impl<T: Element, const N: usize> View<T, N> {
     /// If the number of elements differs, and for a copy as for [`to_space`](ViewRef::to_space).
     pub fn into_shape<const M: usize>(self, shape: [usize; M]) -> Result<View<T, M>> {
         self.require_count_of(shape)?;
-        let rows = if self.is_contiguous(Layout::Right) { self } else { self.to_layout(Layout::Right)? };
+        let rows = match Layout::Right.packs(self.shape(), self.strides()) {
+            true => self,
+            false if self.is_soa() => self.to_layout(Layout::Right)?.to_soa()?,
+            false => self.to_layout(Layout::Right)?,
+        };
         Ok(View::over(rows.owner, shape, Layout::Right))
     }
 }

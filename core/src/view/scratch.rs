@@ -52,7 +52,7 @@ impl<T: Element, const N: usize> Scratch<T, N> {
     pub fn per_team(shape: [usize; N]) -> Self {
         static MADE: AtomicU64 = AtomicU64::new(NO_IDENTITY + 1);
         let (data, storage, strides) = (std::ptr::null_mut(), std::ptr::null(), Layout::Right.strides(shape));
-        let raw = RawView { data, shape, strides, storage, access: ViewAccess::Host };
+        let raw = RawView { data, shape, strides, pitch: None, storage, access: ViewAccess::Host };
         let identity = MADE.fetch_add(1, Ordering::Relaxed);
         Self(ScratchHeader { raw, identity, per_thread: false, element: PhantomData })
     }

@@ -121,7 +121,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
                 rank += 1;
             }
         }
-        let skipped = if shape.contains(&0) { 0 } else { offset * size_of::<T>() };
+        let skipped = if shape.contains(&0) { 0 } else { offset * self.raw.step::<T>() };
         Ok(RawView { data: self.raw.data.wrapping_add(skipped), ..self.rearranged(shape, strides) })
     }
 
@@ -132,7 +132,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
 
     /// A header with this view's first element. The caller upholds invariants 1 and 2.
     pub(super) fn rearranged<const M: usize>(&self, shape: [usize; M], strides: [usize; M]) -> RawView<M> {
-        let RawView { data, storage, .. } = self.raw;
-        RawView { data, shape, strides, storage, access: ViewAccess::Host }
+        let RawView { data, pitch, storage, .. } = self.raw;
+        RawView { data, shape, strides, pitch, storage, access: ViewAccess::Host }
     }
 }

@@ -65,7 +65,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         Ok(elements)
     }
 
-    /// A copy in `space`, with the same label. The copy is column-major if this view is.
+    /// A copy in `space`, with the same label. The copy is column-major, or a struct of arrays, if this view is.
     ///
     /// ```
     /// use einkorn::prelude::*;
@@ -80,10 +80,10 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     /// As for [`copy_from`](Self::copy_from), or if `space` has no room.
     pub fn to_space(&self, space: &Space) -> Result<View<T, N>> {
         self.require_storage()?;
-        self.staged(space, self.dense_layout().unwrap_or_default())
+        if self.is_soa() { self.soa_in(space) } else { self.staged(space, self.dense_layout().unwrap_or_default()) }
     }
 
-    /// A copy with `layout`, in the same space and with the same label.
+    /// A copy with `layout`, in the same space and with the same label. It is never a struct of arrays.
     ///
     /// ```
     /// use einkorn::prelude::*;

@@ -100,9 +100,10 @@ impl<T, const N: usize> ViewRef<T, N> {
         self.raw.strides
     }
 
-    /// Whether the view's elements are next to each other in memory, in the order of `layout`.
+    /// Whether the view's elements are next to each other in memory, in the order of `layout`. Those of a
+    /// [struct of arrays](Self::to_soa) are not.
     pub fn is_contiguous(&self, layout: Layout) -> bool {
-        layout.packs(self.raw.shape, self.raw.strides)
+        self.raw.pitch.is_none() && layout.packs(self.raw.shape, self.raw.strides)
     }
 }
 

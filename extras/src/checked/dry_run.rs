@@ -72,8 +72,12 @@ unsafe fn undone<T>(launch: &Launch<'_>, run: impl FnOnce(&Launch<'_>) -> T) -> 
     // The gaps of a view are left alone, since another thread may be writing a subview that fills them.
     let elements = || {
         outputs::written_views(launch).flat_map(|written| {
-            let (data, bytes) = (written.view.data, written.element_bytes);
-            words::offsets(written.view).map(move |offset| (data.wrapping_add(offset * bytes), bytes))
+            // For a struct of arrays, that is the size of a part.
+            let (view, bytes) = (written.view, written.element_bytes);
+            let parts =
+                move |offset| (0..view.soa().map_or(1, |soa| soa.parts)).map(move |part| (offset, part * bytes));
+            let place = move |(offset, byte)| (view.data.wrapping_add(view.byte_at(bytes, offset, byte)), bytes);
+            words::offsets(view).flat_map(parts).map(place)
         })
     };
     let mut saved = Vec::new();

@@ -65,17 +65,17 @@ pub(super) unsafe fn each_word(
 ) -> Result<()> {
     // In host memory the gaps are not copied, since another thread may be writing a subview that fills them.
     let is_copied = storage.space.backend().memory() != Memory::Host && view.count() != 0;
-    let span = if is_copied { view.span() } else { 0 };
-    let mut copy: Vec<u8> = vec![0; span * element_bytes];
+    let mut copy: Vec<u8> = vec![0; if is_copied { view.span_bytes(element_bytes) } else { 0 }];
     // SAFETY: the span ends with the view's last element, and the copy has its size.
     unsafe {
         storage.space.backend().download(copy.as_mut_ptr(), Region { storage, data: view.data, bytes: copy.len() })?
     };
     let data: *const u8 = if is_copied { copy.as_ptr() } else { view.data };
-    for element in crate::words::offsets(view).map(|offset| offset * element_bytes) {
+    for offset in crate::words::offsets(view) {
         for part in parts {
+            let byte = view.byte_at(element_bytes, offset, part.offset);
             // SAFETY: the index is in the view's shape, and the part is in its element.
-            visit(canonical(part.ty, unsafe { crate::words::read(part.ty, data.add(element + part.offset)) }));
+            visit(canonical(part.ty, unsafe { crate::words::read(part.ty, data.add(byte)) }));
         }
     }
     Ok(())

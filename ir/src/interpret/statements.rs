@@ -181,7 +181,8 @@ impl<'a, H: Host> Interpreter<'a, H> {
     fn access(&mut self, at: &Location, ty: Scalar, kind: AccessKind, update: impl FnOnce(u64) -> u64) -> Flow<H, u64> {
         let (view, element, byte) = (at.view, self.elements[at.element.0], self.value(&at.byte) as usize);
         let room = self.program.views[view].element_bytes.checked_sub(ty.bytes());
-        assert!(room.is_some_and(|room| byte <= room), "an index into an element has been checked");
+        let is_inside = room.is_some_and(|room| byte <= room);
+        assert!(is_inside || self.program.views[view].is_split, "an index into an element has been checked");
         let access = Access { view, element, byte, ty, kind, will_repeat: self.will_repeat };
         self.host.access(&access, update).map_err(|error| Exit::Stop(Stop::Host(error)))
     }

@@ -4,6 +4,7 @@ mod cut_divisions;
 mod hide_counters;
 mod inline;
 mod remove_unused;
+mod split_elements;
 
 use crate::expr::{Kind, Query};
 use crate::program::{Function, Program};
@@ -13,6 +14,7 @@ pub use cut_divisions::cut_divisions;
 pub use hide_counters::hide_counters;
 pub use inline::inline;
 pub use remove_unused::remove_unused;
+pub use split_elements::{Split, split_elements};
 
 /// A function with more statements is not inlined, which bounds what each call can add to a program.
 const LARGEST_INLINED: usize = 256;

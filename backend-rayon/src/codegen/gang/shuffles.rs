@@ -121,8 +121,8 @@ impl GangWriter<'_, '_> {
         };
         let row_load = |(id, statement): (StatementId, &Statement)| {
             let Statement::Load { var, location } = statement else { return None };
-            let is_whole = self.ty(*var).is_float()
-                && self.ty(*var).bytes() == self.out.program.views[location.view].element_bytes;
+            let view = &self.out.program.views[location.view];
+            let is_whole = self.ty(*var).is_float() && self.ty(*var).bytes() == view.element_bytes && !view.is_split;
             Some((id, self.ty(*var), locate_of(location.element).filter(|locate| is_whole && walks_row(locate))?))
         };
         straight().filter_map(row_load).collect()
