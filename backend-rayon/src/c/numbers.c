@@ -22,6 +22,14 @@ typedef double f64;
 #define STREAM(pointer, value) __asm__ volatile("movnti %1, %0" : "=m"(*(pointer)) : "r"(value))
 // Keeps the compiler from vectorising the loop around it, which would only cost compile time.
 #define SCALAR __asm__ volatile("")
+// Hides that an f32 was rounded from an f64. If it is widened again, gcc 12's vectoriser drops both conversions.
+#if defined(__clang__)
+#define NARROWED(value) (value)
+#elif defined(__x86_64__)
+#define NARROWED(value) ({ __auto_type narrow = value; __asm__("" : "+x"(narrow)); narrow; })
+#else
+#define NARROWED(value) ({ __auto_type narrow = value; __asm__("" : "+m"(narrow)); narrow; })
+#endif
 
 f32 fabsf(f32), sqrtf(f32), floorf(f32), ceilf(f32), truncf(f32), rintf(f32);
 f32 fmodf(f32, f32), copysignf(f32, f32), fmaf(f32, f32, f32);

@@ -100,6 +100,10 @@ impl<'a> Dialect<'a> for Emitter<'a> {
         format!("{operation}_{ty}")
     }
 
+    fn narrowed(&self, cast: String) -> String {
+        format!("NARROWED({cast})")
+    }
+
     fn atomic(&self, view: usize, op: AtomicOp, ty: Scalar, pointer: &str, operands: &[String]) -> String {
         let is_in_adding_loop = |summed: Summed| self.entry.is_none() || summed.depth <= self.depth;
         if op == AtomicOp::Add && self.summed(view).is_some_and(is_in_adding_loop) {

@@ -69,6 +69,11 @@ pub trait Dialect<'a>: Sized {
     /// - `opaque`, which gives its operand.
     fn helper(&self, operation: &str, ty: Scalar) -> String;
 
+    /// The result of `cast`, which rounds an `f64` to an `f32`.
+    fn narrowed(&self, cast: String) -> String {
+        cast
+    }
+
     /// A value that the launch supplies.
     fn input(&self, input: Input) -> String;
 

@@ -136,6 +136,7 @@ impl GangWriter<'_, '_> {
                 (Scalar::U32, Scalar::F64) => format!("F64_OF_U32({value})"),
                 (Scalar::U64, Scalar::F64) => format!("F64_OF_64({value}, 0)"),
                 (Scalar::I64, Scalar::F64) => format!("F64_OF_64({value}, 0x1p63)"),
+                (Scalar::F64, Scalar::F32) => format!("NARROWED(CONVERT(vf32, {value}))"),
                 _ => format!("CONVERT(v{to}, {value})"),
             };
         }
