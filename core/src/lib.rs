@@ -43,7 +43,7 @@ mod space;
 pub mod support;
 mod view;
 
-use einkorn_macros::{self as macros, function, kernel};
+use einkorn_macros::{self as macros, function, kernel, remote};
 
 pub use capture::{Capture, ReadOnly, Value};
 pub use device::on_device;

@@ -18,6 +18,7 @@ macro_rules! operations {
                         a.recip(), a.signum(), a.copysign(b), a.div_euclid(b), a.rem_euclid(b), a.to_degrees(), a.to_radians(),
                         if b >= -1.0 { a.clamp(-1.0, b) } else { 0.0 }, $ty::from_bits(a.to_bits() ^ 1),
                         if a == b { a } else { a.min(b) }, if a == b { a } else { $ty::max(a, b) }, a.midpoint(b),
+                        a.next_up(), a.next_down(), (a..=b).into_inner().1,
                         $ty::MAX, $ty::MIN, $ty::MIN_POSITIVE, $ty::EPSILON, $ty::NEG_INFINITY, $ty::NAN, std::$ty::consts::E,
                     ])
                 }
@@ -83,7 +84,22 @@ fn error_functions(x: f64) -> [f64; 4] {
     [x.erf(), x.erfc(), (x as f32).erf() as f64, (x as f32).erfc() as f64]
 }
 
+#[einkorn::function]
+fn gammas(x: f64) -> [f64; 4] {
+    let (logarithm, sign) = x.ln_gamma();
+    [x.gamma(), f32::gamma(x as f32) as f64, logarithm, sign as f64]
+}
+
 on_every_space! {
+    fn gamma_function(space) {
+        let results = like_rust!(space, [5.0, -0.5, 1.05, -7.0, 1e300], |x| gammas(x));
+        let root = std::f64::consts::PI.sqrt();
+        assert_eq!(results[0][..2], [24.0, 24.0]);
+        let [gamma, _, logarithm, sign] = results[1];
+        assert!((gamma + 2.0 * root).abs() < 1e-15 && (logarithm - (2.0 * root).ln()).abs() < 1e-15 && sign == -1.0);
+        results
+    }
+
     fn error_function(space) {
         let results = like_rust!(space, [1.0, -0.25, 4.0, f64::INFINITY], |x| error_functions(x));
         let [erf, erfc, single, _] = results[0];

@@ -13,7 +13,7 @@ fn check<T: Real + einkorn::Element>(space: &Space) -> einkorn::Result<Vec<T>> {
     let (fast, ours) = (table::<T>(&space.with_fast_math().new_stream()?)?, table::<T>(space)?);
     for (place, (&fast, &ours)) in fast.iter().zip(&ours).enumerate() {
         let most = ours.abs() * T::epsilon() * T::from(8).unwrap();
-        assert!((fast - ours).abs() <= most, "function {}: {fast:e} against {ours:e}", place % 29);
+        assert!((fast - ours).abs() <= most, "function {}: {fast:e} against {ours:e}", place % 31);
     }
     // Two libraries never round 2,871 results alike, so this shows whose functions ran.
     assert_eq!(fast == ours, space.name() == "cpu");

@@ -4,7 +4,7 @@ use einkorn::prelude::*;
 use einkorn::random::Philox;
 
 #[einkorn::function]
-pub fn every_function<T: Real>(x: T) -> [T; 29] {
+pub fn every_function<T: Real>(x: T) -> [T; 31] {
     let (y, pair) = (x + T::one(), x.sin_cos());
     [
         x.exp(),
@@ -36,6 +36,8 @@ pub fn every_function<T: Real>(x: T) -> [T; 29] {
         x.atanh(),
         x.erf(),
         x.erfc(),
+        x.gamma(),
+        x.ln_gamma().0,
     ]
 }
 

@@ -90,6 +90,10 @@ def seams(name, form):
             return [small, 1, 1 / small]
         case "erf" | "erfc":
             return [0.5, 1, 3, 6, 9.2, 10.05, 26.55, 27.2, 28]
+        case "gamma":
+            return [2.0**-60, 0.25, 1, 2, 10, 35.04, 41.5, 171.62, 177.5, 200]
+        case "ln_gamma":
+            return [2.0**-60, 0.875, 1, 1.125, 1.875, 2, 2.125, 2.457, 2.7477, 10, 4.08e36, 2.55e305]
         case "cbrt":
             return [1, 2**0.5, 2, 4, 27]
     return []

@@ -11,12 +11,14 @@ from mpmath import (
     cos,
     erf,
     erfc,
+    euler,
     exp,
     expm1,
     floor,
     ldexp,
     log,
     log1p,
+    loggamma,
     mp,
     mpf,
     pi,
@@ -114,6 +116,38 @@ def trigonometric(kind, sine_terms, cosine_terms):
     ]  # fmt: skip
 
 
+def gamma():
+    def series(z):
+        x = 1 / sqrt(z)
+        return (loggamma(x) - (x - 0.5) * log(x) + x - log(2 * pi) / 2) * x
+
+    def near_zero(zero, slope, terms):
+        return [
+            split(
+                "f64", f"The slope of ln Γ at {zero}.",
+                slope, f"SLOPE_AT_{zero}", f"SLOPE_AT_{zero}_LOW",
+            ),
+            polynomial(
+                "f64", f"LN_GAMMA_AT_{zero}", f"ln Γ({zero} + t) = slope t + t² P(t)",
+                lambda t: (loggamma(zero + t) / t - slope) / t, lambda t: t**2 / loggamma(zero + t),
+                -0.125, 0.125, terms,
+            ),
+        ]  # fmt: skip
+
+    return [
+        split(
+            "f64", "(ln 2π - 1) / 2.",
+            (log(2 * pi) - 1) / 2, "STIRLING_OFFSET", "STIRLING_OFFSET_LOW",
+        ),
+        polynomial(
+            "f64", "STIRLING", "Γ(x) = exp((x - 1/2) (ln x - 1) + offset + P(1/x²) / x)",
+            series, sqrt, 0, 0.01, 7,
+        ),
+        *near_zero(1, -euler, 14),
+        *near_zero(2, 1 - euler, 11),
+    ]  # fmt: skip
+
+
 def double():
     def ln_tail(z):
         return (2 * atanh(sqrt(z) / 2) / sqrt(z) - 1) / z
@@ -161,6 +195,7 @@ def double():
             lambda t: scaled_erfc(t) - 0.625, lambda t: 1 / scaled_erfc(t),
             mpf(-2.5) / 3.5, mpf(25) / 31, 23,
         ),
+        *gamma(),
     ]  # fmt: skip
 
 

@@ -28,6 +28,14 @@ def power(x, y):
     return sign * bounded(mpmath.exp)(y * mpmath.log(abs(x)))
 
 
+def off_poles(function):
+    return lambda x: mpmath.nan if x < 0 and x == int(x) else function(x)
+
+
+def gamma(x):
+    return mpmath.gamma(min(x, FAR))
+
+
 FUNCTIONS = {
     "exp": bounded(mpmath.exp),
     "exp2": bounded(lambda x: 2**x),
@@ -55,6 +63,8 @@ FUNCTIONS = {
     "atanh": mpmath.atanh,
     "erf": bounded(mpmath.erf),
     "erfc": bounded(mpmath.erfc),
+    "gamma": off_poles(gamma),
+    "ln_gamma": off_poles(lambda x: mpmath.loggamma(x).real),
 }
 
 

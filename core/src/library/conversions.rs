@@ -1,11 +1,14 @@
 //! Conversions between values.
 
+use std::ops::RangeInclusive;
+
 use einkorn_frontend::Intrinsic;
 use num_complex::Complex;
 
+use super::iterators::inclusive_bounds;
 use super::mirrors;
 use super::numbers::{FloatFormat, Number, Primitive};
-use crate::{Value, function};
+use crate::{Value, function, remote};
 
 /// `as`, for generic code.
 #[function(builtin)]
@@ -47,6 +50,14 @@ pub trait NumCastMethod: FloatFormat {
 }
 
 impl<T: FloatFormat> NumCastMethod for T {}
+
+#[remote(pub trait InclusiveRangeMethods)]
+impl<T: Copy> RangeInclusive<T> {
+    fn into_inner(self) -> (T, T) {
+        let (start, last) = inclusive_bounds(&self);
+        (start, last)
+    }
+}
 
 /// A type whose `Clone` is known to make a plain copy. No macro can tell that of a user's type.
 #[diagnostic::on_unimplemented(

@@ -12,8 +12,8 @@ pub use std::ops::{
 
 pub use num_traits::{Float, FloatConst, One, ToPrimitive, Zero};
 
-/// Only kernels have these methods, so any other method of either name is the user's.
-pub trait ErrorFunction<T>: Sized {
+/// Only kernels have these methods, so any other method of such a name is the user's.
+pub trait SpecialFunctions<T>: Sized {
     fn erf(self) -> T {
         unreachable!("probes never run")
     }
@@ -21,7 +21,15 @@ pub trait ErrorFunction<T>: Sized {
     fn erfc(self) -> T {
         unreachable!("probes never run")
     }
+
+    fn gamma(self) -> T {
+        unreachable!("probes never run")
+    }
+
+    fn ln_gamma(self) -> (T, i32) {
+        unreachable!("probes never run")
+    }
 }
 
-impl<T: super::Real> ErrorFunction<T> for T {}
-impl<T: super::Real> ErrorFunction<T> for &T {}
+impl<T: super::Real> SpecialFunctions<T> for T {}
+impl<T: super::Real> SpecialFunctions<T> for &T {}

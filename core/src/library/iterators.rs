@@ -266,6 +266,6 @@ impl<T: Number> RangeMethods<T> for RangeInclusive<T> {
 
 #[function(builtin)]
 #[intrinsic(Intrinsic::Read)]
-fn inclusive_bounds<T: Copy>(range: &RangeInclusive<T>) -> (T, T) {
+pub(super) fn inclusive_bounds<T: Copy>(range: &RangeInclusive<T>) -> (T, T) {
     (*range.start(), *range.end())
 }

@@ -20,6 +20,7 @@ pub(crate) mod fused;
 mod integers;
 mod iterators;
 pub mod mirrors;
+mod neighbours;
 mod numbers;
 mod open_range;
 mod operators;
@@ -44,8 +45,8 @@ pub mod traits {
 
 pub mod methods {
     pub use super::arrays::{ArrayMethods as _, BorrowedMethods as _, SliceMethods as _};
-    pub use super::complex::ComplexMethods as _;
-    pub use super::conversions::{CloneMethod as _, IntoMethod as _};
+    pub use super::complex::{ComplexFunctions as _, ComplexMethods as _};
+    pub use super::conversions::{CloneMethod as _, InclusiveRangeMethods as _, IntoMethod as _};
     pub use super::floats::{FloatMethods as _, Floating as _};
     pub use super::integers::{IntegerMethods as _, SignedMethods as _, UnsignedMethods as _};
     pub use super::iterators::{
@@ -55,6 +56,7 @@ pub mod methods {
         Add as _, AddAssign as _, Default as _, Div as _, DivAssign as _, From as _, Mul as _, MulAssign as _,
         Neg as _, Not as _, PartialEq as _, PartialOrd as _, Rem as _, Sub as _, SubAssign as _,
     };
+    pub use super::neighbours::Neighbours as _;
     pub use super::numbers::{Identities as _, NumberMethods as _};
     pub use super::options::{BoolMethods as _, OptionMethods as _, OrderingMethods as _};
     pub use super::transcendental::Transcendental as _;

@@ -12,6 +12,7 @@ use num_traits::{AsPrimitive, Float, FloatConst, NumAssign, PrimInt, WrappingNeg
 use super::accumulator::{Accumulator, EstimateOfF32, EstimateOfF64, SumOfF32, SumOfF64, Wrapped};
 use super::conversions::NumCastMethod;
 use super::extremes;
+use super::neighbours::Neighbours;
 use super::transcendental::Transcendental;
 use crate::capture::Relaxed;
 use crate::fault::{self, Site};
@@ -99,7 +100,7 @@ pub trait Unsigned: Integer {}
 /// # Ok::<(), einkorn::Error>(())
 /// ```
 pub trait Real:
-    Float + FloatConst + NumAssign + Sum + Product + LowerExp + FloatFormat + Transcendental + NumCastMethod
+    Float + FloatConst + NumAssign + Sum + Product + LowerExp + FloatFormat + Transcendental + Neighbours + NumCastMethod
 {
 }
 

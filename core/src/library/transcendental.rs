@@ -15,6 +15,10 @@ macro_rules! transcendental {
             fn sin_cos(self) -> (Self, Self);
 
             fn log(self, base: Self) -> Self;
+
+            fn gamma(self) -> Self;
+
+            fn ln_gamma(self) -> (Self, i32);
         }
 
         /// Each function gives back `ours`, marked so that fast math can replace it by the vendor's function of that
@@ -51,6 +55,14 @@ macro_rules! transcendental {
 
             fn log(self, base: Self) -> Self {
                 self.ln() / base.ln()
+            }
+
+            fn gamma(self) -> Self {
+                $module::gamma(self)
+            }
+
+            fn ln_gamma(self) -> (Self, i32) {
+                $module::ln_gamma(self)
             }
         }
     };

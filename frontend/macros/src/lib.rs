@@ -10,6 +10,7 @@ mod grouping;
 mod hygiene;
 mod kernel;
 mod names;
+mod remote;
 
 use proc_macro::TokenStream;
 
@@ -21,6 +22,11 @@ pub fn kernel(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn function(arguments: TokenStream, item: TokenStream) -> TokenStream {
     function::expand(arguments.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn remote(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    remote::expand(arguments.into(), item.into()).into()
 }
 
 #[proc_macro_derive(Value)]

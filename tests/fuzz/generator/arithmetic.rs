@@ -118,7 +118,7 @@ impl Program {
             7 => format!("({left}.{}({}) + 0.0)", self.random.pick(&["min", "max"]), self.operand(ty, depth)),
             _ => {
                 let methods =
-                    ["abs", "sqrt", "floor", "ceil", "trunc", "round", "round_ties_even", "fract", "recip", "signum"];
+                    ["abs", "sqrt", "floor", "ceil", "trunc", "round", "round_ties_even", "fract", "recip", "signum", "next_up", "next_down"];
                 format!("{left}.{}()", self.random.pick(&methods))
             }
         }

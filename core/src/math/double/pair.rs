@@ -40,6 +40,13 @@ pub(super) fn plus(a: (f64, f64), b: f64) -> (f64, f64) {
     (high, low + a.1)
 }
 
+/// As [`plus`], for two pairs.
+#[function]
+pub(super) fn add(a: (f64, f64), b: (f64, f64)) -> (f64, f64) {
+    let (high, low) = plus(a, b.0);
+    (high, low + b.1)
+}
+
 #[function]
 pub(super) fn multiply(a: (f64, f64), b: (f64, f64)) -> (f64, f64) {
     let (high, low) = exact_product(a.0, b.0);

@@ -63,14 +63,14 @@ fn sine_in_quadrant(r: (f64, f64), quadrant: u64) -> f64 {
 
 /// `sin(r) - r.0`.
 #[function]
-fn sine_tail(r: (f64, f64)) -> f64 {
+pub(super) fn sine_tail(r: (f64, f64)) -> f64 {
     let square = r.0 * r.0;
     (r.0 * square).mul_add(horner(square, SIN), r.1)
 }
 
 /// Two terms whose sum is `cos(r)`, the larger first.
 #[function]
-fn cosine_parts(r: (f64, f64)) -> (f64, f64) {
+pub(super) fn cosine_parts(r: (f64, f64)) -> (f64, f64) {
     let square = r.0 * r.0;
     let (head, low) = cosine_lead(r);
     (head, (square * square).mul_add(horner(square, COS), low))

@@ -12,7 +12,13 @@ macro_rules! widened {
     )*};
 }
 
-widened!(exp_m1 ln_1p cbrt tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc);
+widened!(exp_m1 ln_1p cbrt tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc gamma);
+
+#[function]
+pub(crate) fn ln_gamma(x: f32) -> (f32, i32) {
+    let (value, sign) = double::ln_gamma(x as f64);
+    (value as f32, sign)
+}
 
 #[function]
 pub(crate) fn atan2(y: f32, x: f32) -> f32 {

@@ -14,11 +14,17 @@ fn measure(function: &Function, width: Width, row: &str) -> (f64, f64, f64) {
     };
     let truncated = width.value(words[words.len() - 1]);
     let result = function.call(width, x, y);
+    let dropped = thousandths.parse::<f64>().unwrap() / 1000.0;
+    // Near the zeros that `ln_gamma` has for negative arguments, the bound is in last places of a number just below 1.
+    if function.name == "ln_gamma" && width == Width::Double && x < 0.0 && truncated.abs() < 0.5 && !result.is_nan() {
+        let rest = (dropped * (truncated.abs().next_up() - truncated.abs())).copysign(truncated);
+        return ((result - truncated - rest).abs() / (0.5 * f64::EPSILON), x, y);
+    }
     if result.is_nan() || result.is_sign_negative() != truncated.is_sign_negative() {
         return (f64::INFINITY, x, y);
     }
     let places = (width.rank(result) - width.rank(truncated)) as f64;
-    ((places - thousandths.parse::<f64>().unwrap() / 1000.0).abs(), x, y)
+    ((places - dropped).abs(), x, y)
 }
 
 /// Prints the worst error of each section of the table, and returns how many sections there are.

@@ -58,7 +58,7 @@ macro_rules! entry {
     };
 }
 
-pub(super) static FUNCTIONS: [Function; 26] = [
+pub(super) static FUNCTIONS: [Function; 28] = [
     entry!(exp, 1.0),
     entry!(exp2, 1.0),
     entry!(exp_m1, 1.0),
@@ -85,4 +85,11 @@ pub(super) static FUNCTIONS: [Function; 26] = [
     entry!(atanh, 2.0),
     entry!(erf, 2.0),
     entry!(erfc, 2.0),
+    entry!(gamma, 2.0),
+    Function {
+        name: "ln_gamma",
+        bound: 2.0,
+        double: |x, _| double::ln_gamma(x).0,
+        single: |x, _| single::ln_gamma(x as f32).0,
+    },
 ];

@@ -48,6 +48,8 @@ fn zeros_and_infinities() {
         ("atanh", [0.0, -0.0, NAN, NAN]),
         ("erf", [0.0, -0.0, 1.0, -1.0]),
         ("erfc", [1.0, 1.0, 0.0, 2.0]),
+        ("gamma", [INF, -INF, INF, NAN]),
+        ("ln_gamma", [INF, INF, INF, INF]),
     ];
     for (name, results) in cases {
         for (x, expected) in [0.0, -0.0, INF, -INF].into_iter().zip(results) {
@@ -192,5 +194,29 @@ fn sin_cos_has_the_bits_of_sin_and_cos() {
         let x = x as f32;
         let (sin, cos) = single::sin_cos(x);
         assert_eq!([sin, cos].map(f32::to_bits), [single::sin(x), single::cos(x)].map(f32::to_bits));
+    }
+}
+
+#[test]
+fn gamma_of_whole_numbers() {
+    let mut factorial = 1.0;
+    for n in (1..=23).map(f64::from) {
+        check("gamma", n, 0.0, factorial);
+        factorial *= n;
+    }
+    for pole in [-1.0, -2.0, -171.0, -1e30] {
+        check("gamma", pole, 0.0, NAN);
+        check("ln_gamma", pole, 0.0, INF);
+    }
+    check("gamma", 172.0, 0.0, INF);
+    check("ln_gamma", 1.0, 0.0, 0.0);
+    check("ln_gamma", 2.0, 0.0, 0.0);
+}
+
+#[test]
+fn ln_gamma_gives_the_sign_of_gamma() {
+    for x in [0.0, -0.0, 1e-30, -1e-30, 0.5, 1.5, 300.0, -0.5, -1.5, -2.5, -3.01, -3.99, -300.5, -301.5] {
+        let sign = if double::gamma(x).is_sign_negative() { -1 } else { 1 };
+        assert_eq!((double::ln_gamma(x).1, single::ln_gamma(x as f32).1), (sign, sign), "{x}");
     }
 }

@@ -6,10 +6,11 @@ use std::thread;
 use super::catalogue::Function;
 use crate::math::single;
 
-// std's `erf` and `erfc` are unstable, but it links the C library that has them.
+// std's `erf`, `erfc` and `gamma` are unstable, but it links the C library that has them.
 unsafe extern "C" {
     safe fn erf(x: f64) -> f64;
     safe fn erfc(x: f64) -> f64;
+    safe fn tgamma(x: f64) -> f64;
 }
 
 /// The arguments of one sign that a thread takes at a time.
@@ -42,7 +43,7 @@ macro_rules! subjects {
     };
 }
 
-static SUBJECTS: [Subject; 22] = subjects! {
+static SUBJECTS: [Subject; 23] = subjects! {
     exp Neither f64::exp;
     exp2 Neither f64::exp2;
     exp_m1 Neither f64::exp_m1;
@@ -65,6 +66,7 @@ static SUBJECTS: [Subject; 22] = subjects! {
     atanh Odd f64::atanh;
     erf Odd |x| erf(x);
     erfc Neither |x| erfc(x);
+    gamma Neither |x| tgamma(x);
 };
 
 /// Runs `work` with the instructions that a kernel gets.

@@ -29,7 +29,7 @@ const OPTIONAL_TRAITS: [(&str, &str); 17] = [
     ("Float", "nan infinity neg_infinity neg_zero epsilon min_value max_value min_positive_value"),
     ("FloatConst", FLOAT_CONSTANTS),
     ("ToPrimitive", "to_f32 to_f64 to_i32 to_i64 to_isize to_u32 to_u64 to_usize"),
-    ("ErrorFunction", "erf erfc"),
+    ("SpecialFunctions", "erf erfc gamma ln_gamma"),
 ];
 
 pub(super) fn is_float_constant(name: &str) -> bool {
@@ -38,7 +38,7 @@ pub(super) fn is_float_constant(name: &str) -> bool {
 
 /// The methods that floats have for themselves, and that num-traits' `Float` lacks. On a `T: Real`, Rust would call a
 /// user's method of such a name, so a probe looks for one.
-const INHERENT_ONLY: &str = "div_euclid midpoint rem_euclid round_ties_even to_bits total_cmp";
+const INHERENT_ONLY: &str = "div_euclid midpoint next_down next_up rem_euclid round_ties_even to_bits total_cmp";
 /// The other functions of floats, which `Float::name` may mean.
 const OTHER_FLOAT_METHODS: &str = "abs acos acosh asin asinh atan atan2 atanh cbrt ceil clamp classify copysign cos cosh default \
                              exp exp2 exp_m1 floor fract from from_bits hypot is_finite is_infinite is_nan is_normal \
@@ -65,7 +65,7 @@ pub(super) fn rival_probe(method: &Ident, witness: &Ident) -> Option<TokenStream
     }
     let (name, operator) = (optional_trait(method)?, quote_spanned!(span=> .of_operator()));
     let (adjustment, calls) = match name.to_string().as_str() {
-        "ErrorFunction" => return Some(method::unclaimed(method, &quote_spanned!(span=> #witness.rival().if_real))),
+        "SpecialFunctions" => return Some(method::unclaimed(method, &quote_spanned!(span=> #witness.rival().if_real))),
         "One" | "Float" | "FloatConst" => return None,
         "Zero" if method == "zero" => return None,
         "Zero" | "ToPrimitive" => (None, quote_spanned!(span=> (*__number).#method();)),

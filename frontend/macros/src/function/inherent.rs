@@ -32,7 +32,7 @@ pub(super) struct Listed {
 }
 
 /// Whether it has parameters or bounds of its own, without which no path to it compiles.
-pub(super) fn is_generic(signature: &Signature) -> bool {
+pub(crate) fn is_generic(signature: &Signature) -> bool {
     signature.generics.where_clause.is_some()
         || signature.generics.params.iter().any(|parameter| !matches!(parameter, GenericParam::Lifetime(_)))
         || signature

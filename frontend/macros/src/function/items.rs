@@ -60,7 +60,7 @@ fn stands_for(attributes: &[Attribute]) -> syn::Result<Option<TokenStream>> {
     attributes.iter().find(|attribute| attribute.path().is_ident("stands_for")).map(Attribute::parse_args).transpose()
 }
 
-pub(super) fn impl_block(mut block: ItemImpl, builtin: bool) -> syn::Result<TokenStream> {
+pub(crate) fn impl_block(mut block: ItemImpl, builtin: bool) -> syn::Result<TokenStream> {
     let mirror = match &block.trait_ {
         Some((_, path, _)) if !builtin => mirror_of(path)?,
         _ => None,
@@ -154,7 +154,7 @@ fn mirror_of(path: &Path) -> syn::Result<Option<Path>> {
 }
 
 /// The trait gets the shims, and each impl supplies bodies.
-pub(super) fn trait_definition(mut definition: ItemTrait, builtin: bool) -> syn::Result<TokenStream> {
+pub(crate) fn trait_definition(mut definition: ItemTrait, builtin: bool) -> syn::Result<TokenStream> {
     // A provided method calls its body, which a `dyn` value cannot do.
     let provides =
         definition.items.iter().any(|item| matches!(item, TraitItem::Fn(method) if method.default.is_some()));

@@ -338,7 +338,7 @@ pub(crate) fn translate(job: TokenStream, code: TokenStream) -> TokenStream {
 }
 
 /// The attributes that say whether an item exists, for the items that go with it.
-pub(super) fn conditions(attributes: &[Attribute]) -> TokenStream {
+pub(crate) fn conditions(attributes: &[Attribute]) -> TokenStream {
     fn condition(meta: &Meta) -> Option<TokenStream> {
         let list = meta.require_list().ok()?;
         if !list.path.is_ident("cfg_attr") {

@@ -12,8 +12,9 @@ mod items;
 mod method;
 mod mirrored;
 
-pub(crate) use inherent::{listed, unhidden_in_module};
-pub(crate) use method::translate;
+pub(crate) use inherent::{is_generic, listed, unhidden_in_module};
+pub(crate) use items::{impl_block, trait_definition};
+pub(crate) use method::{conditions, translate};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Item;

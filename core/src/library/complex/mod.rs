@@ -1,5 +1,8 @@
 //! `num_complex::Complex`, with num-complex's own formulas, so that the host gets the same bits.
 
+mod functions;
+
+pub use functions::ComplexFunctions;
 use num_complex::Complex;
 
 use super::iterators::Total;
