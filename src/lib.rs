@@ -4,6 +4,10 @@
 pub mod algorithms {
     pub use einkorn_extras::algorithms::*;
 }
+#[doc = include_str!("../docs/collections.md")]
+pub mod collections {
+    pub use einkorn_extras::collections::*;
+}
 #[doc = include_str!("../docs/flow.md")]
 pub mod flow {
     pub use einkorn_extras::flow::*;

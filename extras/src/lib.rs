@@ -7,6 +7,7 @@ extern crate einkorn_core as einkorn;
 
 pub mod algorithms;
 pub mod checked;
+pub mod collections;
 pub mod flow;
 pub mod iter;
 #[cfg(feature = "mpi")]

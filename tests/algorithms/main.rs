@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod collections;
 mod flow;
 mod flow_graphs;
 mod huge;
@@ -15,3 +16,4 @@ mod pending;
 mod radix_sort;
 mod searches;
 mod selections;
+mod team_sort;

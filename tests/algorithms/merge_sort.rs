@@ -1,7 +1,7 @@
 //! `sort_by`.
 
 use einkorn::ErrorKind;
-use einkorn::algorithms::{is_sorted_by, sort_by};
+use einkorn::algorithms::{is_sorted_by, sort_by, sort_by_key_by};
 use einkorn::prelude::*;
 
 use crate::inputs::{assert_fails, assert_holds, inputs, view};
@@ -19,6 +19,18 @@ on_every_space! {
             items.sort_by_key(|pair| std::cmp::Reverse(pair[0]));
             assert_holds(&pairs, &items);
         }
+    }
+
+    fn values_move_with_their_keys(space) {
+        let descending = kernel!(|a: i32, b: i32| b.cmp(&a));
+        for items in inputs::<i32>(&[0, 1, 17, 300]) {
+            let mut pairs: Vec<(i32, f64)> = items.iter().copied().zip((0..).map(f64::from)).collect();
+            let (mut keys, mut values) = (view(space, &items)?, View::from_fn(space, "values", [items.len()], |[i]| i as f64)?);
+            sort_by_key_by(&mut keys, &mut values, descending)?;
+            pairs.sort_by_key(|pair| std::cmp::Reverse(pair.0));
+            assert_eq!((keys.to_vec()?, values.to_vec()?), pairs.into_iter().unzip());
+        }
+        assert_fails(sort_by_key_by(&mut view(space, &[1])?, &mut view(space, &[1.0, 2.0])?, descending), &["has 1 elements"]);
     }
 
     fn an_ordering_on_a_strided_subview(space) {

@@ -109,7 +109,10 @@ fn each_part_of_a_square_root_is_within_3_ulp() {
         assert_eq!(root(-3.0 * scale, -4.0 * scale), Complex::new(1.0, -2.0) * scale.sqrt());
     }
     let infinity = f64::INFINITY;
-    assert_eq!([root(-infinity, 1.0), root(1.0, -infinity)], [Complex::new(0.0, infinity), Complex::new(infinity, -infinity)]);
+    assert_eq!(
+        [root(-infinity, 1.0), root(1.0, -infinity)],
+        [Complex::new(0.0, infinity), Complex::new(infinity, -infinity)]
+    );
 }
 
 on_every_space! {

@@ -60,6 +60,25 @@ on_every_space! {
         assert_eq!(wide.slice((.., 8))?.to_vec()?, [0.0; 5]);
     }
 
+    fn a_float_is_inside_its_range(space) {
+        let ends = [[1000.0f32, 1001.0], [1.0, 1f32.next_up()], [f32::MIN, f32::MAX], [-1e-44, 0.0]];
+        let mut found = Vec::new();
+        for [low, high] in ends {
+            let draw = kernel!(|i: u64| Philox::new(0, i).range(low..high));
+            let (least, most) = space.parallel_reduce("draw", 0..100_000, MinMax, draw)?;
+            let margin = 0.001 * high - 0.001 * low;
+            assert!(low <= least && least <= low + margin && most < high && most >= (high - margin).min(high.next_down()));
+            found.push((least, most));
+        }
+        let closed = kernel!(|i: u64| [Philox::new(0, i).range(1.0..=1f64.next_up()), Philox::new(0, i).range(2.5..=2.5)]);
+        assert_eq!(space.parallel_reduce("draw", 0..100, MinMax, closed)?, ([1.0, 2.5], [1f64.next_up(), 2.5]));
+        for [low, high] in [[1.0, 1.0], [2.0, 1.0], [0.0, f64::INFINITY], [f64::NAN, 1.0]] {
+            let drawn = space.parallel_reduce("draw", 0..4u64, Sum, kernel!(|i| Philox::new(1, i).range(low..high)));
+            crate::support::assert_faults(space, drawn, &["unbounded or empty range"]);
+        }
+        found
+    }
+
     fn an_empty_range_is_a_fault_at_the_call(space) {
         let error = space.parallel_reduce("draw", 0..4u64, Sum, kernel!(|i| Philox::new(1, i).range(0..i))).unwrap_err();
         let text = error.to_string();
@@ -140,6 +159,12 @@ fn wide_ranges_have_no_bias() {
     assert_law(&[0.2; 5], |rng| (rng.range(-2i16..3) + 2) as usize);
     assert_law(&[0.5; 2], |rng| (rng.range(u64::MAX - 1..=u64::MAX) % 2) as usize);
     assert_law(&[0.25; 4], |rng| (rng.range(i8::MIN..=i8::MAX) as u8 >> 6).into());
+}
+
+#[test]
+fn floats_in_a_range_are_uniform() {
+    assert_law(&[0.2; 5], |rng| (rng.range(-2.0..3.0f64) + 2.0) as usize);
+    assert_law(&[0.25; 4], |rng| (f64::from(rng.range(f32::MIN..f32::MAX)) / f64::from(f32::MAX) * 2.0 + 2.0) as usize);
 }
 
 #[test]

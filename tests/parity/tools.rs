@@ -38,6 +38,17 @@ fn drift(space: &Space, culprit: &str, wrong_step: u32) -> Result<(View<f64, 2>,
 }
 
 on_every_space! {
+    fn borrowed_views_compare_as_their_elements(space) {
+        let mut u = View::from_fn(space, "u", [3, 4], |[i, j]| 10 * i + j)?;
+        let column = parity::digest(&vec![1usize, 11, 21])?;
+        assert_eq!(parity::digest(&u.slice((.., 1))?)?, column);
+        assert_eq!(parity::digest(&*u.slice_mut((.., 1))?)?, column);
+        assert_eq!(parity::digest(&(&mut u.slice_mut((.., 1))?,))?, column);
+        let error = two_cpus().check(|space| u.slice((.., space.has_fast_math() as usize))).unwrap_err();
+        assert!(error.to_string().contains("view `u` (`result`) differs in 3 of 3 elements"), "{error}");
+        two_cpus().check(|_| Ok((&u, &*u)))?;
+    }
+
     fn the_first_launch_that_differs_is_named(space) {
         let find = |culprit, step| first_divergence(&einkorn::cpu(), &space.with_fast_math(), |on| drift(on, culprit, step));
         let found = [find("step", 3)?, find("sum", 2)?].map(Option::unwrap).map(|at| (at.label, at.launch, at.call, at.view));

@@ -27,10 +27,10 @@ pub use crate::fault::Site;
 pub use crate::for_editors;
 pub use crate::kernel::{PartOf, capture, capture_moved, capture_named, iterate, kernel, printed, type_of};
 pub use crate::library::accumulator::SumOfF64;
-pub use crate::library::{Floating, OpenRange, applied, extremes, foreign, mirrors, traits as library};
+pub use crate::library::{Floating, Number, OpenRange, applied, extremes, foreign, mirrors, traits as library};
 pub use crate::macros::{answered, listed};
 pub use crate::space::{Arguments, Words};
-pub use crate::view::WriteBack;
+pub use crate::view::{AddInPlace, WriteBack};
 
 /// The traits that a kernel's captures are taken with.
 pub mod capturing {

@@ -40,6 +40,7 @@ mod subview;
 mod transfer;
 mod view_ref;
 
+pub use atomic::AddInPlace;
 pub use cursor::{Borrowed, Cursor, CursorMut, Loaded, WriteBack};
 pub use element::ViewIndex;
 pub use foreign_view::ForeignView;

@@ -5,7 +5,7 @@
 //! own. If the comparator is not an order, two pieces may claim one element. That shows as a piece
 //! whose bounds cross, and the sort stops with what the last pass left.
 
-use super::Comparison;
+use super::{Comparison, gather, require_pair};
 use crate::iter::Stage;
 use crate::{All, Element, Error, ErrorKind, Kernel, Result, View, ViewRef, function, kernel};
 
@@ -61,6 +61,38 @@ pub fn sort_by<T: Element, C: Comparison>(
         return copied.and(Err(Error::new(ErrorKind::InvalidInput, message)));
     }
     copied.and_then(|()| space.fence())
+}
+
+/// Sorts `keys` as [`sort_by`] does, and moves each value with its key.
+///
+/// It takes extra memory for one copy of both views, and 16 bytes for each key.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let space = einkorn::cpu();
+/// let mut keys = View::from_slice(&space, "keys", [3], &[1, 7, 1])?;
+/// let mut values = View::from_slice(&space, "values", [3], &[0.5, 1.5, 2.5])?;
+/// einkorn::algorithms::sort_by_key_by(&mut keys, &mut values, kernel!(|a, b| a > b))?;
+/// assert_eq!((keys.to_vec()?, values.to_vec()?), (vec![7, 1, 1], vec![1.5, 0.5, 2.5]));
+/// # Ok::<(), einkorn::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If the views differ in length or memory, and as for [`sort_by`]. Both views are then as they were.
+pub fn sort_by_key_by<K: Element, V: Element, C: Comparison>(
+    keys: &mut ViewRef<K, 1>,
+    values: &mut ViewRef<V, 1>,
+    compare: Kernel<(K, K), C, impl Stage>,
+) -> Result<()> {
+    require_pair("sort_by_key_by", keys, values)?;
+    let unsorted = &*keys;
+    let mut order = keys.space().parallel_map(keys.label(), 0..keys.len(), kernel!(|i: usize| i))?;
+    sort_by(&mut order, kernel!(move |a: usize, b: usize| compare.call(unsorted[a], unsorted[b])))?;
+    let sorted = (gather(keys, &order)?, gather(values, &order)?);
+    keys.copy_from(&sorted.0)?;
+    values.copy_from(&sorted.1)
 }
 
 /// An insertion sort of one of the first runs.

@@ -12,11 +12,12 @@ mod runs;
 mod scan;
 mod select;
 mod sort;
+pub mod team;
 
 pub use bounds::{lower_bound, lower_bound_by, upper_bound, upper_bound_by};
 pub use histogram::histogram;
 pub use key::{Comparison, Key};
-pub use merge_sort::sort_by;
+pub use merge_sort::{sort_by, sort_by_key_by};
 pub use permute::{gather, reverse, scatter};
 pub use query::{all, any, count_if, find_if, is_sorted, is_sorted_by};
 pub use runs::{reduce_by_key, unique, unique_by};

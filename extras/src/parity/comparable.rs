@@ -5,10 +5,11 @@ use einkorn_core::support::Type;
 
 use super::column::Column;
 use super::elements::{self, Part};
-use crate::{Capture, Element, Result, Value, View};
+use crate::{Capture, Element, Result, Subview, SubviewMut, Value, View, ViewRef};
 
-/// A result that can be compared across spaces: a number, a `bool`, a [`View`], a `Vec`, array or `Option`
-/// of values, any other type of values and views inside [`Fields`], or a tuple of these.
+/// A result that can be compared across spaces: a number, a `bool`, a [`View`], a borrowed view, a `Vec`, array or
+/// `Option` of values, any other type of values and views inside [`Fields`], or a tuple of or a
+/// reference to these.
 ///
 /// Views are compared index by index, whatever their layouts. All NaNs count as one value.
 ///
@@ -64,6 +65,24 @@ impl<T: Value> Comparable for Vec<T> {
     }
 }
 
+impl<T: Element, const N: usize> Comparable for ViewRef<T, N> {
+    fn to_columns(&self, path: &str, into: &mut Vec<Column>) -> Result<()> {
+        to_columns(&self, path, into)
+    }
+}
+
+impl<T: Comparable + ?Sized> Comparable for &T {
+    fn to_columns(&self, path: &str, into: &mut Vec<Column>) -> Result<()> {
+        (**self).to_columns(path, into)
+    }
+}
+
+impl<T: Comparable + ?Sized> Comparable for &mut T {
+    fn to_columns(&self, path: &str, into: &mut Vec<Column>) -> Result<()> {
+        (**self).to_columns(path, into)
+    }
+}
+
 macro_rules! captures {
     ($([$($parameter:tt)*] $ty:ty;)* plain $($plain:ty)*) => {
         $(impl<$($parameter)*> Comparable for $ty {
@@ -77,6 +96,8 @@ macro_rules! captures {
 
 captures! {
     [T: Element, const N: usize] View<T, N>;
+    [T: Element, const N: usize] Subview<'_, T, N>;
+    [T: Element, const N: usize] SubviewMut<'_, T, N>;
     [T: Capture, const N: usize] [T; N];
     [T: Value] Option<T>;
     plain bool i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64
@@ -104,7 +125,7 @@ tuples! {
     (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H)
 }
 
-pub(super) fn columns(result: &impl Comparable) -> Result<Vec<Column>> {
+pub(super) fn columns(result: &(impl Comparable + ?Sized)) -> Result<Vec<Column>> {
     let mut columns = Vec::new();
     result.to_columns("result", &mut columns).map(|()| columns)
 }

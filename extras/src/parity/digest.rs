@@ -19,7 +19,7 @@ use crate::Result;
 /// # Errors
 ///
 /// If a view in it is poisoned, or if a queued launch has faulted.
-pub fn digest(result: &impl Comparable) -> Result<u64> {
+pub fn digest(result: &(impl Comparable + ?Sized)) -> Result<u64> {
     let mut digest = Digest::default();
     for column in comparable::columns(result)? {
         digest.add(column.shape.len() as u64);

@@ -1,6 +1,7 @@
 //! Uniform and normal floats.
 
 use super::Philox;
+use super::range::Uniform;
 use crate::{Element, Real, function};
 
 /// `f32` or `f64`, for code that draws either.
@@ -16,7 +17,7 @@ use crate::{Element, Real, function};
 /// assert!(triangular::<f32>(&mut Philox::new(1, 0)).abs() < 1.0);
 /// ```
 #[function]
-pub trait RandomFloat: Real + Element {
+pub trait RandomFloat: Real + Element + Uniform {
     /// A uniform float in [0, 1).
     #[doc(hidden)]
     fn below_one(rng: &mut Philox) -> Self;
@@ -47,6 +48,31 @@ impl RandomFloat for f64 {
         (rng.next_u64() as f64 + 0.5) / 18_446_744_073_709_551_616.0
     }
 }
+
+macro_rules! floats {
+    ($($ty:ident)*) => {$(
+        #[function]
+        impl Uniform for $ty {
+            fn draw(rng: &mut Philox, low: Self, high: Self, is_inclusive: bool) -> Option<Self> {
+                if !(low.is_finite() && high.is_finite()) || low > high || (low == high && !is_inclusive) {
+                    return None;
+                }
+                // A range that is wider than the largest float is halved.
+                let (scale, back): ($ty, $ty) = if (high - low).is_finite() { (1.0, 1.0) } else { (0.5, 2.0) };
+                let (start, width) = (scale * low, scale * high - scale * low);
+                loop {
+                    let x = $ty::below_one(rng).mul_add(width, start) * back;
+                    // Rounding can give the end.
+                    if x < high || (is_inclusive && x == high) {
+                        return Some(x);
+                    }
+                }
+            }
+        }
+    )*};
+}
+
+floats!(f32 f64);
 
 #[function]
 impl Philox {

@@ -1,9 +1,8 @@
 //! Integers in a range, without bias.
 
-use std::ops::{Range, RangeInclusive};
-
 use super::Philox;
-use crate::{Value, function};
+use super::range::Uniform;
+use crate::function;
 
 /// An integer type that [`Philox::range`] can draw: any of up to 64 bits.
 ///
@@ -17,104 +16,30 @@ use crate::{Value, function};
 ///
 /// assert_eq!(between(&mut Philox::new(1, 0), [-3i8, -3]), -3);
 /// ```
-#[function]
-pub trait RandomInteger: Value {
-    /// Maps the integer to a `u64`, keeping the order of integers and their differences.
-    #[doc(hidden)]
-    fn to_rank(self) -> u64;
-
-    #[doc(hidden)]
-    fn from_rank(rank: u64) -> Self;
-
-    /// The first and the last integer of a range, unless it is empty.
-    #[doc(hidden)]
-    fn ends(range: RangeInclusive<Self>) -> Option<(Self, Self)>;
-}
+pub trait RandomInteger: Uniform {}
 
 macro_rules! integers {
-    ($zero:literal: $($ty:ident)*) => {$(
+    ($($ty:ident)*) => {$(
+        impl RandomInteger for $ty {}
+
         #[function]
-        #[allow(clippy::unnecessary_cast, clippy::identity_op, clippy::never_loop)]
-        impl RandomInteger for $ty {
-            fn to_rank(self) -> u64 {
-                self as u64 ^ $zero
-            }
-
-            fn from_rank(rank: u64) -> Self {
-                (rank ^ $zero) as $ty
-            }
-
-            fn ends(range: RangeInclusive<Self>) -> Option<(Self, Self)> {
-                for first in range.clone() {
-                    for last in range.clone().rev() {
-                        return Some((first, last));
-                    }
+        #[allow(clippy::unnecessary_cast)]
+        impl Uniform for $ty {
+            fn draw(rng: &mut Philox, low: Self, high: Self, is_inclusive: bool) -> Option<Self> {
+                if low > high || (low == high && !is_inclusive) {
+                    return None;
                 }
-                None
+                let last = (high as u64).wrapping_sub(low as u64) - !is_inclusive as u64;
+                Some((low as u64).wrapping_add(rng.up_to(last)) as $ty)
             }
         }
     )*};
 }
 
-integers!(0u64: u8 u16 u32 u64 usize);
-integers!(0x8000_0000_0000_0000u64: i8 i16 i32 i64 isize);
-
-/// What [`Philox::range`] takes: `low..high` or `low..=high`.
-///
-/// ```
-/// use einkorn::random::{Philox, RandomRange};
-///
-/// fn first_draw(range: impl RandomRange<u8>) -> u8 {
-///     Philox::new(1, 0).range(range)
-/// }
-///
-/// assert_eq!(first_draw(1..7), first_draw(1..=6));
-/// ```
-#[function]
-pub trait RandomRange<T> {
-    /// The ranks of the range's first and last integers, unless it is empty.
-    #[doc(hidden)]
-    fn ranks(self) -> Option<(u64, u64)>;
-}
-
-#[function]
-impl<T: RandomInteger> RandomRange<T> for Range<T> {
-    fn ranks(self) -> Option<(u64, u64)> {
-        let (start, end) = (self.start.to_rank(), self.end.to_rank());
-        if start < end { Some((start, end - 1)) } else { None }
-    }
-}
-
-#[function]
-impl<T: RandomInteger> RandomRange<T> for RangeInclusive<T> {
-    fn ranks(self) -> Option<(u64, u64)> {
-        T::ends(self).map(|(first, last)| (first.to_rank(), last.to_rank()))
-    }
-}
+integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 
 #[function]
 impl Philox {
-    /// An integer in `range`, with each as likely as any other.
-    ///
-    /// It draws one word, or two if the range has over 2^32 integers, and now and then draws again.
-    ///
-    /// ```
-    /// # use einkorn::random::Philox;
-    /// let mut rng = Philox::new(1, 0);
-    /// let die: u8 = rng.range(1..=6);
-    /// let any: i64 = rng.range(i64::MIN..=i64::MAX);
-    /// assert!((1..=6).contains(&die) && any != 0);
-    /// ```
-    ///
-    /// # Panics
-    ///
-    /// If the range is empty. In a launch that is a fault.
-    #[track_caller]
-    pub fn range<T: RandomInteger, R: RandomRange<T>>(&mut self, range: R) -> T {
-        let (first, last) = range.ranks().expect("cannot draw from an empty range");
-        T::from_rank(first + self.up_to(last - first))
-    }
-
     /// Lemire's method. A draw times the number of choices has a choice in its high half. The choices are
     /// equally likely once the draws with the few lowest low halves are rejected.
     fn up_to(&mut self, last: u64) -> u64 {

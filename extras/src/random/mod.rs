@@ -25,8 +25,10 @@ mod integers;
 mod philox;
 #[cfg(feature = "rand")]
 mod rand;
+mod range;
 
 pub use fill::{fill, fill_normal, fill_uniform};
 pub use floats::RandomFloat;
-pub use integers::{RandomInteger, RandomRange};
+pub use integers::RandomInteger;
 pub use philox::Philox;
+pub use range::RandomRange;

@@ -31,7 +31,9 @@ pub(super) fn expr<'a>(dialect: &impl Dialect<'a>, node: &Expr) -> String {
             format!("({} ? {} : {})", text(condition), text(then), text(otherwise))
         }
         Kind::Cast(operand) if operand.ty.is_float() && ty.is_integer() => helper("saturate", ty, &text(operand)),
-        Kind::Cast(operand) if (operand.ty, ty) == (Scalar::F64, Scalar::F32) => dialect.narrowed(cast(ty, &text(operand))),
+        Kind::Cast(operand) if (operand.ty, ty) == (Scalar::F64, Scalar::F32) => {
+            dialect.narrowed(cast(ty, &text(operand)))
+        }
         Kind::Cast(operand) => cast(ty, &text(operand)),
         Kind::Bitcast(operand) if operand.ty.is_float() => cast(ty, &helper("bits", operand.ty, &text(operand))),
         Kind::Bitcast(operand) => helper("from_bits", ty, &text(operand)),

@@ -117,8 +117,20 @@ impl Program {
             // Adding 0 makes either zero positive.
             7 => format!("({left}.{}({}) + 0.0)", self.random.pick(&["min", "max"]), self.operand(ty, depth)),
             _ => {
-                let methods =
-                    ["abs", "sqrt", "floor", "ceil", "trunc", "round", "round_ties_even", "fract", "recip", "signum", "next_up", "next_down"];
+                let methods = [
+                    "abs",
+                    "sqrt",
+                    "floor",
+                    "ceil",
+                    "trunc",
+                    "round",
+                    "round_ties_even",
+                    "fract",
+                    "recip",
+                    "signum",
+                    "next_up",
+                    "next_down",
+                ];
                 format!("{left}.{}()", self.random.pick(&methods))
             }
         }

@@ -87,7 +87,11 @@ impl<T: Real> Complex<T> {
     }
 
     fn powf(self, exponent: T) -> Self {
-        if exponent == T::NOUGHT { Self::one() } else { Self::from_polar(self.norm().powf(exponent), self.arg() * exponent) }
+        if exponent == T::NOUGHT {
+            Self::one()
+        } else {
+            Self::from_polar(self.norm().powf(exponent), self.arg() * exponent)
+        }
     }
 
     fn powc(self, exponent: Self) -> Self {

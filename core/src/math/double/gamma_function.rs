@@ -4,8 +4,8 @@
 //! Γ(-x) = -π / (x sin(πx) Γ(x)) gives the negative ones.
 
 use super::constants::{
-    HALF_PI, HALF_PI_LOW, LN_GAMMA_AT_1, LN_GAMMA_AT_2, SLOPE_AT_1, SLOPE_AT_1_LOW, SLOPE_AT_2, SLOPE_AT_2_LOW, STIRLING,
-    STIRLING_OFFSET, STIRLING_OFFSET_LOW,
+    HALF_PI, HALF_PI_LOW, LN_GAMMA_AT_1, LN_GAMMA_AT_2, SLOPE_AT_1, SLOPE_AT_1_LOW, SLOPE_AT_2, SLOPE_AT_2_LOW,
+    STIRLING, STIRLING_OFFSET, STIRLING_OFFSET_LOW,
 };
 use super::exponential::exp_pair;
 use super::format::times_two_to;

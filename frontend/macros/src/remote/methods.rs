@@ -26,7 +26,10 @@ pub(super) fn expand(arguments: TokenStream, mut block: ItemImpl) -> syn::Result
     let (mut declarations, mut probes) = (Vec::new(), Vec::new());
     for item in &mut block.items {
         let ImplItem::Fn(ImplItemFn { attrs, vis, sig, .. }) = item else {
-            return Err(syn::Error::new_spanned(item, "only methods go here; kernels can use the type's constants as they are"));
+            return Err(syn::Error::new_spanned(
+                item,
+                "only methods go here; kernels can use the type's constants as they are",
+            ));
         };
         (*vis, sig.constness) = (Visibility::Inherited, None);
         let (conditions, declaration) = (conditions(attrs), without_patterns(sig));
@@ -39,8 +42,7 @@ pub(super) fn expand(arguments: TokenStream, mut block: ItemImpl) -> syn::Result
     }
     let (generics, bounds, ty) = (&block.generics, &block.generics.where_clause, &block.self_ty);
     let (attributes, conditions) = (&block.attrs, conditions(&block.attrs));
-    let definition: ItemTrait =
-        parse_quote!(#(#attributes)* #visibility trait #name #generics: ::core::marker::Sized #bounds { #(#declarations)* });
+    let definition: ItemTrait = parse_quote!(#(#attributes)* #visibility trait #name #generics: ::core::marker::Sized #bounds { #(#declarations)* });
     let probes = (!probes.is_empty()).then(|| {
         quote_spanned! {Span::mixed_site()=>
             #conditions
@@ -67,7 +69,9 @@ fn without_patterns(signature: &Signature) -> Signature {
     let mut signature = signature.clone();
     for (number, input) in signature.inputs.iter_mut().enumerate() {
         match input {
-            FnArg::Receiver(receiver) => receiver.mutability = receiver.mutability.filter(|_| receiver.reference.is_some()),
+            FnArg::Receiver(receiver) => {
+                receiver.mutability = receiver.mutability.filter(|_| receiver.reference.is_some())
+            }
             FnArg::Typed(typed) => {
                 let name = names::hidden("argument", number);
                 *typed.pat = parse_quote!(#name);
