@@ -39,6 +39,12 @@ fn cpu_checked() -> Result<Space> {
     SPACE.clone()
 }
 
+fn cpu_checked_finite() -> Result<Space> {
+    static SPACE: LazyLock<Result<Space>> =
+        LazyLock::new(|| Ok(checked::finite_space(&cpu_with_code(1, CpuCode::Compiled)?)));
+    SPACE.clone()
+}
+
 /// The NVIDIA GPU with this number, from 0. All handles to one GPU share its memory.
 ///
 /// # Errors
@@ -72,10 +78,10 @@ fn lacks_feature(space: &str, feature: &str) -> Error {
     Error::new(ErrorKind::Unavailable, message)
 }
 
-/// The space with this name: `cpu`, `cuda`, `cuda:1` and so on, `cuda-emulator` or `cpu-checked`.
+/// The space with this name: `cpu`, `cuda`, `cuda:1` and so on, `cuda-emulator`, `cpu-checked` or `cpu-checked:finite`.
 ///
 /// `cpu-checked` is a slow CPU space on which a data race is a fault, and on which a kernel's closure and its compiled
-/// code must agree.
+/// code must agree. On `cpu-checked:finite` a race is a fault, and so is making a NaN or an infinity.
 ///
 /// ```
 /// assert_eq!(einkorn::space("cpu")?.name(), "cpu");
@@ -90,13 +96,15 @@ pub fn space(name: &str) -> Result<Space> {
     match (name, name.strip_prefix("cuda:").and_then(|ordinal| ordinal.parse::<usize>().ok())) {
         ("cpu", _) => Ok(cpu()),
         (checked::NAME, _) => cpu_checked(),
+        (checked::FINITE_NAME, _) => cpu_checked_finite(),
         ("cuda", _) => cuda(0),
         ("cuda-emulator", _) => emulator(),
         (_, Some(ordinal)) => cuda(ordinal),
         _ => Err(Error::new(
             ErrorKind::InvalidInput,
             format!(
-                "no space is called `{name}`; write `cpu`, `cuda`, `cuda:1` and so on, `cuda-emulator` or `cpu-checked`"
+                "no space is called `{name}`; write `cpu`, `cuda`, `cuda:1` and so on, `cuda-emulator`, `cpu-checked` or \
+                 `cpu-checked:finite`"
             ),
         )),
     }

@@ -20,4 +20,4 @@ pub use description::{
 };
 pub use erased::{VariantTest, conjure};
 pub use faults::Site;
-pub use lower::{Argument, Lowered, ParallelPattern, lower};
+pub use lower::{Argument, Lowered, NonFinite, ParallelPattern, lower};

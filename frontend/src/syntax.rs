@@ -52,7 +52,7 @@ pub enum Expr {
     /// The value of a `Deref`. The fact says whether that is a reference, since the tree shows no deref coercion.
     Read(FactId, &'static Expr),
     Borrow(&'static Expr, Mutability),
-    Cast(FactId, &'static Expr),
+    Cast(FactId, &'static Expr, Location),
     And(&'static Expr, &'static Expr),
     Or(&'static Expr, &'static Expr),
     /// A function or an operator.

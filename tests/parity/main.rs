@@ -5,6 +5,7 @@
 mod support;
 
 mod fast_math;
+mod finite;
 mod math;
 mod races;
 mod random;

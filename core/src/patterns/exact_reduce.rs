@@ -3,7 +3,7 @@
 //! One launch estimates every sum. Each part that this leaves in doubt gets one more launch, which sums it exactly. A
 //! kernel that has no effects just runs again. Any other keeps its terms in a view, so that it runs only once.
 
-use einkorn_frontend::{Argument, ParallelPattern};
+use einkorn_frontend::{Argument, NonFinite, ParallelPattern};
 use einkorn_ir::{Program, Statement};
 
 use super::launch::plan_of;
@@ -176,7 +176,7 @@ impl Space {
 }
 
 fn can_lower<I: Point, T, R: Reducer<T>>(reducer: R, kernel: Kernel<I, T, impl Body>) -> bool {
-    plan_of::<I, _>(&(kernel, Unfinished(reducer), ()), ParallelPattern::Reduce(folding::<Unfinished<R>, T>())).is_ok()
+    plan_of::<I, _>(&(kernel, Unfinished(reducer), ()), ParallelPattern::Reduce(folding::<Unfinished<R>, T>()), NonFinite::Allowed).is_ok()
 }
 
 /// Whether a second run would show. Scratch does not outlive a launch.

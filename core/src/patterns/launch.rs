@@ -1,6 +1,6 @@
 //! What every pattern does before a backend is called.
 
-use einkorn_frontend::ParallelPattern;
+use einkorn_frontend::{NonFinite, ParallelPattern};
 
 use crate::capture::Capture;
 use crate::policy::Point;
@@ -13,8 +13,8 @@ const MOST_SCRATCH_BYTES: usize = 1 << 40;
 
 /// The plan of a launch with these captures, or why the lowering refuses it.
 #[inline]
-pub(super) fn plan_of<I: Point, C: Capture>(_captures: &C, pattern: ParallelPattern) -> &'static Result<Plan, String> {
-    Plan::find(typeid::of::<(C, I)>(), C::ty, I::ARGUMENT, pattern)
+pub(super) fn plan_of<I: Point, C: Capture>(_captures: &C, pattern: ParallelPattern, non_finite: NonFinite) -> &'static Result<Plan, String> {
+    Plan::find((typeid::of::<(C, I)>(), non_finite), C::ty, I::ARGUMENT, pattern)
 }
 
 impl Space {
@@ -27,7 +27,7 @@ impl Space {
         pattern: ParallelPattern,
     ) -> Result<Launch<'a>> {
         let arguments = Arguments::of(captures);
-        let plan = plan_of::<P::Index, C>(captures, pattern);
+        let plan = plan_of::<P::Index, C>(captures, pattern, self.non_finite);
         self.check(label, policy.domain(), plan, arguments, &pattern)
     }
 

@@ -47,6 +47,8 @@ pub use sort::Sort;
 pub(crate) use storage::count;
 pub use storage::{Status, Storage};
 
+use einkorn_frontend::NonFinite;
+
 use crate::Result;
 
 /// A place where kernels run and views live: the CPU, a GPU, or the emulator.
@@ -57,12 +59,20 @@ use crate::Result;
 pub struct Space {
     backend: Arc<dyn Backend>,
     fast_math: bool,
+    pub(crate) non_finite: NonFinite,
 }
 
 impl Space {
     #[doc(hidden)]
     pub fn from_backend(backend: Arc<dyn Backend>) -> Self {
-        Self { backend, fast_math: false }
+        Self { backend, fast_math: false, non_finite: NonFinite::Allowed }
+    }
+
+    /// This space, with kernels that fault where they make a NaN or an infinity. A closure has no such checks, so the
+    /// backend must run what is made from the IR.
+    #[doc(hidden)]
+    pub fn with_finite_checks(self) -> Self {
+        Self { non_finite: NonFinite::Faults, ..self }
     }
 
     #[doc(hidden)]
@@ -122,7 +132,7 @@ impl Space {
     ///
     /// If the driver cannot make a stream.
     pub fn new_stream(&self) -> Result<Self> {
-        Ok(Self { backend: self.shared_backend().new_stream()?, fast_math: self.fast_math })
+        Ok(Self { backend: self.shared_backend().new_stream()?, ..*self })
     }
 
     /// This space, with its memory and its queue, but without the promise of the same bits.

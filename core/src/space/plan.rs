@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError, RwLock};
 
-use einkorn_frontend::{Answers, Argument, Lowered, ParallelPattern, Type, lower};
+use einkorn_frontend::{Answers, Argument, Lowered, NonFinite, ParallelPattern, Type, lower};
 use einkorn_ir::passes::{self, Split};
 use einkorn_ir::{Analysis, Cause, Program, Report};
 
@@ -49,7 +49,7 @@ pub struct Plan {
 
 type Outcome = &'static Result<Plan, String>;
 
-static PLANS: LazyLock<RwLock<HashMap<TypeId, Outcome>>> = LazyLock::new(RwLock::default);
+static PLANS: LazyLock<RwLock<HashMap<(TypeId, NonFinite), Outcome>>> = LazyLock::new(RwLock::default);
 
 impl Plan {
     /// Writes the IR for `EINKORN_DUMP`, under the label of the kernel's first launch.
@@ -63,8 +63,8 @@ impl Plan {
     }
 
     /// The plan of the kernel that `key` stands for. The error says why it cannot run on a GPU.
-    pub(crate) fn find(key: TypeId, captures: fn() -> Type, argument: Argument, pattern: ParallelPattern) -> Outcome {
-        let build = move || with_deep_stack(|| Self::new(&captures(), argument, pattern));
+    pub(crate) fn find(key: (TypeId, NonFinite), captures: fn() -> Type, argument: Argument, pattern: ParallelPattern) -> Outcome {
+        let build = move || with_deep_stack(|| Self::new(&captures(), argument, pattern, key.1));
         let known = PLANS.read().unwrap_or_else(PoisonError::into_inner).get(&key).copied();
         let mut outcome = match known {
             Some(known) => known,
@@ -91,8 +91,8 @@ impl Plan {
         outcome
     }
 
-    fn new(captures: &Type, argument: Argument, pattern: ParallelPattern) -> Result<Self, String> {
-        let Lowered { mut program, elements, assumptions, stack_bytes } = lower(captures, argument, pattern)?;
+    fn new(captures: &Type, argument: Argument, pattern: ParallelPattern, non_finite: NonFinite) -> Result<Self, String> {
+        let Lowered { mut program, elements, assumptions, stack_bytes } = lower(captures, argument, pattern, non_finite)?;
         passes::run(&mut program);
         Ok(Self { assumptions, ..Self::of(program, elements, stack_bytes) })
     }

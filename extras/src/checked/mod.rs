@@ -3,6 +3,8 @@
 //! This space first interprets a launch's IR on one thread, with all writes pinned in shadow memory that also records
 //! who made each access. If that meets no race, the CPU backend runs the launch both ways. Results, faults and printed
 //! lines are the closure's, and other spaces pay nothing.
+//!
+//! `cpu-checked:finite` finds races too, and then runs only the compiled kernel, with checks for NaN and infinity.
 
 mod detector;
 mod dry_run;
@@ -20,6 +22,7 @@ use crate::watched::{self, Run, Watcher};
 use crate::{Result, Space};
 
 pub const NAME: &str = "cpu-checked";
+pub const FINITE_NAME: &str = "cpu-checked:finite";
 
 /// The checker around two CPU spaces of one thread each: one that runs closures, and one for dry runs of compiled kernels.
 ///
@@ -31,11 +34,22 @@ pub fn space(closure: &Space, compiled: &Space) -> Space {
         [closure, compiled].iter().all(|cpu| cpu.backend().memory() == Memory::Host),
         "only the CPU can be checked"
     );
-    watched::space(NAME, closure, Arc::new(Checker { compiled: compiled.clone() }))
+    watched::space(NAME, closure, Arc::new(Checker { dry_runs: Some(compiled.clone()) }))
+}
+
+/// The checker around a CPU space of one thread that runs compiled kernels, which stop at a NaN or an infinity.
+///
+/// # Panics
+///
+/// As [`space`] does.
+pub fn finite_space(compiled: &Space) -> Space {
+    assert!(compiled.backend().memory() == Memory::Host, "only the CPU can be checked");
+    watched::space(FINITE_NAME, compiled, Arc::new(Checker { dry_runs: None })).with_finite_checks()
 }
 
 struct Checker {
-    compiled: Space,
+    /// Where compiled kernels are tried, if the space runs closures.
+    dry_runs: Option<Space>,
 }
 
 impl Watcher for Checker {
@@ -44,7 +58,10 @@ impl Watcher for Checker {
         // SAFETY: the caller holds the borrows, and this watches only the CPU.
         unsafe {
             find_race(launch, run_len)?;
-            dry_run::compare([&self.compiled, inner], launch, run)
+            match &self.dry_runs {
+                Some(compiled) => dry_run::compare([compiled, inner], launch, run),
+                None => run(inner, launch).map(drop),
+            }
         }
     }
 }

@@ -11,7 +11,12 @@ const DEEPEST_SELF_CALL: usize = 16;
 
 impl Lowering {
     pub(super) fn call(&mut self, callee: Description, arguments: Vec<Val>, site: Site) -> Flow<Val> {
-        self.call_with_captures(callee, None, arguments, site)
+        let Some(name) = self.checked_name(&callee, &arguments) else {
+            return self.call_with_captures(callee, None, arguments, site);
+        };
+        let result = self.unchecked(|this| this.call_with_captures(callee, None, arguments.clone(), site))?;
+        self.check_finite(name, &arguments, &result, site)?;
+        Ok(result)
     }
 
     /// The receiver is borrowed or dereferenced to suit the method, as rustc did for the shim.

@@ -51,9 +51,11 @@ impl Lowering {
                 Ok(self.open_range(start, frame.site(location)))
             }
             Tree::Borrow(place, mutability) => Ok(self.place(frame, place, *mutability)?.reference()),
-            Tree::Cast(fact, operand) => {
+            Tree::Cast(fact, operand, location) => {
                 let operand = self.value(frame, operand)?;
-                self.cast(&operand, scalar_type(frame, *fact)?)
+                let result = self.cast(&operand, scalar_type(frame, *fact)?)?;
+                self.check_finite("as", &[operand], &result, frame.site(location))?;
+                Ok(result)
             }
             Tree::And(left, right) | Tree::Or(left, right) => {
                 let (left, goes_on) = (self.condition(frame, left)?, matches!(tree, Tree::And(..)));

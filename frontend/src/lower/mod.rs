@@ -10,6 +10,7 @@ mod boundary;
 mod call;
 mod control;
 mod expression;
+mod finite;
 mod intrinsic;
 mod items;
 mod merge;
@@ -27,6 +28,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use einkorn_ir::{Block, Builder, Cause, Expr, Operands, Program, Report, Scalar, Statement, Var, Variable};
+pub use finite::NonFinite;
 use value::Val;
 
 use crate::syntax::Mutability::{self, Mutable};
@@ -139,17 +141,19 @@ struct Lowering {
     nesting: parallel::Nesting,
     assumptions: Vec<(fn() -> Answers, Answers)>,
     stack: stack::Estimate,
+    /// Whether the code that is being lowered is checked for them.
+    non_finite: NonFinite,
 }
 
 /// The error says why the kernel cannot run on a GPU.
-pub fn lower(captures: &Type, argument: Argument, pattern: ParallelPattern) -> Result<Lowered, String> {
-    let mut lowering = Lowering::default();
+pub fn lower(captures: &Type, argument: Argument, pattern: ParallelPattern, non_finite: NonFinite) -> Result<Lowered, String> {
+    let mut lowering = Lowering { non_finite, ..Lowering::default() };
     let mut launched = lowering.launch(captures, argument, pattern);
     // A helper shows itself to be large only by being inlined. Starting again drops those copies.
     if launched.is_ok()
         && let Some(helpers) = std::mem::take(&mut lowering.helpers).hindsight()
     {
-        lowering = Lowering { helpers, ..Lowering::default() };
+        lowering = Lowering { helpers, non_finite, ..Lowering::default() };
         launched = lowering.launch(captures, argument, pattern);
     }
     let program = match launched {

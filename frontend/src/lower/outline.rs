@@ -173,10 +173,10 @@ impl Lowering {
     }
 
     fn signature(&mut self, frame: &Frame, arguments: &[Val]) -> Option<(Key, Vec<Leaf>)> {
-        let (nesting, keeps_constants) = (self.nesting, self.keeps_constants(frame));
+        let (nesting, non_finite, keeps_constants) = (self.nesting, self.non_finite, self.keeps_constants(frame));
         let mut crossing = Crossing::reading(self);
         crossing.keeps_constants = keeps_constants;
-        (nesting.is_team, nesting.in_thread_item, nesting.in_reducer).hash(&mut crossing.key);
+        (nesting.is_team, nesting.in_thread_item, nesting.in_reducer, non_finite).hash(&mut crossing.key);
         crossing.instantiation(frame);
         crossing.values(arguments).ok()?;
         Some((crossing.key, crossing.leaves))

@@ -82,7 +82,9 @@ impl Lowering {
 
     fn reduce_step(&mut self, method: Callee, (_, reducer): Reduction<'_>, arguments: &[Val]) -> Flow<Val> {
         let outer = std::mem::replace(&mut self.nesting.in_reducer, true);
-        let result = self.call(method(), [&[reducer.clone().reference()], arguments].concat(), Site::NOWHERE);
+        let arguments = [&[reducer.clone().reference()], arguments].concat();
+        // An exact sum's estimate may overflow where the sum does not.
+        let result = self.unchecked(|this| this.call(method(), arguments, Site::NOWHERE));
         self.nesting.in_reducer = outer;
         result
     }

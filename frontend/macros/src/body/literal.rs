@@ -93,6 +93,7 @@ impl Translator {
             native = quote_spanned!(name.span()=> #name.#method(#native));
         }
         let (ty, span): (&syn::Type, Span) = (&cast.ty, names::generated(cast.as_token.span));
-        Pair::new(quote_spanned!(span=> #name.pin((#native) as #ty)), quote!(E::Cast(#witness, &#tree)))
+        let location = names::location(cast.as_token.span);
+        Pair::new(quote_spanned!(span=> #name.pin((#native) as #ty)), quote!(E::Cast(#witness, &#tree, #location)))
     }
 }
