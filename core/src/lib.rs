@@ -50,7 +50,7 @@ pub use device::on_device;
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::{Body, Kernel};
 pub use layout::Layout;
-pub use library::Real;
+pub use library::{Dual, Real};
 pub use patterns::Prefix;
 #[doc(hidden)]
 pub use patterns::{Peers, ScanKind};

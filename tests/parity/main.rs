@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod derivatives;
 mod fast_math;
 mod finite;
 mod math;

@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use einkorn_frontend::Intrinsic;
 use num_complex::Complex;
 
 use super::iterators::inclusive_bounds;
@@ -12,9 +11,9 @@ use crate::{Value, function, remote};
 
 /// `as`, for generic code.
 #[function(builtin)]
-#[intrinsic(Intrinsic::Cast(To::SCALAR))]
+#[intrinsic(To::describe_cast_from::<T>())]
 pub fn cast<To: Primitive, T: Primitive>(value: T) -> To {
-    value.cast_to()
+    To::cast_from(value)
 }
 
 #[function(builtin)]

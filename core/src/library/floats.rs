@@ -22,7 +22,7 @@ macro_rules! float_methods {
         #[allow(non_snake_case)]
         pub trait FloatMethods: Real {
             $(
-                #[intrinsic(Intrinsic::Unary(UnaryOp::$op))]
+                #[intrinsic(Self::describe_intrinsic(Intrinsic::Unary(UnaryOp::$op)))]
                 fn $method(self) -> Self {
                     Float::$method(self)
                 }
@@ -53,31 +53,29 @@ float_methods! {
 
     to_integer { to_i32 i32; to_i64 i64; to_isize isize; to_u32 u32; to_u64 u64; to_usize usize; }
 
-    #[intrinsic(Intrinsic::Unary(UnaryOp::RoundTiesEven))]
+    #[intrinsic(Self::describe_intrinsic(Intrinsic::Unary(UnaryOp::RoundTiesEven)))]
     fn round_ties_even(self) -> Self {
         self.rounded_to_even()
     }
 
-    #[intrinsic(Intrinsic::MulAdd)]
+    #[intrinsic(Self::describe_intrinsic(Intrinsic::MulAdd))]
     fn mul_add(self, factor: Self, addend: Self) -> Self {
-        super::fused::mul_add(self, factor, addend)
+        self.fused_with(factor, addend)
     }
 
-    #[intrinsic(Intrinsic::Binary(BinaryOp::CopySign))]
+    #[intrinsic(Self::describe_intrinsic(Intrinsic::Binary(BinaryOp::CopySign)))]
     fn copysign(self, sign: Self) -> Self {
-        let sign_bit: Self::Word = bytemuck::cast(-Self::NOUGHT);
-        let (magnitude, sign): (Self::Word, Self::Word) = (bytemuck::cast(Float::abs(self)), bytemuck::cast(sign));
-        bytemuck::cast(magnitude | (sign & sign_bit))
+        self.with_sign_of(sign)
     }
 
-    #[intrinsic(Intrinsic::Bitcast(<Self::Word as Primitive>::SCALAR))]
+    #[intrinsic(Self::describe_intrinsic(Intrinsic::Bitcast(<Self::Word as Primitive>::SCALAR)))]
     fn to_bits(self) -> Self::Word {
-        bytemuck::cast(self)
+        self.encoding()
     }
 
-    #[intrinsic(Intrinsic::Bitcast(Self::SCALAR))]
+    #[intrinsic(Self::describe_intrinsic(Intrinsic::Bitcast(Self::SCALAR)))]
     fn from_bits(bits: Self::Word) -> Self {
-        bytemuck::cast(bits)
+        Self::of_encoding(bits)
     }
 
     fn round(self) -> Self {

@@ -10,7 +10,7 @@ mod target {
     use std::arch::asm;
     use std::cell::Cell;
 
-    use crate::library::numbers::FloatFormat;
+    use einkorn_ir::FusedMulAdd;
 
     thread_local! {
         /// The optimiser can merge reads of this, as it cannot those of the atomic in which std keeps the answer.
@@ -41,7 +41,7 @@ mod target {
     }
 
     #[inline(always)]
-    pub(crate) fn mul_add<T: FloatFormat + bytemuck::Pod>(a: T, b: T, c: T) -> T {
+    pub(crate) fn mul_add<T: FusedMulAdd + bytemuck::Pod>(a: T, b: T, c: T) -> T {
         if !HAS_FMA.get() {
             std::hint::cold_path();
             a.fused_mul_add(b, c)

@@ -11,6 +11,7 @@ pub mod applied;
 mod arrays;
 mod complex;
 mod conversions;
+mod dual;
 #[allow(unsafe_code)]
 pub mod extremes;
 mod floats;
@@ -30,10 +31,11 @@ pub mod standard;
 mod transcendental;
 
 pub(crate) use conversions::cast;
+pub use dual::Dual;
 pub use floats::Floating;
 pub(crate) use iterators::{Exclusive, Iterable};
+pub(crate) use numbers::{BeyondRank, NumberMethods, wrapping_add, wrapping_mul, wrapping_sub};
 pub use numbers::{Integer, Number, Primitive, Real};
-pub(crate) use numbers::{NumberMethods, wrapping_add, wrapping_mul, wrapping_sub};
 pub use open_range::OpenRange;
 
 /// The traits that stand for foreign ones in a path such as `Ord::max`.

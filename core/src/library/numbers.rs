@@ -4,7 +4,7 @@ use std::fmt::{Debug, Display, LowerExp};
 use std::iter::{Product, Sum};
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use einkorn_frontend::Intrinsic;
+use einkorn_frontend::{Description, Intrinsic};
 use einkorn_ir::{BinaryOp, Scalar};
 use num_traits::ops::overflowing::{OverflowingAdd, OverflowingMul, OverflowingSub};
 use num_traits::{AsPrimitive, Float, FloatConst, NumAssign, PrimInt, WrappingNeg, WrappingShl, WrappingShr};
@@ -18,7 +18,7 @@ use crate::capture::Relaxed;
 use crate::fault::{self, Site};
 use crate::{Value, function};
 
-/// A number or a `bool`.
+/// A number or a `bool`. A dual number counts as one, and has the `SCALAR` of its parts.
 pub trait Primitive: Value + Relaxed + PartialOrd + Debug + Display + Default {
     const SCALAR: Scalar;
     /// Zero. A `T: Real` has these constants in scope, so their names avoid those that other traits use.
@@ -32,12 +32,31 @@ pub trait Primitive: Value + Relaxed + PartialOrd + Debug + Display + Default {
     fn cast_u64(value: u64) -> Self;
     fn cast_f32(value: f32) -> Self;
     fn cast_f64(value: f64) -> Self;
+
+    #[inline(always)]
+    fn cast_from<T: Primitive>(value: T) -> Self {
+        value.cast_to()
+    }
+
+    /// What the lowering is to do for an intrinsic of this type.
+    fn describe_intrinsic(intrinsic: Intrinsic) -> Description {
+        intrinsic.into()
+    }
+
+    fn describe_cast_to<T: Primitive>() -> Description {
+        Intrinsic::Cast(T::SCALAR).into()
+    }
+
+    fn describe_cast_from<T: Primitive>() -> Description {
+        T::describe_cast_to::<Self>()
+    }
 }
 
 pub trait Number: Primitive + bytemuck::Pod {
     /// The states of a sum that is rounded once: one that is always right, and one that is quick.
     type ExactAccumulator: Accumulator<Self>;
     type QuickAccumulator: Accumulator<Self>;
+    type BeyondRank: BeyondRank<Self>;
 
     /// The ends of the type's range. For floats they are the infinities.
     const LOWEST: Self;
@@ -50,6 +69,35 @@ pub trait Number: Primitive + bytemuck::Pod {
     fn operation(self, op: BinaryOp, other: Self) -> Self;
 
     fn negated(self, site: Site) -> Self;
+}
+
+/// What must be kept of a number, beside its rank in the order, to have it again: nothing, or all of a dual number.
+#[function(builtin)]
+pub trait BeyondRank<T>: Value {
+    fn kept_of(number: T) -> Self;
+
+    /// `ranked` is the plain number that has the rank.
+    fn restored(self, ranked: T) -> T;
+}
+
+#[function(builtin)]
+impl<T> BeyondRank<T> for () {
+    fn kept_of(_: T) -> Self {}
+
+    fn restored(self, ranked: T) -> T {
+        ranked
+    }
+}
+
+#[function(builtin)]
+impl<T: Value> BeyondRank<T> for (T,) {
+    fn kept_of(number: T) -> Self {
+        (number,)
+    }
+
+    fn restored(self, _: T) -> T {
+        self.0
+    }
 }
 
 /// An integer or a `bool`.
@@ -81,7 +129,7 @@ pub trait Signed: Number {}
 
 pub trait Unsigned: Integer {}
 
-/// `f32` or `f64`, for kernels and functions that work with both.
+/// `f32`, `f64` or a [`Dual`](crate::Dual), for kernels and functions that work with all three.
 ///
 /// A `Real` is a [`num_traits::Float`], whose methods kernels can call, with the constants of
 /// [`num_traits::FloatConst`] and all that views and reducers need.
@@ -108,7 +156,7 @@ impl Real for f32 {}
 impl Real for f64 {}
 
 /// What the library needs of a float, and num-traits' `Float` lacks. The names differ from std's, so as to hide none.
-pub trait FloatFormat: Signed + einkorn_ir::FusedMulAdd {
+pub trait FloatFormat: Signed {
     type Word: Unsigned;
     const NOT_A_NUMBER: Self;
     const GAP_AT_ONE: Self;
@@ -117,6 +165,10 @@ pub trait FloatFormat: Signed + einkorn_ir::FusedMulAdd {
     const DEGREES_PER_RADIAN: Self;
 
     fn rounded_to_even(self) -> Self;
+    fn fused_with(self, factor: Self, addend: Self) -> Self;
+    fn with_sign_of(self, sign: Self) -> Self;
+    fn encoding(self) -> Self::Word;
+    fn of_encoding(bits: Self::Word) -> Self;
 }
 
 macro_rules! primitive {
@@ -184,6 +236,7 @@ macro_rules! integers {
         impl Number for $ty {
             type ExactAccumulator = Wrapped<$ty>;
             type QuickAccumulator = Wrapped<$ty>;
+            type BeyondRank = ();
             const LOWEST: Self = $ty::MIN;
             const HIGHEST: Self = $ty::MAX;
 
@@ -251,11 +304,32 @@ macro_rules! floats {
             fn rounded_to_even(self) -> Self {
                 self.round_ties_even()
             }
+
+            #[inline(always)]
+            fn fused_with(self, factor: Self, addend: Self) -> Self {
+                super::fused::mul_add(self, factor, addend)
+            }
+
+            #[inline(always)]
+            fn with_sign_of(self, sign: Self) -> Self {
+                $ty::from_bits(self.abs().to_bits() | (sign.to_bits() & $ty::to_bits(-0.0)))
+            }
+
+            #[inline(always)]
+            fn encoding(self) -> $word {
+                self.to_bits()
+            }
+
+            #[inline(always)]
+            fn of_encoding(bits: $word) -> Self {
+                $ty::from_bits(bits)
+            }
         }
 
         impl Number for $ty {
             type ExactAccumulator = $sum;
             type QuickAccumulator = $estimate;
+            type BeyondRank = ();
             const LOWEST: Self = $ty::NEG_INFINITY;
             const HIGHEST: Self = $ty::INFINITY;
 
@@ -295,12 +369,12 @@ floats! {
 /// What integers and floats have in common.
 #[function(builtin)]
 pub trait NumberMethods: Number {
-    #[intrinsic(Intrinsic::Binary(BinaryOp::Min))]
+    #[intrinsic(Self::describe_intrinsic(Intrinsic::Binary(BinaryOp::Min)))]
     fn min(self, other: Self) -> Self {
         self.operation(BinaryOp::Min, other)
     }
 
-    #[intrinsic(Intrinsic::Binary(BinaryOp::Max))]
+    #[intrinsic(Self::describe_intrinsic(Intrinsic::Binary(BinaryOp::Max)))]
     fn max(self, other: Self) -> Self {
         self.operation(BinaryOp::Max, other)
     }
@@ -323,7 +397,7 @@ impl<T: Number> NumberMethods for T {}
 macro_rules! wrapping {
     ($($name:ident $op:ident)*) => {$(
         #[function(builtin)]
-        #[intrinsic(Intrinsic::Binary(BinaryOp::$op))]
+        #[intrinsic(T::describe_intrinsic(Intrinsic::Binary(BinaryOp::$op)))]
         pub fn $name<T: Number>(a: T, b: T) -> T {
             a.operation(BinaryOp::$op, b)
         }

@@ -68,7 +68,7 @@ macro_rules! arithmetic {
         impl<T: Number> mirrors::$operator for T {
             type Output = T;
 
-            #[intrinsic(Intrinsic::Operator(BinaryOp::$operator))]
+            #[intrinsic(T::describe_intrinsic(Intrinsic::Operator(BinaryOp::$operator)))]
             fn $method(self, other: T) -> T {
                 self.operator(BinaryOp::$operator, other, site)
             }
@@ -144,7 +144,7 @@ shifts! {
 impl<T: Signed> mirrors::Neg for T {
     type Output = T;
 
-    #[intrinsic(Intrinsic::Negate)]
+    #[intrinsic(T::describe_intrinsic(Intrinsic::Negate))]
     fn neg(self) -> T {
         self.negated(site)
     }
@@ -176,15 +176,15 @@ macro_rules! negated_references {
 negated_references!(f32 f64 i8 i16 i32 i64 isize);
 
 macro_rules! comparisons {
-    ($([$($generics:tt)*] $ty:ty),*) => {$(
+    ($([$($generics:tt)*] $ty:ty: $number:ty),*) => {$(
         #[function(builtin)]
         impl<$($generics)*> mirrors::PartialEq for $ty {
-            #[intrinsic(Intrinsic::Binary(BinaryOp::Eq))]
+            #[intrinsic(<$number>::describe_intrinsic(Intrinsic::Binary(BinaryOp::Eq)))]
             fn eq(&self, other: &Self) -> bool {
                 self == other
             }
 
-            #[intrinsic(Intrinsic::Binary(BinaryOp::Ne))]
+            #[intrinsic(<$number>::describe_intrinsic(Intrinsic::Binary(BinaryOp::Ne)))]
             fn ne(&self, other: &Self) -> bool {
                 self != other
             }
@@ -201,22 +201,22 @@ macro_rules! comparisons {
                 }
             }
 
-            #[intrinsic(Intrinsic::Binary(BinaryOp::Lt))]
+            #[intrinsic(<$number>::describe_intrinsic(Intrinsic::Binary(BinaryOp::Lt)))]
             fn lt(&self, other: &Self) -> bool {
                 self < other
             }
 
-            #[intrinsic(Intrinsic::Binary(BinaryOp::Le))]
+            #[intrinsic(<$number>::describe_intrinsic(Intrinsic::Binary(BinaryOp::Le)))]
             fn le(&self, other: &Self) -> bool {
                 self <= other
             }
 
-            #[intrinsic(Intrinsic::Binary(BinaryOp::Gt))]
+            #[intrinsic(<$number>::describe_intrinsic(Intrinsic::Binary(BinaryOp::Gt)))]
             fn gt(&self, other: &Self) -> bool {
                 self > other
             }
 
-            #[intrinsic(Intrinsic::Binary(BinaryOp::Ge))]
+            #[intrinsic(<$number>::describe_intrinsic(Intrinsic::Binary(BinaryOp::Ge)))]
             fn ge(&self, other: &Self) -> bool {
                 self >= other
             }
@@ -224,8 +224,12 @@ macro_rules! comparisons {
     )*};
 }
 
-comparisons!([T: Primitive] T, [] &bool, [] &f32, [] &f64);
-comparisons!([] & i8, [] & i16, [] & i32, [] & i64, [] & isize, [] & u8, [] & u16, [] & u32, [] & u64, [] & usize);
+macro_rules! compared_references {
+    ($($ty:ty)*) => { comparisons!($([] &$ty: $ty),*); };
+}
+
+comparisons!([T: Primitive] T: T);
+compared_references!(bool f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
 
 macro_rules! tuples {
     ($(($($field:tt $parameter:ident)*))*) => {$(

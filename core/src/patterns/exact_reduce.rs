@@ -176,7 +176,12 @@ impl Space {
 }
 
 fn can_lower<I: Point, T, R: Reducer<T>>(reducer: R, kernel: Kernel<I, T, impl Body>) -> bool {
-    plan_of::<I, _>(&(kernel, Unfinished(reducer), ()), ParallelPattern::Reduce(folding::<Unfinished<R>, T>()), NonFinite::Allowed).is_ok()
+    plan_of::<I, _>(
+        &(kernel, Unfinished(reducer), ()),
+        ParallelPattern::Reduce(folding::<Unfinished<R>, T>()),
+        NonFinite::Allowed,
+    )
+    .is_ok()
 }
 
 /// Whether a second run would show. Scratch does not outlive a launch.

@@ -13,7 +13,11 @@ const MOST_SCRATCH_BYTES: usize = 1 << 40;
 
 /// The plan of a launch with these captures, or why the lowering refuses it.
 #[inline]
-pub(super) fn plan_of<I: Point, C: Capture>(_captures: &C, pattern: ParallelPattern, non_finite: NonFinite) -> &'static Result<Plan, String> {
+pub(super) fn plan_of<I: Point, C: Capture>(
+    _captures: &C,
+    pattern: ParallelPattern,
+    non_finite: NonFinite,
+) -> &'static Result<Plan, String> {
     Plan::find((typeid::of::<(C, I)>(), non_finite), C::ty, I::ARGUMENT, pattern)
 }
 

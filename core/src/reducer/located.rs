@@ -1,7 +1,7 @@
 //! Reducers that find the lowest or highest value, and its location.
 
 use super::Reducer;
-use crate::library::{Integer, Number, cast};
+use crate::library::{BeyondRank, Integer, Number, cast};
 use crate::{Value, function};
 
 /// Where a value is: an integer, or an array of them, ordered as words are in a dictionary.
@@ -52,8 +52,8 @@ fn unrank<T: Number>(rank: i64) -> T {
     cast(f64::from_bits((rank ^ ((rank >> 63u32) & i64::MAX)) as u64))
 }
 
-/// The state is a rank, with its bits flipped for `MaxLoc` so that the lowest wins, a location, and whether there is an
-/// item. An integer can have the identity's rank and location, so only the flag tells the two apart.
+/// The state is a rank, with its bits flipped for `MaxLoc` so that the lowest wins, a location, whether there is an item,
+/// and the rest of its value. An integer can have the identity's rank and location, so only the flag tells the two apart.
 macro_rules! located {
     ($($(#[$documentation:meta])* $name:ident $flip:literal;)*) => {$(
         $(#[$documentation])*
@@ -63,7 +63,7 @@ macro_rules! located {
         #[function]
         impl<T: Number, L: Location> Reducer<(T, L)> for $name {
             type Output = Option<(T, L)>;
-            type State = (i64, L, u64);
+            type State = (i64, L, u64, T::BeyondRank);
             type Exact = Self;
             type Estimator = Self;
             const SELECTS: bool = true;
@@ -82,21 +82,27 @@ macro_rules! located {
             }
 
             fn identity(&self) -> Self::State {
-                (i64::MAX, L::last(), 0)
+                (i64::MAX, L::last(), 0, <T::BeyondRank as BeyondRank<T>>::kept_of(T::NOUGHT))
             }
 
             fn lift(&self, (value, location): (T, L)) -> Self::State {
-                if value == value { (rank(value) ^ $flip, location, T::IS_INTEGER as u64) } else { (i64::MAX, L::last(), 0) }
+                let rest = <T::BeyondRank as BeyondRank<T>>::kept_of(value);
+                if value == value {
+                    (rank(value) ^ $flip, location, T::IS_INTEGER as u64, rest)
+                } else {
+                    (i64::MAX, L::last(), 0, rest)
+                }
             }
 
             fn join(&self, left: Self::State, right: Self::State) -> Self::State {
                 let right_wins = (right.0 < left.0) | ((right.0 == left.0) & right.1.precedes(left.1));
                 let any = if T::IS_INTEGER { left.2 | right.2 } else { 0 };
-                (if right_wins { right.0 } else { left.0 }, if right_wins { right.1 } else { left.1 }, any)
+                let rest = if right_wins { right.3 } else { left.3 };
+                (if right_wins { right.0 } else { left.0 }, if right_wins { right.1 } else { left.1 }, any, rest)
             }
 
-            fn finish(&self, (rank, location, any): Self::State) -> Option<(T, L)> {
-                if rank != i64::MAX || any != 0 { Some((unrank(rank ^ $flip), location)) } else { None }
+            fn finish(&self, (rank, location, any, rest): Self::State) -> Option<(T, L)> {
+                if rank != i64::MAX || any != 0 { Some((rest.restored(unrank(rank ^ $flip)), location)) } else { None }
             }
         }
     )*};

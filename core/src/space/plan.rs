@@ -63,7 +63,12 @@ impl Plan {
     }
 
     /// The plan of the kernel that `key` stands for. The error says why it cannot run on a GPU.
-    pub(crate) fn find(key: (TypeId, NonFinite), captures: fn() -> Type, argument: Argument, pattern: ParallelPattern) -> Outcome {
+    pub(crate) fn find(
+        key: (TypeId, NonFinite),
+        captures: fn() -> Type,
+        argument: Argument,
+        pattern: ParallelPattern,
+    ) -> Outcome {
         let build = move || with_deep_stack(|| Self::new(&captures(), argument, pattern, key.1));
         let known = PLANS.read().unwrap_or_else(PoisonError::into_inner).get(&key).copied();
         let mut outcome = match known {
@@ -91,8 +96,14 @@ impl Plan {
         outcome
     }
 
-    fn new(captures: &Type, argument: Argument, pattern: ParallelPattern, non_finite: NonFinite) -> Result<Self, String> {
-        let Lowered { mut program, elements, assumptions, stack_bytes } = lower(captures, argument, pattern, non_finite)?;
+    fn new(
+        captures: &Type,
+        argument: Argument,
+        pattern: ParallelPattern,
+        non_finite: NonFinite,
+    ) -> Result<Self, String> {
+        let Lowered { mut program, elements, assumptions, stack_bytes } =
+            lower(captures, argument, pattern, non_finite)?;
         passes::run(&mut program);
         Ok(Self { assumptions, ..Self::of(program, elements, stack_bytes) })
     }

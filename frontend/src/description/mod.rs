@@ -30,6 +30,12 @@ impl Description {
     }
 }
 
+impl From<Intrinsic> for Description {
+    fn from(intrinsic: Intrinsic) -> Self {
+        Self::Intrinsic(intrinsic)
+    }
+}
+
 /// What a comparison gives for each pair of an enum's variants, row by row.
 pub type Answers = SmallVec<[bool; 64]>;
 

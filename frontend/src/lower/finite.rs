@@ -69,7 +69,10 @@ impl Lowering {
         let name = bytes.as_chunks().0.iter().map(|&word| Expr::word(Scalar::U64, u64::from_le_bytes(word)));
         for result in &results {
             let is_first_to_fail = |test: &dyn Fn(&Expr) -> Expr| {
-                operands.iter().map(test).fold(test(result).unary(UnaryOp::Not), |all, next| all.binary(BinaryOp::And, next))
+                operands
+                    .iter()
+                    .map(test)
+                    .fold(test(result).unary(UnaryOp::Not), |all, next| all.binary(BinaryOp::And, next))
             };
             let is_made = is_first_to_fail(&is_finite).binary(BinaryOp::Or, is_first_to_fail(&is_number));
             let words = name.clone().chain([result].into_iter().chain(&operands).map(Expr::to_word)).collect();
@@ -105,7 +108,8 @@ fn is_numbers(value: &Val) -> bool {
 
 fn render(words: &[u64]) -> String {
     let (name, floats) = words.split_at(NAME_BYTES / size_of::<u64>());
-    let name: String = name.iter().flat_map(|word| word.to_le_bytes()).filter(|&byte| byte != 0).map(char::from).collect();
+    let name: String =
+        name.iter().flat_map(|word| word.to_le_bytes()).filter(|&byte| byte != 0).map(char::from).collect();
     let floats: Vec<_> = floats.iter().map(|&word| format!("{:?}", f64::from_bits(word))).collect();
     format!("`{name}` made {} from {}", floats[0], floats[1..].join(" and "))
 }

@@ -146,7 +146,12 @@ struct Lowering {
 }
 
 /// The error says why the kernel cannot run on a GPU.
-pub fn lower(captures: &Type, argument: Argument, pattern: ParallelPattern, non_finite: NonFinite) -> Result<Lowered, String> {
+pub fn lower(
+    captures: &Type,
+    argument: Argument,
+    pattern: ParallelPattern,
+    non_finite: NonFinite,
+) -> Result<Lowered, String> {
     let mut lowering = Lowering { non_finite, ..Lowering::default() };
     let mut launched = lowering.launch(captures, argument, pattern);
     // A helper shows itself to be large only by being inlined. Starting again drops those copies.

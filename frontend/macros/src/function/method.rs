@@ -370,7 +370,7 @@ fn intrinsic_body(intrinsic: &Expr, parameters: &[Parameter], block: &Block, req
         let #site: #support::Site = __site;
         match #request {
             #support::Some(#patterns) => #support::Reply::Value(#block),
-            #support::None => #support::describe(|| #support::Description::Intrinsic(#intrinsic)),
+            #support::None => #support::describe(|| #support::Description::from(#intrinsic)),
         }
     }}
 }
