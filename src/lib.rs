@@ -31,10 +31,10 @@ mod spaces;
 #[doc(inline)]
 pub use einkorn_core::reflect;
 pub use einkorn_core::{
-    All, Any, BitAnd, BitOr, BitXor, Body, Capture, Dual, Element, Error, ErrorKind, ExactSum, Index, Join, Kernel,
-    Layout, Max, MaxLoc, MdRange, Min, MinLoc, MinMax, NestedPolicy, Policy, Prefix, Product, Range, ReadOnly, Real,
-    Reducer, Result, Scratch, Space, Sum, Team, TeamHandle, TeamThreadRange, TeamVectorRange, ThreadVectorRange, Value,
-    View, ViewIndex, ViewRef, on_device,
+    All, Any, Arithmetic, BitAnd, BitOr, BitXor, Body, Capture, Dual, Element, Error, ErrorKind, ExactSum, Index, Join,
+    Kernel, Layout, Max, MaxLoc, MdRange, Min, MinLoc, MinMax, NestedPolicy, Policy, Prefix, Product, Range, ReadOnly,
+    Real, Reducer, Result, Scratch, Space, Sum, Team, TeamHandle, TeamThreadRange, TeamVectorRange, ThreadVectorRange,
+    Value, View, ViewIndex, ViewRef, on_device,
 };
 pub use einkorn_core::{ForeignView, HostView, RawStream, Recording, Row, Selection, Strided, Subview, SubviewMut};
 #[cfg(feature = "ndarray")]

@@ -49,6 +49,8 @@ pub enum ErrorKind {
     Io,
     /// A file is truncated or damaged, or holds another shape or type than was asked for.
     InvalidData,
+    /// A numerical method failed: it met a zero pivot or a NaN, or did not converge.
+    Numerical,
 }
 
 impl Error {

@@ -60,7 +60,8 @@ pub use policy::{
 pub use raw_stream::RawStream;
 pub use recording::Recording;
 pub use reducer::{
-    All, Any, BitAnd, BitOr, BitXor, ExactSum, Join, Max, MaxLoc, Min, MinLoc, MinMax, Product, Reducer, Sum,
+    All, Any, Arithmetic, BitAnd, BitOr, BitXor, ExactSum, Join, Max, MaxLoc, Min, MinLoc, MinMax, Product, Reducer,
+    Sum,
 };
 pub use space::Space;
 #[doc(hidden)]

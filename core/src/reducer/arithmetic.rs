@@ -9,7 +9,19 @@ use crate::library::accumulator::Accumulator;
 use crate::library::{Number, NumberMethods, Real, wrapping_add, wrapping_mul};
 use crate::{Value, function};
 
-/// What `Sum` and `Product` can reduce. Arrays are reduced element by element.
+/// What `Sum`, `ExactSum` and `Product` can reduce: numbers, complex numbers, and arrays of them, element by element.
+/// It is a bound for generic code, and cannot be implemented.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// fn total<T: einkorn::Element + einkorn::Arithmetic>(x: &ViewRef<T, 1>) -> einkorn::Result<T> {
+///     x.space().parallel_reduce("total", 0..x.len(), Sum, kernel!(|i| x[i]))
+/// }
+///
+/// assert_eq!(total(&View::from_slice(&einkorn::cpu(), "x", [2], &[[1, 2], [3, 4]])?)?, [4, 6]);
+/// # Ok::<(), einkorn::Error>(())
+/// ```
 #[function(builtin)]
 #[diagnostic::on_unimplemented(
     message = "`Sum` and `Product` cannot reduce values of type `{Self}`",
@@ -18,13 +30,20 @@ use crate::{Value, function};
 )]
 pub trait Arithmetic: Value {
     /// The states of a sum that is rounded once, as for a [`Number`].
+    #[doc(hidden)]
     type Exactly: Accumulator<Self>;
+    #[doc(hidden)]
     type Quickly: Accumulator<Self>;
+    #[doc(hidden)]
     const NEVER_ROUNDS: bool = false;
 
+    #[doc(hidden)]
     fn empty_sum() -> Self;
+    #[doc(hidden)]
     fn empty_product() -> Self;
+    #[doc(hidden)]
     fn added(self, other: Self) -> Self;
+    #[doc(hidden)]
     fn multiplied(self, other: Self) -> Self;
 }
 

@@ -12,7 +12,7 @@ mod unfinished;
 
 use einkorn_frontend::{Estimating, Folding, Site};
 
-pub use arithmetic::{Max, Min, MinMax, Product};
+pub use arithmetic::{Arithmetic, Max, Min, MinMax, Product};
 pub use join::Join;
 pub use located::{MaxLoc, MinLoc};
 pub use logical::{All, Any, BitAnd, BitOr, BitXor};
