@@ -21,6 +21,11 @@ pub mod io {
 pub mod iter {
     pub use einkorn_extras::iter::*;
 }
+#[cfg(feature = "linalg")]
+#[doc = include_str!("../docs/linalg.md")]
+pub mod linalg {
+    pub use einkorn_linalg::*;
+}
 #[cfg(feature = "mpi")]
 pub mod mpi;
 pub mod parity;

@@ -49,6 +49,7 @@ mod grids;
 mod jobs;
 mod mpirun;
 mod reductions;
+mod solvers;
 
 /// The ranks before and after this one, in a ring.
 fn neighbours(ranks: &einkorn::mpi::Ranks) -> (usize, usize) {

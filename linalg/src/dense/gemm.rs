@@ -1,0 +1,129 @@
+//! A product of dense matrices.
+//!
+//! Every element is one chain of fused multiply-adds, in the order of the serial loop, so the tiles change no bit.
+
+use einkorn_core::{Result, Scratch, Team, TeamThreadRange, ViewRef};
+use einkorn_macros::{function, kernel};
+
+use crate::error::require_shape;
+use crate::scalar::{Scalar, combine};
+
+/// A team is a square of threads, with this many on each side.
+const SIDE: usize = 16;
+const THREADS: usize = SIDE * SIDE;
+/// A thread's rows and columns come in groups of this many neighbours, which a GPU loads at once.
+const GROUP: usize = 4;
+
+/// `C = alpha A B + beta C`. If `beta` is zero, `C` is not read. For a transpose, pass `a.permute([1, 0])`.
+///
+/// ```
+/// use einkorn::prelude::*;
+///
+/// let space = einkorn::default_space()?;
+/// let a = View::from_slice(&space, "a", [2, 2], &[1.0f32, 2.0, 3.0, 4.0])?;
+/// let mut c = View::zeros(&space, "c", [2, 2])?;
+/// einkorn::linalg::gemm(1.0, &a, &a.permute([1, 0])?, 0.0, &mut c)?;
+/// assert_eq!(c.to_vec()?, [5.0, 11.0, 11.0, 25.0]);
+/// # Ok::<(), einkorn::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If the shapes do not match, the views differ in memory, or one is poisoned.
+pub fn gemm<T: Scalar>(alpha: T, a: &ViewRef<T, 2>, b: &ViewRef<T, 2>, beta: T, c: &mut ViewRef<T, 2>) -> Result<()> {
+    let ([rows, inner], columns) = (a.shape(), b.extent(1));
+    require_shape("multiply two matrices", b, [inner, columns])?;
+    require_shape("multiply two matrices", c, [rows, columns])?;
+    // A thread's sums fill the 256 bytes of scratch that a GPU keeps in registers.
+    if const { size_of::<T>() == 4 } {
+        tiled::<T, 8, 8, 8, 4, 4>(alpha, a, b, beta, c)
+    } else if const { size_of::<T>() == 8 } {
+        tiled::<T, 8, 4, 8, 4, 2>(alpha, a, b, beta, c)
+    } else {
+        tiled::<T, 4, 4, 8, 2, 2>(alpha, a, b, beta, c)
+    }
+}
+
+/// The place in a tile of a thread's `nth` row or column.
+#[function]
+fn place(thread: usize, nth: usize) -> usize {
+    nth / GROUP * (GROUP * SIDE) + thread * GROUP + nth % GROUP
+}
+
+/// An element, or zero beyond the edge. It loads in either case, so that no branch stands between two loads.
+#[function]
+fn padded<T: Scalar>(matrix: &ViewRef<T, 2>, i: usize, j: usize) -> T {
+    let element = matrix[[i.min(matrix.extent(0) - 1), j.min(matrix.extent(1) - 1)]];
+    if (i < matrix.extent(0)) & (j < matrix.extent(1)) { element } else { T::ZERO }
+}
+
+/// Each thread sums `ROWS` by `COLUMNS` elements, `DEPTH` terms at a time. Meanwhile it fetches its share of the next
+/// tiles of the factors, `OF_A` and `OF_B` elements, into the other half of the team's scratch.
+fn tiled<
+    T: Scalar,
+    const ROWS: usize,
+    const COLUMNS: usize,
+    const DEPTH: usize,
+    const OF_A: usize,
+    const OF_B: usize,
+>(
+    alpha: T,
+    a: &ViewRef<T, 2>,
+    b: &ViewRef<T, 2>,
+    beta: T,
+    c: &mut ViewRef<T, 2>,
+) -> Result<()> {
+    const { assert!(OF_A * SIDE == ROWS * DEPTH && OF_B * SIDE == COLUMNS * DEPTH) };
+    let ([rows, columns], steps) = (c.shape(), a.extent(1).div_ceil(DEPTH));
+    // The spare group puts the elements that neighbouring threads store into different banks of shared memory.
+    let a_tiles = Scratch::<T, 3>::per_team([2, DEPTH, ROWS * SIDE + GROUP]);
+    let b_tiles = Scratch::<T, 3>::per_team([2, DEPTH, COLUMNS * SIDE]);
+    let sums = Scratch::<T, 2>::per_thread([ROWS, COLUMNS]);
+    let across = columns.div_ceil(COLUMNS * SIDE);
+    let (space, rounds) = (c.space().clone(), if steps == 0 { 0 } else { steps + 1 });
+    space.parallel_for(
+        "gemm",
+        Team::new(rows.div_ceil(ROWS * SIDE) * across).team_size(THREADS),
+        kernel!(|team| {
+            let top = team.league_rank() / across * (ROWS * SIDE);
+            let left = team.league_rank() % across * (COLUMNS * SIDE);
+            // The first round only fetches: it multiplies the zeros that scratch starts with.
+            for round in 0..rounds {
+                let (first, next, present) = (round * DEPTH, round % 2, (round + 1) % 2);
+                team.parallel_for(TeamThreadRange(0..THREADS), |thread| {
+                    let (a_row, a_term) = (thread / DEPTH, thread % DEPTH);
+                    let (b_term, b_column) = (thread / (COLUMNS * SIDE), thread % (COLUMNS * SIDE));
+                    let from_a: [T; OF_A] =
+                        std::array::from_fn(|n| padded(a, top + a_row + n * (THREADS / DEPTH), first + a_term));
+                    let from_b: [T; OF_B] =
+                        std::array::from_fn(|n| padded(b, first + b_term + n * (SIDE / COLUMNS), left + b_column));
+                    for k in 0..DEPTH {
+                        let x: [T; ROWS] = std::array::from_fn(|i| a_tiles[[present, k, place(thread / SIDE, i)]]);
+                        let y: [T; COLUMNS] = std::array::from_fn(|j| b_tiles[[present, k, place(thread % SIDE, j)]]);
+                        for i in 0..ROWS {
+                            for j in 0..COLUMNS {
+                                sums[[i, j]] = x[i].times_plus(y[j], sums[[i, j]]);
+                            }
+                        }
+                    }
+                    for n in 0..OF_A {
+                        a_tiles[[next, a_term, a_row + n * (THREADS / DEPTH)]] = from_a[n];
+                    }
+                    for n in 0..OF_B {
+                        b_tiles[[next, b_term + n * (SIDE / COLUMNS), b_column]] = from_b[n];
+                    }
+                });
+            }
+            team.parallel_for(TeamThreadRange(0..THREADS), |thread| {
+                for i in 0..ROWS {
+                    for j in 0..COLUMNS {
+                        let (row, column) = (top + place(thread / SIDE, i), left + place(thread % SIDE, j));
+                        if row < rows && column < columns {
+                            c[[row, column]] = combine(alpha, sums[[i, j]], beta, || c[[row, column]]);
+                        }
+                    }
+                }
+            });
+        }),
+    )
+}
