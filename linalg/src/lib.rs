@@ -1,7 +1,7 @@
 //! Sparse and dense matrices, Krylov solvers and preconditioners. Use them through the `einkorn` crate, as
 //! `einkorn::linalg`.
 //!
-//! This crate never asks which space it runs on. Every order of summation follows from the data's shape or pattern.
+//! Every order of summation follows from the data's shape or pattern, and never from the space.
 
 #![forbid(unsafe_code)]
 

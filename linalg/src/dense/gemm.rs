@@ -1,14 +1,19 @@
 //! A product of dense matrices.
 //!
-//! Every element is one chain of fused multiply-adds, in the order of the serial loop, so the tiles change no bit.
+//! Every element is one chain of fused multiply-adds, in the order of the serial loop, so the tiles change no bit. That
+//! lets a CPU and a GPU each have the kernel that suits it.
 
-use einkorn_core::{Result, Scratch, Team, TeamThreadRange, ViewRef};
+use einkorn_core::{Layout, Result, Scratch, Team, TeamThreadRange, ViewRef};
 use einkorn_macros::{function, kernel};
 
 use crate::error::require_shape;
 use crate::scalar::{Scalar, combine};
 
-/// A team is a square of threads, with this many on each side.
+/// On a CPU, the columns of a panel of the right factor, and the rows that an item sums.
+const PANEL: usize = 64;
+const STRIP: usize = 8;
+
+/// On a GPU, a team is a square of threads, with this many on each side.
 const SIDE: usize = 16;
 const THREADS: usize = SIDE * SIDE;
 /// A thread's rows and columns come in groups of this many neighbours, which a GPU loads at once.
@@ -34,6 +39,9 @@ pub fn gemm<T: Scalar>(alpha: T, a: &ViewRef<T, 2>, b: &ViewRef<T, 2>, beta: T, 
     let ([rows, inner], columns) = (a.shape(), b.extent(1));
     require_shape("multiply two matrices", b, [inner, columns])?;
     require_shape("multiply two matrices", c, [rows, columns])?;
+    if c.space().preferred_layout() == Layout::Right {
+        return by_panels(alpha, a, b, beta, c);
+    }
     // A thread's sums fill the 256 bytes of scratch that a GPU keeps in registers.
     if const { size_of::<T>() == 4 } {
         tiled::<T, 8, 8, 8, 4, 4>(alpha, a, b, beta, c)
@@ -42,6 +50,38 @@ pub fn gemm<T: Scalar>(alpha: T, a: &ViewRef<T, 2>, b: &ViewRef<T, 2>, beta: T, 
     } else {
         tiled::<T, 4, 4, 8, 2, 2>(alpha, a, b, beta, c)
     }
+}
+
+/// For a space whose threads each prefer rows of their own. Neighbouring columns share a vector, and a copy of `b` keeps
+/// each panel together in the cache.
+fn by_panels<T: Scalar>(alpha: T, a: &ViewRef<T, 2>, b: &ViewRef<T, 2>, beta: T, c: &mut ViewRef<T, 2>) -> Result<()> {
+    let (space, [rows, columns], inner) = (c.space().clone(), c.shape(), a.extent(1));
+    let count = columns.div_ceil(PANEL);
+    let pack = kernel!(|[panel, k, j]: [usize; 3]| padded(b, k, panel * PANEL + j));
+    let panels = space.parallel_map("gemm panels", [0..count, 0..inner, 0..PANEL], pack)?;
+    // A test of each column's index would halve the lanes of an `f32`, so a narrower last panel has a launch of its own.
+    let whole = columns / PANEL;
+    [(0..whole, PANEL), (whole..count, columns % PANEL)].into_iter().try_for_each(|(some_panels, width)| {
+        space.parallel_for(
+            "gemm by panels",
+            [some_panels, 0..rows.div_ceil(STRIP), 0..width],
+            kernel!(|[panel, strip, j]| {
+                let mut sums = [T::ZERO; STRIP];
+                for k in 0..inner {
+                    let factor = panels[[panel, k, j]];
+                    for i in 0..STRIP {
+                        sums[i] = a[[(strip * STRIP + i).min(rows - 1), k]].times_plus(factor, sums[i]);
+                    }
+                }
+                for i in 0..STRIP {
+                    let at = [strip * STRIP + i, panel * PANEL + j];
+                    if at[0] < rows {
+                        c[at] = combine(alpha, sums[i], beta, || c[at]);
+                    }
+                }
+            }),
+        )
+    })
 }
 
 /// The place in a tile of a thread's `nth` row or column.
