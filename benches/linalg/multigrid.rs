@@ -1,6 +1,7 @@
 //! CG with multigrid on Poisson's equation, to a relative residual of 1e-8.
 
 use std::process::Command;
+use std::time::Instant;
 
 use einkorn::linalg::{Multigrid, Solver};
 use einkorn::prelude::*;
@@ -8,7 +9,7 @@ use einkorn::prelude::*;
 use crate::common::Outcome;
 use crate::common::scale::Scale;
 use crate::harness::markdown;
-use crate::harness::method::{Method, timed};
+use crate::harness::method::Method;
 use crate::harness::native::output_of;
 use crate::matrices::Pattern;
 use crate::rows::vectors;
@@ -31,11 +32,13 @@ pub fn table(space: &Space, scale: Scale, title: &str) -> Outcome<()> {
         let seconds = METHOD.median(|| {
             let a = Pattern::Star { edge }.matrix(space)?;
             let (b, mut x) = vectors(&a)?;
-            let mut multigrid = None;
-            let first = timed(|| Ok(multigrid = Some(Multigrid::new(&a)?)))?;
-            set_up = set_up.min(first);
-            let mut solver = Solver::cg().preconditioner(multigrid.as_mut().expect("it is made"));
-            Ok(first + timed(|| Ok(iterations = solver.solve(&a, &b, &mut x)?.iterations))?)
+            space.fence()?;
+            let started = Instant::now();
+            let mut multigrid = Multigrid::new(&a)?;
+            set_up = set_up.min(started.elapsed().as_secs_f64());
+            iterations = Solver::cg().preconditioner(&mut multigrid).solve(&a, &b, &mut x)?.iterations;
+            space.fence()?;
+            Ok(started.elapsed().as_secs_f64())
         })?;
         let verdict = if iterations <= MOST_ITERATIONS { "met" } else { "**missed**" };
         let iterations = format!("{iterations} (bar {MOST_ITERATIONS}: {verdict})");

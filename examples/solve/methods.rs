@@ -9,9 +9,9 @@ use einkorn::prelude::*;
 use indicatif::{ProgressBar, ProgressStyle};
 
 const TOLERANCE: f64 = 1e-8;
-/// GMRES keeps at most this many vectors, and about this many numbers in all.
-const LONGEST_RESTART: usize = 1000;
-const MOST_KEPT_NUMBERS: usize = 1 << 27;
+/// GMRES keeps about this many numbers, so up to 2,048 unknowns it never restarts.
+const KEPT_NUMBERS: usize = 1 << 22;
+const SHORTEST_RESTART: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Method {
@@ -79,7 +79,7 @@ fn attempt<T: Scalar>(
     let style = ProgressStyle::with_template("{prefix}: {msg} [{elapsed}]").expect("the template is valid");
     let progress = ProgressBar::new_spinner().with_style(style).with_prefix(method.to_string());
     progress.set_message("setting up");
-    let restart = (MOST_KEPT_NUMBERS / b.len().max(1)).clamp(20, LONGEST_RESTART);
+    let restart = (KEPT_NUMBERS / b.len().max(1)).max(SHORTEST_RESTART);
     let mut preconditioner: Option<Box<dyn Operator<T>>> = match method {
         Method::CgWithMultigrid => Some(Box::new(Multigrid::new(a)?)),
         Method::BiCgStabWithIlu | Method::GmresWithIlu => Some(Box::new(Ilu0::new(a)?)),

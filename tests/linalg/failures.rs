@@ -103,7 +103,11 @@ fn a_preconditioner_names_the_row_that_it_cannot_divide_by() -> Result<()> {
     assert_fails(Jacobi::new(&a), ErrorKind::Numerical, &["Jacobi", "zero in row 1"]);
     assert_fails(Chebyshev::new(&a, 2), ErrorKind::Numerical, &["Chebyshev", "zero in row 1"]);
     assert_fails(Multigrid::new(&a), ErrorKind::Numerical, &["multigrid", "zero in row 1"]);
-    assert_fails(Ilu0::new(&a), ErrorKind::Numerical, &["row 1", "zero pivot"]);
+    assert_fails(
+        Ilu0::new(&square(&cpu(), &vec![(0, 1, 1.0), (1, 0, 1.0)])?),
+        ErrorKind::Numerical,
+        &["row 0", "zero pivot"],
+    );
     let rounded = square(&cpu(), &vec![(0, 0, 0.1), (0, 1, 0.3), (1, 0, 0.3), (1, 1, 0.9)])?;
     assert_fails(Ilu0::new(&rounded), ErrorKind::Numerical, &["row 1", "zero pivot"]);
     let spoiled = square(&cpu(), &vec![(0, 0, 1.0), (0, 1, f64::NAN), (1, 1, 1.0)])?;

@@ -42,7 +42,7 @@ pub fn stencil<T: Scalar>(shape: &[usize], [before, diagonal, after]: [T; 3]) ->
         entries.push((cell, cell, diagonal));
         for axis in 0..shape.len() {
             let step: usize = shape[axis + 1..].iter().product();
-            if cell / step % shape[axis] > 0 {
+            if !(cell / step).is_multiple_of(shape[axis]) {
                 entries.extend([(cell, cell - step, before), (cell - step, cell, after)]);
             }
         }

@@ -67,8 +67,8 @@ on_every_space! {
     }
 
     fn ilu_is_exact_where_nothing_fills_in(space) {
-        // A chain has only narrow levels, and an arrow has a wide one.
-        let arrow = (0..1100).flat_map(|i| [(i, i, 3.0), (i, 1100, 1.0), (1100, i, 0.5), (1100, 1100, 1.0)]).collect();
+        // A chain has only narrow levels, and an arrow has a wide one. The arrow's last pivot is not stored.
+        let arrow = (0..1100).flat_map(|i| [(i, i, 3.0), (i, 1100, 1.0), (1100, i, 0.5)]).collect();
         [convection(&[50]), arrow].map(|entries| {
             let mut ilu = Ilu0::new(&square(space, &entries).unwrap()).unwrap();
             let (report, x) = solved(space, &entries, Solver::bicgstab().preconditioner(&mut ilu)).unwrap();
@@ -144,6 +144,17 @@ fn multigrid_needs_few_iterations() -> Result<()> {
         let (report, _) = solved(&cpu(), &entries, Solver::cg().preconditioner(&mut multigrid))?;
         assert!(report.iterations <= 15, "{report} with {multigrid:?}");
     }
+    Ok(())
+}
+
+#[test]
+fn multigrid_solves_a_random_graph_whose_smoothed_levels_would_be_dense() -> Result<()> {
+    let (random, len) = (&mut Random(13), 3000);
+    let links = (0..8 * len).map(|k| (k % len, random.below(len)));
+    let entries = links.flat_map(|(i, j)| [(i, i, 1.001), (j, j, 1.0), (i, j, -1.0), (j, i, -1.0)]).collect();
+    let (report, _) =
+        solved(&cpu(), &entries, Solver::cg().preconditioner(&mut Multigrid::new(&square(&cpu(), &entries)?)?))?;
+    assert!(report.iterations <= 15, "{report}");
     Ok(())
 }
 

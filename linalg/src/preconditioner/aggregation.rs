@@ -1,4 +1,4 @@
-//! The prolongator of smoothed aggregation.
+//! The next level of smoothed aggregation.
 
 use einkorn_core::{Result, Sum, View, ViewRef};
 use einkorn_extras::algorithms::exclusive_scan;
@@ -9,17 +9,53 @@ use crate::sparse::Csr;
 
 const NONE: u32 = u32::MAX;
 
-/// Groups strongly coupled unknowns, and smooths the indicator function of each group by a step of Jacobi's method.
-/// An entry is *strong* if it is at least `threshold` times the geometric mean of its two diagonal elements.
-pub(super) fn prolongator<T: Scalar>(
-    a: &Csr<T>,
-    inverse_diagonal: &ViewRef<T, 1>,
-    radius: f64,
-    threshold: f64,
-) -> Result<Csr<T>> {
-    let (space, [len, _]) = (a.space(), a.shape());
-    let step = jacobi_step(a, inverse_diagonal, narrow(4.0 / 3.0 / radius), narrow(threshold))?;
-    let (mut groups, count) = aggregate(&step.row_starts().to_vec()?, &step.columns().to_vec()?);
+/// A smoothed prolongator is given up if one of its products would have this many terms for each entry of the matrix,
+/// or the coarse matrix this many entries. Meshes stay well below both. On a graph in which all nodes are near each
+/// other, the coarse matrix would be dense.
+const MOST_TERMS: f64 = 16.0;
+const MOST_ENTRIES: usize = 2;
+
+/// The coarse matrix `Pᴴ A P`, and its outer factors.
+pub(super) struct Coarsening<T> {
+    pub(super) restriction: Csr<T>,
+    pub(super) prolongator: Csr<T>,
+    pub(super) matrix: Csr<T>,
+}
+
+impl<T: Scalar> Coarsening<T> {
+    /// Groups strongly coupled unknowns, and smooths the indicator function of each group by a step of Jacobi's method.
+    /// An entry is *strong* if it is at least `threshold` times the geometric mean of its two diagonal elements.
+    pub(super) fn new(a: &Csr<T>, inverse_diagonal: &ViewRef<T, 1>, radius: f64, threshold: f64) -> Result<Self> {
+        let step = jacobi_step(a, inverse_diagonal, narrow(4.0 / 3.0 / radius), narrow(threshold))?;
+        let indicators = indicators(&step)?;
+        let smoothed = step.multiply_matrix(&indicators)?;
+        drop(step);
+        let per_row = smoothed.entry_count() as f64 / a.shape()[0] as f64;
+        let is_affordable =
+            |other: &Csr<T>| per_row * other.entry_count() as f64 <= MOST_TERMS * a.entry_count() as f64;
+        if is_affordable(a)
+            && let Some(half) = Some(a.multiply_matrix(&smoothed)?).filter(is_affordable)
+        {
+            let coarsening = Self::complete(smoothed, &half)?;
+            if coarsening.matrix.entry_count() <= MOST_ENTRIES * a.entry_count() {
+                return Ok(coarsening);
+            }
+        }
+        let half = a.multiply_matrix(&indicators)?;
+        Self::complete(indicators, &half)
+    }
+
+    /// `half` is `A P`.
+    fn complete(prolongator: Csr<T>, half: &Csr<T>) -> Result<Self> {
+        let restriction = prolongator.adjoint()?;
+        Ok(Self { matrix: restriction.multiply_matrix(half)?, restriction, prolongator })
+    }
+}
+
+/// A column for each group of a graph's nodes, with ones at its members.
+fn indicators<T: Scalar>(graph: &Csr<T>) -> Result<Csr<T>> {
+    let (space, [len, _]) = (graph.space(), graph.shape());
+    let (mut groups, count) = aggregate(&graph.row_starts().to_vec()?, &graph.columns().to_vec()?);
     let ends = groups.iter().scan(0, |end, &group| {
         *end += u32::from(group != NONE);
         Some(*end)
@@ -27,12 +63,7 @@ pub(super) fn prolongator<T: Scalar>(
     let starts = View::from_vec(space, "row starts", [len + 1], std::iter::once(0).chain(ends).collect())?;
     groups.retain(|&group| group != NONE);
     let ones = View::from_fn(space, "ones", [groups.len()], |_| T::ONE)?;
-    step.multiply_matrix(&Csr::new(
-        [len, count],
-        starts,
-        View::from_vec(space, "aggregates", [groups.len()], groups)?,
-        ones,
-    ))
+    Ok(Csr::new([len, count], starts, View::from_vec(space, "aggregates", [groups.len()], groups)?, ones))
 }
 
 /// `I - weight D⁻¹ A`, with each weak entry moved to the diagonal, which keeps the sums of the rows.

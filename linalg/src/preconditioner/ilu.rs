@@ -1,4 +1,4 @@
-//! The incomplete LU factorisation that keeps the matrix's pattern.
+//! The incomplete LU factorisation that keeps the matrix's pattern, and its diagonal.
 
 use std::fmt;
 
@@ -27,11 +27,11 @@ impl<T: Scalar> Ilu0<T> {
     ///
     /// # Errors
     ///
-    /// `InvalidInput` if it is not square. `Numerical` if a pivot is missing or is zero but for rounding, or an entry is
+    /// `InvalidInput` if it is not square. `Numerical` if a pivot is zero but for rounding, or an entry is
     /// not finite.
     pub fn new(a: &Csr<T>) -> Result<Self> {
         require_square(MAKE, a.shape())?;
-        let factors = factor(a.to_sprs()?)?;
+        let factors = factor(with_diagonal(a.to_sprs()?))?;
         let triangle = |which| Triangular::new(a.space(), &factors, which);
         Ok(Self { len: a.shape()[0], lower: triangle(Triangle::UnitLower)?, upper: triangle(Triangle::Upper)? })
     }
@@ -52,6 +52,21 @@ impl<T> fmt::Debug for Ilu0<T> {
     }
 }
 
+/// Stores a zero wherever the diagonal has no entry. In a saddle-point matrix, the elimination then fills those.
+fn with_diagonal<T: Scalar>(a: CsMat<T>) -> CsMat<T> {
+    let (mut starts, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
+    for (row, entries) in a.outer_iterator().enumerate() {
+        columns.extend(entries.indices());
+        values.extend(entries.data());
+        if let Err(at) = entries.indices().binary_search(&row) {
+            columns.insert(starts[row] + at, row);
+            values.insert(starts[row] + at, T::ZERO);
+        }
+        starts.push(columns.len());
+    }
+    CsMat::new(a.shape(), starts, columns, values)
+}
+
 /// Both factors in one matrix, without the lower one's diagonal of ones.
 fn factor<T: Scalar>(a: CsMat<T>) -> Result<CsMat<T>> {
     let (shape, (starts, columns, mut values)) = (a.shape(), a.into_raw_storage());
@@ -59,7 +74,7 @@ fn factor<T: Scalar>(a: CsMat<T>) -> Result<CsMat<T>> {
     for row in 0..shape.0 {
         let (start, end) = (starts[row], starts[row + 1]);
         let fail = |what| numerical(MAKE, format_args!("row {row}, counted from 0, has {what}"));
-        let pivot = start + columns[start..end].binary_search(&row).map_err(|_| fail("a zero pivot"))?;
+        let pivot = start + columns[start..end].partition_point(|&column| column < row);
         let (mut subtracted, mut count) = (0.0, 0);
         for at in start..pivot {
             let (its_pivot, its_end): (usize, _) = (pivots[columns[at]], starts[columns[at] + 1]);

@@ -5,7 +5,7 @@ use std::fmt;
 use einkorn_core::{Result, View, ViewRef};
 use einkorn_macros::kernel;
 
-use super::aggregation::prolongator;
+use super::aggregation::Coarsening;
 use super::chebyshev::{Smoother, Start};
 use super::jacobi::{invert, require_vectors};
 use super::spectrum::{noise, spectral_radius};
@@ -79,9 +79,8 @@ impl<'a, T: Scalar> Multigrid<'a, T> {
                 let inverse = dense_inverse(fine, &inverse_diagonal.to_vec()?)?;
                 return Ok(Self { finest: a, levels, inverse });
             }
-            let prolongator = prolongator(fine, &inverse_diagonal, radius, threshold)?;
-            let restriction = prolongator.adjoint()?;
-            let coarse = restriction.multiply_matrix(&fine.multiply_matrix(&prolongator)?)?;
+            let Coarsening { restriction, prolongator, matrix: coarse } =
+                Coarsening::new(fine, &inverse_diagonal, radius, threshold)?;
             let next = coarse_inverse_diagonal(&coarse, &restriction, &inverse_diagonal)?;
             let smoother = Smoother::new(std::mem::replace(&mut inverse_diagonal, next), radius, RATIO, DEGREE)?;
             let vector = |label| View::zeros(space, label, [coarse.shape()[0]]);
