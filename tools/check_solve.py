@@ -46,6 +46,7 @@ def samples() -> Iterator[tuple[str, Any, dict[str, str]]]:
     yield "indefinite", stencil(12, 2) - 0.7 * sparse.eye_array(144), symmetric
     yield "saddle", sparse.block_array([[stencil(10, 2), constraints.T], [constraints, None]]), symmetric
     yield "convection", stencil(40, 2, -1.6, -0.4), {}
+    yield "shuffled", stencil(60, 2).tocsr()[random.permutation(3600)], {}
     yield "skew", sparse.coo_array(dense - dense.T), skew
     yield "hermitian", stencil(20, 2, -0.8 + 0.6j, -0.8 - 0.6j), hermitian
     yield "helmholtz", stencil(20, 2) - (0.3 - 0.2j) * sparse.eye_array(400), symmetric

@@ -4,6 +4,7 @@
 //! cargo run --release --example solve -- A.mtx --rhs b.npy --out x.npy
 //! ```
 
+mod matching;
 mod methods;
 mod right_side;
 #[cfg(test)]

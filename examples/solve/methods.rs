@@ -3,10 +3,12 @@
 use std::fmt;
 
 use anyhow::{Result, bail};
-use einkorn::ErrorKind;
 use einkorn::linalg::{Csr, Ilu0, Multigrid, Operator, Report, Scalar, SolveError, Solver};
 use einkorn::prelude::*;
+use einkorn::{Error, ErrorKind};
 use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::matching::heavy_diagonal;
 
 const TOLERANCE: f64 = 1e-8;
 /// GMRES keeps about this many numbers, so up to 2,048 unknowns it never restarts.
@@ -18,6 +20,7 @@ pub enum Method {
     CgWithMultigrid,
     BiCgStabWithIlu,
     GmresWithIlu,
+    GmresWithReorderedIlu,
     Gmres,
 }
 
@@ -27,6 +30,7 @@ impl fmt::Display for Method {
             Self::CgWithMultigrid => "CG with multigrid",
             Self::BiCgStabWithIlu => "BiCGStab with ILU(0)",
             Self::GmresWithIlu => "GMRES with ILU(0)",
+            Self::GmresWithReorderedIlu => "GMRES with ILU(0) of the reordered rows",
             Self::Gmres => "GMRES",
         })
     }
@@ -40,7 +44,7 @@ pub fn solve<T: Scalar>(a: &Csr<T>, b: &ViewRef<T, 1>, max_iterations: usize) ->
     {
         bail!("the matrix has a NaN or an infinity in row {} and column {}", row + 1, column + 1);
     }
-    let mut methods = vec![Method::BiCgStabWithIlu, Method::GmresWithIlu, Method::Gmres];
+    let mut methods = vec![Method::BiCgStabWithIlu, Method::GmresWithIlu, Method::GmresWithReorderedIlu, Method::Gmres];
     if may_be_definite(&theirs) {
         methods.insert(0, Method::CgWithMultigrid);
     }
@@ -83,12 +87,13 @@ fn attempt<T: Scalar>(
     let mut preconditioner: Option<Box<dyn Operator<T>>> = match method {
         Method::CgWithMultigrid => Some(Box::new(Multigrid::new(a)?)),
         Method::BiCgStabWithIlu | Method::GmresWithIlu => Some(Box::new(Ilu0::new(a)?)),
+        Method::GmresWithReorderedIlu => Some(Box::new(reordered_ilu(a)?)),
         Method::Gmres => None,
     };
     let mut solver = match method {
         Method::CgWithMultigrid => Solver::cg(),
         Method::BiCgStabWithIlu => Solver::bicgstab(),
-        Method::GmresWithIlu | Method::Gmres => Solver::gmres(restart),
+        _ => Solver::gmres(restart),
     };
     if let Some(preconditioner) = &mut preconditioner {
         solver = solver.preconditioner(&mut **preconditioner);
@@ -97,4 +102,19 @@ fn attempt<T: Scalar>(
         progress.set_message(format!("iteration {iterations}, residual {residual:.1e}"))
     };
     solver.tolerance(TOLERANCE).max_iterations(max_iterations).on_progress(show).solve(a, b, x)
+}
+
+/// ILU(0) of the matrix with its rows in an order that suits that, applied to vectors in the same order.
+fn reordered_ilu<T: Scalar>(a: &Csr<T>) -> einkorn::Result<impl Operator<T>> {
+    let (space, [len, _]) = (a.space(), a.shape());
+    let singular = || Error::new(ErrorKind::Numerical, "the matrix is singular, whatever its values".to_owned());
+    let rows = heavy_diagonal(&a.to_sprs()?).ok_or_else(singular)?;
+    let permutation =
+        Csr::from_entries(space, [len, len], rows.into_iter().enumerate().map(|(new, old)| (new, old, T::ONE)))?;
+    let (mut ilu, mut permuted) =
+        (Ilu0::new(&permutation.multiply_matrix(a)?)?, View::zeros(space, "permuted", [len])?);
+    Ok(move |x: &ViewRef<T, 1>, y: &mut ViewRef<T, 1>| {
+        permutation.multiply(x, &mut permuted)?;
+        ilu.apply(&permuted, y)
+    })
 }

@@ -36,10 +36,26 @@ fn the_method_suits_the_matrix() -> Result<()> {
         ([2.0, -1.0, -1.0, 2.0], Method::CgWithMultigrid),
         ([-2.0, 1.0, 1.0, -2.0], Method::CgWithMultigrid),
         ([2.0, -1.0, 0.5, 2.0], Method::BiCgStabWithIlu),
-        ([0.0, 1.0, 2.0, 0.0], Method::Gmres),
+        ([0.0, 1.0, 2.0, 0.0], Method::GmresWithReorderedIlu),
     ] {
         let a = Csr::from_entries(&cpu(), [2, 2], (0..4).map(|k| (k / 2, k % 2, dense[k])))?;
         assert_eq!(methods::solve(&a, &View::from_slice(&cpu(), "b", [2], &[1.0, 3.0])?, 100)?.0, expected);
+    }
+    Ok(())
+}
+
+#[test]
+fn the_reordered_diagonal_has_the_largest_product() -> Result<()> {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..200 {
+        let dense: [[f64; 4]; 4] =
+            [(); 4].map(|()| [(); 4].map(|()| f64::from(random.u8(..2)) * 2f64.powi(random.i32(-9..9))));
+        let product = |rows: &[usize]| (0..4).map(|column| dense[rows[column]][column]).product::<f64>();
+        let choices = (0..256).map(|code| [0, 2, 4, 6].map(|shift| code >> shift & 3));
+        let best =
+            choices.filter(|rows| (0..4).all(|row| rows.contains(&row))).map(|rows| product(&rows)).fold(0.0, f64::max);
+        let a = Csr::from_entries(&cpu(), [4, 4], (0..16).map(|k| (k / 4, k % 4, dense[k / 4][k % 4])))?;
+        assert_eq!(matching::heavy_diagonal(&a.to_sprs()?).map(|rows| product(&rows)), (best > 0.0).then_some(best));
     }
     Ok(())
 }
