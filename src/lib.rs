@@ -41,7 +41,9 @@ pub use einkorn_core::{
     Real, Reducer, Result, Scratch, Space, Sum, Team, TeamHandle, TeamThreadRange, TeamVectorRange, ThreadVectorRange,
     Value, View, ViewIndex, ViewRef, on_device,
 };
-pub use einkorn_core::{ForeignView, HostView, RawStream, Recording, Row, Selection, Strided, Subview, SubviewMut};
+pub use einkorn_core::{
+    ForeignView, HostView, RawStream, Recording, Row, Selection, Strided, Subview, SubviewMut, ViewList,
+};
 #[cfg(feature = "ndarray")]
 #[doc(inline)]
 pub use einkorn_extras::ndarray;

@@ -18,6 +18,8 @@ struct Details {
     kind: ErrorKind,
     message: String,
     late: Option<LateMessage>,
+    /// What a kernel knows of the error, if a kernel has made it.
+    words: Vec<u64>,
 }
 
 /// A message that is formatted on first use, because formatting runs the user's code and the error arose under a lock.
@@ -62,7 +64,16 @@ impl Error {
     /// ```
     #[cold]
     pub fn new(kind: ErrorKind, message: String) -> Self {
-        Self(Arc::new(Details { kind, message, late: None }))
+        Self(Arc::new(Details { kind, message, late: None, words: Vec::new() }))
+    }
+
+    /// The error for a misuse in a kernel, whose compiled code has these words in its place.
+    pub(crate) fn with_words(message: String, words: Vec<u64>) -> Self {
+        Self(Arc::new(Details { kind: ErrorKind::InvalidInput, message, late: None, words }))
+    }
+
+    pub(crate) fn words(&self) -> &[u64] {
+        &self.0.words
     }
 
     pub(crate) fn invalid(message: String) -> Self {
@@ -81,7 +92,7 @@ impl Error {
         make: impl Fn() -> String + Send + Sync + UnwindSafe + RefUnwindSafe + 'static,
     ) -> Self {
         let late = Some(LateMessage { make: Box::new(make), made: OnceLock::new() });
-        Self(Arc::new(Details { kind: self.kind(), message: self.0.message.clone(), late }))
+        Self(Arc::new(Details { kind: self.kind(), message: self.0.message.clone(), late, words: Vec::new() }))
     }
 
     /// Formats the late message now, if there is one. The caller holds no lock.

@@ -67,5 +67,6 @@ pub use space::Space;
 #[doc(hidden)]
 pub use support as __private;
 pub use view::{
-    Element, ForeignView, HostView, Row, Scratch, Selection, Strided, Subview, SubviewMut, View, ViewIndex, ViewRef,
+    Element, ForeignView, HostView, Row, Scratch, Selection, Strided, Subview, SubviewMut, View, ViewIndex, ViewList,
+    ViewRef,
 };

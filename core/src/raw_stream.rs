@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::space::{Status, Storage, Usage, recording};
+use crate::view::require_plain;
 use crate::{Element, Error, Result, Space, ViewRef};
 
 /// A space's CUDA stream, and the way to its views' device pointers: see [`Space::with_raw_stream`].
@@ -107,7 +108,7 @@ impl<'a> RawStream<'a> {
     ///
     /// # Errors
     ///
-    /// If the view is in other memory, is poisoned, or is a struct of arrays.
+    /// If the view is in other memory, is poisoned, is a struct of arrays, or holds a `bool` or an enum.
     pub fn read<T: Element, const N: usize>(&mut self, view: &'a ViewRef<T, N>) -> Result<*const T> {
         self.register(view, Usage::Read).map(<*mut T>::cast_const)
     }
@@ -116,7 +117,7 @@ impl<'a> RawStream<'a> {
     ///
     /// # Errors
     ///
-    /// If the view is in other memory, is poisoned, or is a struct of arrays.
+    /// If the view is in other memory, is poisoned, is a struct of arrays, or holds a `bool` or an enum.
     pub fn write<T: Element, const N: usize>(&mut self, view: &'a mut ViewRef<T, N>) -> Result<*mut T> {
         self.register(view, Usage::Write)
     }
@@ -128,6 +129,7 @@ impl<'a> RawStream<'a> {
             let (label, there, here) = (&status.label, space.name(), self.space.name());
             return Err(Error::invalid(format!("view `{label}` is on `{there}`, and the stream is on `{here}`")));
         }
+        require_plain::<T>(&status.label)?;
         if view.is_soa() {
             let label = &status.label;
             return Err(Error::invalid(format!(

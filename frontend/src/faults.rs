@@ -23,3 +23,12 @@ pub const DIV_BY_ZERO: &str = "attempt to divide by zero";
 pub const REM_BY_ZERO: &str = "attempt to calculate the remainder with a divisor of zero";
 pub const TOO_MANY_ITEMS: &str = "a nested loop has 2^64 items or more";
 pub const NO_THREAD: &str = "per-thread scratch is used outside an item of a `TeamThreadRange`";
+
+/// std's text for a range that is no part of a slice of `len` elements. `end` is as it was written.
+pub fn slice_range(start: u64, end: u64, len: u64) -> String {
+    match () {
+        () if start > len => format!("range start index {start} out of range for slice of length {len}"),
+        () if start > end && end <= len => format!("slice index starts at {start} but ends at {end}"),
+        () => format!("range end index {end} out of range for slice of length {len}"),
+    }
+}

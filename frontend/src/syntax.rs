@@ -17,7 +17,7 @@ pub struct Function {
     /// The first variables of a kernel are its captures.
     pub captures: usize,
     pub parameters: &'static [Pattern],
-    /// For a method, the fact that says whether `self` is a reference.
+    /// For a method, the fact that says how `self` is borrowed.
     pub receiver: Option<FactId>,
     pub body: Expr,
     /// Faults are reported at the caller's site, and its overflow setting applies.
@@ -43,11 +43,15 @@ pub enum Expr {
     Repeat(FactId, &'static Expr),
     /// A struct or a variant, from its type, its variant, its fields and `..base`.
     Construct(FactId, FactId, &'static [(&'static str, Expr)], Option<&'static Expr>),
-    Range(&'static Expr, &'static Expr, Limits),
+    /// Any range but `start..`.
+    Range(Option<&'static Expr>, Option<&'static Expr>, Limits),
     /// `start..`
     OpenRange(&'static Expr, Location),
     Field(&'static Expr, &'static str),
-    Index(&'static Expr, &'static Expr, Location),
+    /// The facts are the functions that give the element, if it is borrowed shared and if it is borrowed mutably.
+    Index([FactId; 2], &'static Expr, &'static Expr, Location),
+    /// An array or a slice, indexed by a range.
+    Slice(&'static Expr, &'static Expr, Location),
     Deref(&'static Expr),
     /// The value of a `Deref`. The fact says whether that is a reference, since the tree shows no deref coercion.
     Read(FactId, &'static Expr),
@@ -87,7 +91,7 @@ pub enum Limits {
     Closed,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub enum Mutability {
     Immutable,
     Mutable,

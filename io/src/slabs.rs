@@ -50,7 +50,7 @@ fn overwrite<T: Element, const N: usize>(
     if view.is_contiguous(Layout::Right) {
         return view.with_host_mut(|host| fill(host.as_mut_slice().expect("the view is row-major")))?;
     }
-    let mut elements = vec![T::zeroed(); view.len()];
+    let mut elements = vec![reflect::zeroed(); view.len()];
     fill(&mut elements)?;
     view.copy_from_slice(&elements)
 }

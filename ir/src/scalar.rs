@@ -77,13 +77,13 @@ impl Scalar {
 
     /// The bits that hold its value. A `bool` has one.
     #[inline]
-    pub fn bits(self) -> u32 {
+    pub const fn bits(self) -> u32 {
         TABLE[self as usize].bits
     }
 
     /// Its size in memory.
     #[inline]
-    pub fn bytes(self) -> usize {
+    pub const fn bytes(self) -> usize {
         self.bits().div_ceil(8) as usize
     }
 

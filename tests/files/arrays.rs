@@ -38,6 +38,11 @@ on_every_space! {
         round_trip(&a.slice((2, 3, 4))?)?
     }
 
+    fn flags_and_enums_come_back(space) {
+        round_trip(&counting(space, [3, 2], |i| i % 3 == 1))?;
+        round_trip(&counting(space, [5], |i| (i > 1, (i % 2 == 1).then_some([i as f32, 0.5]))))?
+    }
+
     fn structs_come_back(space) {
         round_trip(&counting(space, [7], particle))?
     }
@@ -61,6 +66,16 @@ fn a_column_major_view_of_arrays_is_written_by_rows() -> Result<()> {
 #[test]
 fn an_element_of_no_size_comes_back() -> Result<()> {
     round_trip(&counting(&einkorn::cpu(), [3], |_| [0u8; 0])).map(drop)
+}
+
+#[test]
+fn a_variant_that_does_not_exist_is_refused() -> Result<()> {
+    let (space, folder) = (einkorn::cpu(), TempDir::new().unwrap());
+    let path = folder.path().join("orders.npy");
+    write_npy(&path, &View::from_slice(&space, "numbers", [3], &[0u8, 2, 3])?)?;
+    let error = read_npy::<std::cmp::Ordering, 1>(&space, &path).unwrap_err();
+    assert!(error.to_string().contains("variant"), "{error}");
+    Ok(())
 }
 
 #[test]

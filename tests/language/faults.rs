@@ -141,6 +141,24 @@ on_every_space! {
         )
     }
 
+    fn a_bad_slice_faults_as_in_rust(space) {
+        let causes = fail_like_rust!(space, |zero|
+            0 => [1, 2, 3][zero as usize + 4..].len(),
+            1 => [1, 2, 3][..zero as usize + 4].len(),
+            2 => [1, 2, 3][zero as usize + 2..1].len(),
+            3 => [1, 2, 3][1..=zero as usize + 3].len(),
+            4 => [1, 2, 3][zero as usize + 5..4].len(),
+            5 => [1, 2, 3][zero as usize + 3..=1].len(),
+            6 => [1, 2, 3][1..=usize::MAX - zero as usize].len(),
+            7 => [1, 2, 3][zero as usize + 1..][2],
+            8 => [1, 2, 3].split_at(zero as usize + 4).0.len(),
+            9 => [1, 2, 3].windows(zero as usize).count(),
+            10 => [1, 2, 3].chunks(zero as usize).count(),
+            11 => [1, 2, 3].copy_from_slice(&[4, 5][zero as usize..]),
+        );
+        assert!(causes.iter().all(Option::is_some));
+    }
+
     fn a_fault_names_the_line_in_the_helper(space) {
         let error = space.parallel_reduce("helper", 0..2, Sum, kernel!(|i| reciprocal(i).0)).unwrap_err().to_string();
         let line = reciprocal(1).1;

@@ -10,6 +10,7 @@ mod support;
 mod oracle;
 
 mod accessors;
+mod adaptors;
 mod calls;
 mod captures;
 mod complex;
@@ -33,4 +34,7 @@ mod patterns;
 mod printing;
 mod references;
 mod refusals;
+mod results;
+mod slices;
 mod values;
+mod vectors;

@@ -40,12 +40,14 @@ macro_rules! each_like_rust {
 macro_rules! marked_and_plain {
     (types { $($ty:item)* } $($item:item)*) => {
         mod marked {
+            #[allow(unused_imports)]
             use super::*;
             $($ty)*
             $(#[einkorn::function] $item)*
         }
 
         mod plain {
+            #[allow(unused_imports)]
             use super::*;
             $($ty)*
             $($item)*

@@ -115,7 +115,11 @@ struct BlockCopy {
 /// The scattered views that are worth a copy in each of `blocks` blocks, and the shared memory that they take.
 fn copies(launch: &Launch<'_>, blocks: u64) -> (SmallVec<[BlockCopy; 4]>, usize) {
     let plain = launch.scatters().flatten().map(|Scatter { view, ty, count, .. }| (view, count, count * ty.bytes()));
-    let exact = launch.sums().map(|Sum { view, len, .. }| (view, len, 4 * (1 + DIGITS * len + len.div_ceil(32))));
+    // A copy has no room for the integers beside the floats of a struct.
+    let exact = launch
+        .sums()
+        .filter(|sum| launch.plan.analysis.scattered[sum.view].is_some())
+        .map(|Sum { view, len, .. }| (view, len, 4 * (1 + DIGITS * len + len.div_ceil(32))));
     let mut wanted: SmallVec<[_; 4]> = plain.chain(exact).collect();
     wanted.sort_unstable();
     let (mut copies, mut used) = (SmallVec::new(), 0);

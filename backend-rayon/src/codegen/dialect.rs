@@ -106,7 +106,7 @@ impl<'a> Dialect<'a> for Emitter<'a> {
 
     fn atomic(&self, view: usize, op: AtomicOp, ty: Scalar, pointer: &str, operands: &[String]) -> String {
         let is_in_adding_loop = |summed: Summed| self.entry.is_none() || summed.depth <= self.depth;
-        if op == AtomicOp::Add && self.summed(view).is_some_and(is_in_adding_loop) {
+        if op == AtomicOp::Add && ty.is_float() && self.summed(view).is_some_and(is_in_adding_loop) {
             return format!(
                 "add_exactly(call->tallies[{view}], ({pointer}) - ({ty}*){}, {})",
                 self.view_data(view),

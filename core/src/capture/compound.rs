@@ -4,11 +4,14 @@ use std::cmp::Ordering;
 use std::marker::PhantomData;
 use std::mem::offset_of;
 use std::num::FpCategory;
-use std::ops::Range;
+use std::ops::{Range, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
 use num_complex::Complex;
 
-use super::{Arguments, Capture, CopyContext, ReadOnly, ScalarVisitor, Type, Value, Variant, Words, Writable, fields};
+use super::{
+    Arguments, Capture, CopyContext, Encoding, NumberSink, NumberSource, Part, PartVisitor, ReadOnly, Relaxed,
+    ScalarVisitor, Type, Value, Variant, Writable, blank, decode, encode, fields, narrow,
+};
 
 /// Implements `Capture` for a struct or a tuple, field by field.
 macro_rules! record {
@@ -19,6 +22,7 @@ macro_rules! record {
             const WORDS: usize = 0 $(+ <$field_type>::WORDS)*;
             const HOLDS_VIEWS: bool = false $(|| <$field_type>::HOLDS_VIEWS)*;
             const HOLDS_SCRATCH: bool = false $(|| <$field_type>::HOLDS_SCRATCH)*;
+            const HAS_DROP: bool = false $(|| <$field_type>::HAS_DROP)*;
 
             fn ty() -> Type {
                 Type::Record(fields(&[$((stringify!($field), offset_of!(Self, $field), <$field_type>::ty)),*]))
@@ -43,10 +47,27 @@ macro_rules! tuples {
         record!([$($parameter)*] ($($parameter,)*) { $($field: $parameter),* });
 
         // SAFETY: the fields come in the order that `gather` has.
-        #[allow(unused_variables, clippy::unused_unit)]
+        #[allow(unused_mut, unused_variables, clippy::unused_unit)]
         unsafe impl<$($parameter: Value),*> Value for ($($parameter,)*) {
-            fn from_words(words: &mut Words<'_>) -> Self {
-                ($($parameter::from_words(words),)*)
+            const ENCODING: Encoding = Encoding::record(&[$($parameter::ENCODING),*]);
+
+            #[inline(always)]
+            fn decode(numbers: &mut impl NumberSource) -> Self {
+                ($(decode::<$parameter>(numbers),)*)
+            }
+
+            #[inline(always)]
+            fn encode(&self, numbers: &mut impl NumberSink) {
+                $(encode(&self.$field, numbers);)*
+            }
+
+            #[inline(always)]
+            fn narrow(part: Part, visitor: impl PartVisitor) {
+                let mut fields = part;
+                $(if let Some(part) = fields.in_next_field::<$parameter>(offset_of!(Self, $field)) {
+                    return narrow::<$parameter>(part, visitor);
+                })*
+                visitor.visit::<Self>(part);
             }
 
             #[inline(always)]
@@ -77,18 +98,60 @@ tuples! {
 }
 
 record!([T] Range<T> { start: T, end: T });
+record!([T] RangeTo<T> { end: T });
+record!([] RangeFull {});
 record!([T] Complex<T> { re: T, im: T });
 
 // SAFETY: the fields come in the order that `gather` has.
 unsafe impl<T: Value> Value for Complex<T> {
-    fn from_words(words: &mut Words<'_>) -> Self {
-        Self { re: T::from_words(words), im: T::from_words(words) }
+    const ENCODING: Encoding = T::ENCODING.repeated(2);
+
+    #[inline(always)]
+    fn decode(numbers: &mut impl NumberSource) -> Self {
+        Self { re: decode(numbers), im: decode(numbers) }
+    }
+
+    #[inline(always)]
+    fn encode(&self, numbers: &mut impl NumberSink) {
+        [self.re, self.im].encode(numbers);
     }
 
     #[inline(always)]
     fn each_scalar(offset: usize, visit: &mut impl ScalarVisitor) {
         T::each_scalar(offset + offset_of!(Self, re), visit);
         T::each_scalar(offset + offset_of!(Self, im), visit);
+    }
+}
+
+// SAFETY: the two bounds come in order. The lowering knows an inclusive end by the name `last`.
+unsafe impl<T: Value + Relaxed + PartialOrd> Capture for RangeInclusive<T> {
+    const WORDS: usize = 2;
+
+    fn ty() -> Type {
+        Type::Record(fields(&[("start", 0, T::ty), ("last", 0, T::ty)]))
+    }
+
+    fn gather<'a>(&'a self, into: &mut Arguments<'a>) {
+        if self.is_empty() && self.start() <= self.end() {
+            // Iterating to the end has set a flag, which the bounds 1 and 0 stand for.
+            into.push(1);
+            return into.push(0);
+        }
+        self.start().gather(into);
+        self.end().gather(into);
+    }
+}
+
+// SAFETY: every item delegates to the bound.
+unsafe impl<T: Value> Capture for RangeToInclusive<T> {
+    const WORDS: usize = T::WORDS;
+
+    fn ty() -> Type {
+        Type::Record(fields(&[("last", 0, T::ty)]))
+    }
+
+    fn gather<'a>(&'a self, into: &mut Arguments<'a>) {
+        self.end.gather(into);
     }
 }
 
@@ -105,9 +168,15 @@ unsafe impl<T: ?Sized> Capture for PhantomData<T> {
 
 // SAFETY: `PhantomData` has no words and no views.
 unsafe impl<T: ?Sized + Send + Sync + 'static> Value for PhantomData<T> {
-    fn from_words(_: &mut Words<'_>) -> Self {
+    const ENCODING: Encoding = Encoding::record(&[]);
+
+    #[inline(always)]
+    fn decode(_: &mut impl NumberSource) -> Self {
         Self
     }
+
+    #[inline(always)]
+    fn encode(&self, _: &mut impl NumberSink) {}
 }
 
 // SAFETY: every method goes through the elements in order.
@@ -138,8 +207,28 @@ unsafe impl<T: Capture, const N: usize> Capture for [T; N] {
 
 // SAFETY: the elements come in order.
 unsafe impl<T: Value, const N: usize> Value for [T; N] {
-    fn from_words(words: &mut Words<'_>) -> Self {
-        std::array::from_fn(|_| T::from_words(words))
+    const ENCODING: Encoding = T::ENCODING.repeated(N);
+
+    #[inline]
+    fn decode(numbers: &mut impl NumberSource) -> Self {
+        std::array::from_fn(|_| decode(numbers))
+    }
+
+    #[inline]
+    fn encode(&self, numbers: &mut impl NumberSink) {
+        self.iter().for_each(|element| encode(element, numbers));
+    }
+
+    #[inline(always)]
+    fn narrow(part: Part, visitor: impl PartVisitor) {
+        let index = part.offset.checked_div(size_of::<T>()).filter(|&index| index < N);
+        let element = index.and_then(|index| {
+            Part { start: part.start + index * T::ENCODING.size, ..part }.in_next_field::<T>(index * size_of::<T>())
+        });
+        match element {
+            Some(part) => narrow::<T>(part, visitor),
+            None => visitor.visit::<Self>(part),
+        }
     }
 
     #[inline(always)]
@@ -155,6 +244,7 @@ impl<T: Writable + Capture, const N: usize> Writable for [T; N] {}
 // SAFETY: the words are a tag and then a `T`, which is padding for `None`.
 unsafe impl<T: Capture> Capture for Option<T> {
     const WORDS: usize = 1 + T::WORDS;
+    const HAS_DROP: bool = T::HAS_DROP;
 
     fn ty() -> Type {
         let none = Variant {
@@ -189,14 +279,19 @@ unsafe impl<T: Capture> Capture for Option<T> {
     }
 }
 
-// SAFETY: `from_words` reads the tag and the words that `gather` pushes.
+// SAFETY: the numbers are the tag and the words that `gather` pushes.
 unsafe impl<T: Value> Value for Option<T> {
-    fn from_words(words: &mut Words<'_>) -> Self {
-        if words.take() == 0 {
-            words.skip(T::WORDS);
-            return None;
-        }
-        Some(T::from_words(words))
+    const ENCODING: Encoding = Encoding::record(&[Encoding::choice(2), T::ENCODING]);
+
+    #[inline(always)]
+    fn decode(numbers: &mut impl NumberSource) -> Self {
+        (numbers.take_variant(2) == 1).then_some(decode(numbers))
+    }
+
+    #[inline(always)]
+    fn encode(&self, numbers: &mut impl NumberSink) {
+        numbers.put_variant(2, self.is_some().into());
+        encode(&self.unwrap_or_else(blank), numbers);
     }
 }
 
@@ -221,10 +316,20 @@ macro_rules! fieldless {
             }
         }
 
-        // SAFETY: `from_words` reads the position that `gather` pushes.
+        // SAFETY: the one number is the position that `gather` pushes.
         unsafe impl Value for $ty {
-            fn from_words(words: &mut Words<'_>) -> Self {
-                [$(Self::$variant),*][words.take() as usize]
+            const ENCODING: Encoding = Encoding::choice([$(Self::$variant),*].len());
+
+            #[inline]
+            fn decode(numbers: &mut impl NumberSource) -> Self {
+                let all = [$(Self::$variant),*];
+                *all.get(numbers.take_variant(all.len()) as usize).unwrap_or(&all[0])
+            }
+
+            #[inline]
+            fn encode(&self, numbers: &mut impl NumberSink) {
+                let all = [$(Self::$variant),*];
+                numbers.put_variant(all.len(), all.iter().take_while(|variant| *variant != self).count() as u64);
             }
         }
     )*};

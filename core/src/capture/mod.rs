@@ -4,17 +4,22 @@
 //! in the order that its [`Type`] states. The host and the device therefore have no layout to disagree on.
 
 mod compound;
+mod encoding;
 mod primitive;
 mod private_copy;
 mod references;
 mod relaxed;
+mod result;
 
 use einkorn_frontend::{Field, Type, Variant};
 use einkorn_ir::Scalar;
+pub(crate) use encoding::stored_layout;
+pub use encoding::{Encoding, NumberSink, NumberSource, Part, PartVisitor, blank, decode, encode, narrow};
 pub use private_copy::CopyContext;
 pub(crate) use private_copy::{NO_THREAD, TeamMemory, ViewAccess, WrittenView, written_views};
 pub(crate) use references::Referent;
 pub use relaxed::Relaxed;
+pub use result::Failure;
 
 use crate::space::{Arguments, Words};
 
@@ -39,6 +44,9 @@ pub unsafe trait Capture: Sized {
     const HOLDS_VIEWS: bool = false;
     #[doc(hidden)]
     const HOLDS_SCRATCH: bool = false;
+    /// Whether dropping one runs code that a description would have to show.
+    #[doc(hidden)]
+    const HAS_DROP: bool = std::mem::needs_drop::<Self>();
 
     #[doc(hidden)]
     fn ty() -> Type;
@@ -65,8 +73,8 @@ pub unsafe trait Capture: Sized {
     unsafe fn privatise(&mut self, _context: &mut CopyContext<'_>) {}
 }
 
-/// Plain data, which kernels can make, copy and return: a number, a `bool`, a tuple, array or
-/// `Option` of values, or a struct or enum with `#[derive(Value)]`.
+/// Data that kernels can make, copy and return, and that views can hold: a number, a `bool`, a tuple, array, `Option`
+/// or `Result` of values, or a struct or enum with `#[derive(Value)]`.
 ///
 /// # Safety
 ///
@@ -74,19 +82,42 @@ pub unsafe trait Capture: Sized {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a value that a kernel can store, print or return",
     label = "not a `Value`",
-    note = "values are numbers, `bool`, tuples, arrays and `Option`s of values, and types with `#[derive(Value)]`",
+    note = "values are numbers, `bool`, tuples, arrays, `Option`s and `Result`s of values, and types with `#[derive(Value)]`",
     note = "a variable that holds a reference cannot be assigned again; bind a new one with `let`"
 )]
 pub unsafe trait Value: Capture + Copy + Send + Sync + 'static {
+    /// If it is plain, any bits are a valid value.
+    #[doc(hidden)]
+    const ENCODING: Encoding;
+
+    /// Takes one number for each of its words. Parts are taken by the function `decode`.
+    #[doc(hidden)]
+    fn decode(numbers: &mut impl NumberSource) -> Self;
+
+    #[doc(hidden)]
+    fn encode(&self, numbers: &mut impl NumberSink);
+
     /// The inverse of `gather`.
     #[doc(hidden)]
-    fn from_words(words: &mut Words<'_>) -> Self;
+    fn from_words(words: &mut Words<'_>) -> Self {
+        Self::decode(words)
+    }
 
-    /// Visits each number, by its offset in bytes. Enums are never in a view, and visit nothing.
+    /// Passes `part` on to the field that it lies in. Without this, a part of an encoded element costs as much as all of it.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn narrow(part: Part, visitor: impl PartVisitor) {
+        visitor.visit::<Self>(part);
+    }
+
+    /// Visits each number of a plain value, by its offset in bytes.
     #[doc(hidden)]
     #[inline(always)]
     fn each_scalar(_offset: usize, _visit: &mut impl ScalarVisitor) {}
 }
+
+/// A type that derives `Value` or `Capture`.
+pub trait Derived {}
 
 pub trait ScalarVisitor {
     fn visit<T: Relaxed>(&mut self, offset: usize);
@@ -128,9 +159,4 @@ pub(crate) fn constant<T: Capture>(value: &T) -> Type {
         Type::Constant(Box::new(ty()), arguments.words.to_vec())
     }
     erased(T::ty, &|into| value.gather_constant(into))
-}
-
-/// An arbitrary `T`, for the fields of a variant whose tag is all that matters.
-pub fn blank<T: Value>() -> T {
-    T::from_words(&mut Words(&vec![0; T::WORDS]))
 }

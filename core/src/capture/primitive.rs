@@ -1,6 +1,6 @@
 //! Numbers and `bool`, as values.
 
-use super::{Arguments, Capture, Scalar, ScalarVisitor, Type, Value, Words};
+use super::{Arguments, Capture, Encoding, NumberSink, NumberSource, Scalar, ScalarVisitor, Type, Value};
 
 #[cfg(not(target_pointer_width = "64"))]
 compile_error!("einkorn needs a 64-bit host, so that `usize` is the same there as on a GPU");
@@ -24,9 +24,19 @@ macro_rules! primitive {
 
         // SAFETY: the value is one scalar, at offset zero.
         unsafe impl Value for $ty {
-            fn from_words(words: &mut Words<'_>) -> Self {
-                let $word = words.take();
+            const ENCODING: Encoding =
+                if matches!(Scalar::$scalar, Scalar::Bool) { Encoding::choice(2) } else { Encoding::number(size_of::<Self>()) };
+
+            #[inline(always)]
+            fn decode(numbers: &mut impl NumberSource) -> Self {
+                let $word = numbers.take(size_of::<Self>());
                 $from_word
+            }
+
+            #[inline(always)]
+            fn encode(&self, numbers: &mut impl NumberSink) {
+                let $value = *self;
+                numbers.put(size_of::<Self>(), $to_word);
             }
 
             #[inline(always)]

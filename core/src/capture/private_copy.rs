@@ -10,7 +10,7 @@ use std::ptr::NonNull;
 
 use bumpalo::Bump;
 
-use super::Capture;
+use super::{Capture, Value, stored_layout};
 use crate::space::{CaptureStore, ScatterCopy};
 
 /// The value of a team's current thread outside any item of a `TeamThreadRange`.
@@ -94,7 +94,7 @@ pub struct CopyContext<'a> {
     /// Room for views that do not fit in the arena of their depth.
     overflow: Arena,
     /// Set if the copy must outlive its launch. Everything is then copied to this heap, and the arenas are unused.
-    pub(super) heap: Option<&'a Bump>,
+    pub(crate) heap: Option<&'a Bump>,
     /// Where a copy to the heap lists the views that it finds `writable`.
     written: Option<&'a mut Vec<WrittenView>>,
 }
@@ -144,9 +144,9 @@ impl<'a> CopyContext<'a> {
 
     /// The access for the copy of a view of `T`s that start at `data`. Only the captures' types decide it.
     #[inline(always)]
-    pub(crate) fn access<T>(&mut self, data: *mut u8) -> ViewAccess {
+    pub(crate) fn access<T: Value>(&mut self, data: *mut u8) -> ViewAccess {
         if let (true, Some(written)) = (self.writable, &mut self.written) {
-            note(written, WrittenView { data, element: Layout::new::<T>() });
+            note(written, WrittenView { data, element: stored_layout::<T>() });
         }
         match (self.heap, self.writable) {
             (Some(_), _) => ViewAccess::Host,

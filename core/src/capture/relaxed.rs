@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 /// reaches through these methods too.
 #[allow(clippy::missing_safety_doc)]
 pub trait Relaxed: Copy {
+    const IS_FLOAT: bool;
+
     unsafe fn load_relaxed(place: *mut Self) -> Self;
 
     unsafe fn store_relaxed(place: *mut Self, value: Self);
@@ -24,6 +26,8 @@ macro_rules! relaxed {
     ($($atomic:ident $word:ident: $($ty:ident)*;)*) => {$($(
         #[allow(clippy::useless_transmute, clippy::transmute_int_to_bool, unnecessary_transmutes)]
         impl Relaxed for $ty {
+            const IS_FLOAT: bool = stringify!($ty).as_bytes()[0] == b'f';
+
             #[inline(always)]
             unsafe fn load_relaxed(place: *mut Self) -> Self {
                 // SAFETY: the trait's requirement. The bits are those of a `Self` that was stored.

@@ -117,7 +117,7 @@ pub trait LoopedAs<Same> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Iterable> LoopedAs<T> for T {
+impl<T: Iterable + IntoIterator> LoopedAs<T> for T {
     #[inline(always)]
     fn checked_items(self) -> T {
         self

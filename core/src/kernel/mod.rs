@@ -11,6 +11,7 @@ pub(crate) use capture_modes::ByCopyMut;
 use einkorn_frontend::{Intrinsic, Reply, Type, conjure};
 
 pub use capture_modes::{CaptureWritten, PartOf, TakeByReference, capture, capture_moved, capture_named, type_of};
+pub(crate) use checks::PrintedAs;
 pub use checks::{iterate, printed};
 
 use crate::capture::{Capture, CopyContext, ReadOnly};

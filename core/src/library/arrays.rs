@@ -1,11 +1,40 @@
-//! The methods of arrays. A slice in a kernel is always a whole array.
+//! The methods of arrays and slices.
 
-use std::slice::{Iter, IterMut};
+use std::slice::{Chunks, Iter, IterMut, Windows};
 
 use einkorn_frontend::{Intrinsic, ItemsOp};
 
+use super::mirrors;
 use super::standard::from_fn;
-use crate::{Value, function};
+use crate::fault::checked_index;
+use crate::{Capture, Value, function};
+
+macro_rules! indexing {
+    ($([$($generics:tt)*] $ty:ty;)*) => {$(
+        #[function(builtin)]
+        impl<$($generics)*> mirrors::Index<usize> for $ty {
+            type Output = T;
+
+            #[intrinsic(Intrinsic::Element)]
+            fn index(&self, index: usize) -> &T {
+                &self[checked_index(site, index, self.len())]
+            }
+        }
+
+        #[function(builtin)]
+        impl<$($generics)*> mirrors::IndexMut<usize> for $ty {
+            #[intrinsic(Intrinsic::Element)]
+            fn index_mut(&mut self, index: usize) -> &mut T {
+                &mut self[checked_index(site, index, self.len())]
+            }
+        }
+    )*};
+}
+
+indexing! {
+    [T] [T];
+    [T, const N: usize] [T; N];
+}
 
 #[function(builtin)]
 pub trait SliceMethods<T> {
@@ -21,7 +50,7 @@ pub trait SliceMethods<T> {
 
     fn contains(&self, value: &T) -> bool
     where
-        T: Value + super::mirrors::PartialEq,
+        T: Value + mirrors::PartialEq,
     {
         self.iter().any(|element| *element == *value)
     }
@@ -64,6 +93,122 @@ impl<T> SliceMethods<T> for [T] {
         // If both are out of bounds, std reports `a`.
         (self[b], self[a]) = (self[a], self[b]);
     }
+}
+
+#[function(builtin)]
+pub trait PartMethods<T> {
+    fn get(&self, index: usize) -> Option<&T>
+    where
+        T: Capture;
+
+    fn first(&self) -> Option<&T>
+    where
+        T: Capture;
+
+    fn last(&self) -> Option<&T>
+    where
+        T: Capture;
+
+    fn split_at(&self, middle: usize) -> (&[T], &[T]);
+
+    fn split_at_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]);
+
+    fn windows(&self, size: usize) -> Windows<'_, T>;
+
+    fn chunks(&self, size: usize) -> Chunks<'_, T>;
+
+    fn copy_from_slice(&mut self, source: &[T])
+    where
+        T: Value;
+
+    fn reverse(&mut self)
+    where
+        T: Value;
+}
+
+#[function(builtin)]
+impl<T> PartMethods<T> for [T] {
+    fn get(&self, index: usize) -> Option<&T>
+    where
+        T: Capture,
+    {
+        if index < self.len() { Some(&self[index]) } else { None }
+    }
+
+    fn first(&self) -> Option<&T>
+    where
+        T: Capture,
+    {
+        self.get(0)
+    }
+
+    fn last(&self) -> Option<&T>
+    where
+        T: Capture,
+    {
+        self.get(self.len().wrapping_sub(1))
+    }
+
+    fn split_at(&self, middle: usize) -> (&[T], &[T]) {
+        assert!(middle <= self.len(), "mid > len");
+        (&self[..middle], &self[middle..])
+    }
+
+    fn split_at_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
+        assert!(middle <= self.len(), "mid > len");
+        split_in_bounds(self, middle)
+    }
+
+    fn windows(&self, size: usize) -> Windows<'_, T> {
+        assert!(size != 0, "window size must be non-zero");
+        nonempty_windows(self, size)
+    }
+
+    fn chunks(&self, size: usize) -> Chunks<'_, T> {
+        assert!(size != 0, "chunk size must be non-zero");
+        nonempty_chunks(self, size)
+    }
+
+    fn copy_from_slice(&mut self, source: &[T])
+    where
+        T: Value,
+    {
+        let (from, to) = (source.len(), self.len());
+        assert!(
+            from == to,
+            "copy_from_slice: source slice length ({from}) does not match destination slice length ({to})"
+        );
+        for index in 0..to {
+            self[index] = source[index];
+        }
+    }
+
+    fn reverse(&mut self)
+    where
+        T: Value,
+    {
+        for index in 0..self.len() / 2 {
+            self.swap(index, self.len() - 1 - index);
+        }
+    }
+}
+
+#[function(builtin)]
+#[intrinsic(Intrinsic::Split)]
+fn split_in_bounds<T>(slice: &mut [T], middle: usize) -> (&mut [T], &mut [T]) {
+    slice.split_at_mut(middle)
+}
+
+#[function(builtin)]
+#[intrinsic(Intrinsic::Items(ItemsOp::Windows))]
+fn nonempty_windows<T>(slice: &[T], size: usize) -> Windows<'_, T> {
+    slice.windows(size)
+}
+
+#[function(builtin)]
+#[intrinsic(Intrinsic::Items(ItemsOp::Chunks))]
+fn nonempty_chunks<T>(slice: &[T], size: usize) -> Chunks<'_, T> {
+    slice.chunks(size)
 }
 
 #[function(builtin)]

@@ -5,9 +5,10 @@ pub use std::clone::Clone;
 pub use std::cmp::{Ord, PartialEq, PartialOrd};
 pub use std::convert::{From, Into};
 pub use std::default::Default;
+pub use std::iter::{Product, Sum};
 pub use std::ops::{
-    Add, AddAssign, BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Div, DivAssign, Mul, MulAssign,
-    Neg, Not, Rem, RemAssign, Shl, ShlAssign, Shr, ShrAssign, Sub, SubAssign,
+    Add, AddAssign, BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Div, DivAssign, Index, IndexMut,
+    Mul, MulAssign, Neg, Not, Rem, RemAssign, Shl, ShlAssign, Shr, ShrAssign, Sub, SubAssign,
 };
 
 pub use num_traits::{Float, FloatConst, One, ToPrimitive, Zero};

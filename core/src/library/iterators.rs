@@ -1,76 +1,19 @@
-//! Iterators over ranges and arrays.
+//! The methods of iterators and ranges.
 
-use std::iter::{Copied, Enumerate, Rev, Skip, StepBy, Take, Zip};
+use std::cmp::Ordering;
+use std::iter::{
+    Chain, Copied, Enumerate, Filter, FilterMap, Flatten, MapWhile, Rev, Skip, SkipWhile, StepBy, Take, TakeWhile, Zip,
+};
 use std::ops::{Range, RangeInclusive};
 
 use einkorn_frontend::{Intrinsic, ItemsOp};
 
-use super::{Integer, Number, OpenRange, cast, mirrors};
+use super::iterable::{Counted, Mapped};
+use super::{Iterable, Number, cast, mirrors};
 use crate::{Capture, Value, function};
 
 /// The receiver of a shim that takes `self` where its original takes `&mut self`.
 pub struct Exclusive<T>(T);
-
-pub trait Iterable: IntoIterator {}
-
-/// An iterable that holds no closure. Passing over its items has no effects, so it does not matter
-/// that std's adaptors sometimes make items that they then drop.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot skip, step through or zip `{Self}`",
-    note = "do that to a range or an array, and call `.map(..)` afterwards"
-)]
-pub trait Plain: Iterable {}
-
-macro_rules! plain {
-    ($([$($generics:tt)*] $ty:ty;)*) => {$(
-        impl<$($generics)*> Iterable for $ty where Self: IntoIterator {}
-        impl<$($generics)*> Plain for $ty where Self: IntoIterator {}
-    )*};
-}
-
-plain! {
-    [T: Integer] Range<T>;
-    [T: Integer] RangeInclusive<T>;
-    [T: Integer] OpenRange<T>;
-    [T, const N: usize] [T; N];
-    [T, const N: usize] &[T; N];
-    [T, const N: usize] &mut [T; N];
-    [T] &[T];
-    [T] &mut [T];
-    [T] std::slice::Iter<'_, T>;
-    [T] std::slice::IterMut<'_, T>;
-    [T, const N: usize] std::array::IntoIter<T, N>;
-}
-
-macro_rules! adaptors {
-    ($($adaptor:ident<$($inner:ident),*>)*) => {$(
-        impl<$($inner: Iterable),*> Iterable for $adaptor<$($inner),*> where Self: IntoIterator {}
-        impl<$($inner: Plain),*> Plain for $adaptor<$($inner),*> where Self: IntoIterator {}
-    )*};
-}
-
-adaptors!(Copied<I> Enumerate<I> Rev<I> Skip<I> StepBy<I> Take<I> Zip<A, B>);
-
-impl<I: Iterable, F> Iterable for Mapped<I, F> where Self: IntoIterator {}
-
-/// std's `Map`, but always inlined, so that the closure stays in the kernel's loop.
-pub struct Mapped<I, F>(I, F);
-
-impl<I: Iterator, U, F: FnMut(I::Item) -> U> Iterator for Mapped<I, F> {
-    type Item = U;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<U> {
-        Some((self.1)(self.0.next()?))
-    }
-}
-
-impl<I: DoubleEndedIterator, U, F: FnMut(I::Item) -> U> DoubleEndedIterator for Mapped<I, F> {
-    #[inline(always)]
-    fn next_back(&mut self) -> Option<U> {
-        Some((self.1)(self.0.next_back()?))
-    }
-}
 
 /// What `sum` and `product` can make from items of type `Item`.
 #[function(builtin)]
@@ -99,7 +42,23 @@ macro_rules! totals {
 totals!(T, &T);
 
 #[function(builtin)]
-pub trait IteratorMethods: Iterator + Iterable<Item = <Self as Iterator>::Item> + Sized {
+#[diagnostic::do_not_recommend]
+impl<T: Total<Item>, Item> mirrors::Sum<Item> for T {
+    fn sum<I: Iterator<Item = Item> + Iterable>(items: I) -> T {
+        items.fold(T::empty_sum(), |sum: T, item| sum + item)
+    }
+}
+
+#[function(builtin)]
+#[diagnostic::do_not_recommend]
+impl<T: Total<Item>, Item> mirrors::Product<Item> for T {
+    fn product<I: Iterator<Item = Item> + Iterable>(items: I) -> T {
+        items.fold(T::empty_product(), |product: T, item| product * item)
+    }
+}
+
+#[function(builtin)]
+pub trait AdaptorMethods: Iterator + Iterable + Sized {
     #[intrinsic(Intrinsic::Items(ItemsOp::Reverse))]
     fn rev(self) -> Rev<Self>
     where
@@ -114,11 +73,86 @@ pub trait IteratorMethods: Iterator + Iterable<Item = <Self as Iterator>::Item> 
     }
 
     #[intrinsic(Intrinsic::Items(ItemsOp::Map))]
-    fn map<U, F: FnMut(<Self as Iterator>::Item) -> U>(self, change: F) -> Mapped<Self, F> {
+    fn map<U, F: FnMut(Self::Item) -> U>(self, change: F) -> Mapped<Self, F> {
         Mapped(self, change)
     }
 
-    fn fold<B: Value, F: FnMut(B, <Self as Iterator>::Item) -> B>(self, initial: B, mut step: F) -> B {
+    fn step_by(self, step: usize) -> StepBy<Self> {
+        assert!(step != 0);
+        step_by_nonzero(self, step)
+    }
+
+    #[intrinsic(Intrinsic::Items(ItemsOp::Skip))]
+    fn skip(self, count: usize) -> Skip<Self> {
+        Iterator::skip(self, count)
+    }
+
+    #[intrinsic(Intrinsic::Items(ItemsOp::Take))]
+    fn take(self, count: usize) -> Take<Self> {
+        Iterator::take(self, count)
+    }
+
+    #[intrinsic(Intrinsic::Items(ItemsOp::Zip))]
+    fn zip<Other: Counted + IntoIterator>(self, other: Other) -> Zip<Self, Other::IntoIter> {
+        Iterator::zip(self, other)
+    }
+
+    #[intrinsic(Intrinsic::Items(ItemsOp::Copied))]
+    fn copied<'a, T: Value>(self) -> Copied<Self>
+    where
+        Self: Iterator<Item = &'a T>,
+    {
+        Iterator::copied(self)
+    }
+
+    #[intrinsic(Intrinsic::Items(ItemsOp::Filter))]
+    fn filter<F: FnMut(&Self::Item) -> bool>(self, keep: F) -> Filter<Self, F> {
+        Iterator::filter(self, keep)
+    }
+
+    #[intrinsic(Intrinsic::Items(ItemsOp::FilterMap))]
+    fn filter_map<U, F: FnMut(Self::Item) -> Option<U>>(self, change: F) -> FilterMap<Self, F> {
+        Iterator::filter_map(self, change)
+    }
+
+    #[intrinsic(Intrinsic::Items(ItemsOp::MapWhile))]
+    fn map_while<U, F: FnMut(Self::Item) -> Option<U>>(self, change: F) -> MapWhile<Self, F> {
+        Iterator::map_while(self, change)
+    }
+
+    #[intrinsic(Intrinsic::Items(ItemsOp::TakeWhile))]
+    fn take_while<F: FnMut(&Self::Item) -> bool>(self, goes_on: F) -> TakeWhile<Self, F> {
+        Iterator::take_while(self, goes_on)
+    }
+
+    #[intrinsic(Intrinsic::Items(ItemsOp::SkipWhile))]
+    fn skip_while<F: FnMut(&Self::Item) -> bool>(self, skips: F) -> SkipWhile<Self, F> {
+        Iterator::skip_while(self, skips)
+    }
+
+    #[intrinsic(Intrinsic::Items(ItemsOp::Chain))]
+    fn chain<Other: Iterable + IntoIterator<Item = Self::Item>>(self, other: Other) -> Chain<Self, Other::IntoIter> {
+        Iterator::chain(self, other)
+    }
+
+    #[intrinsic(Intrinsic::Items(ItemsOp::Flatten))]
+    fn flatten(self) -> Flatten<Self>
+    where
+        Self::Item: Iterable + IntoIterator,
+    {
+        Iterator::flatten(self)
+    }
+
+    fn flat_map<U: Iterable + IntoIterator, F: FnMut(Self::Item) -> U>(self, expand: F) -> Flatten<Mapped<Self, F>> {
+        self.map(expand).flatten()
+    }
+}
+
+impl<I: Iterator + Iterable> AdaptorMethods for I {}
+
+#[function(builtin)]
+pub trait ConsumerMethods: Iterator + Iterable + Sized {
+    fn fold<B: Value, F: FnMut(B, Self::Item) -> B>(self, initial: B, mut step: F) -> B {
         let mut state = initial;
         for item in self {
             state = step(state, item);
@@ -126,18 +160,18 @@ pub trait IteratorMethods: Iterator + Iterable<Item = <Self as Iterator>::Item> 
         state
     }
 
-    fn for_each<F: FnMut(<Self as Iterator>::Item)>(self, mut visit: F) {
+    fn for_each<F: FnMut(Self::Item)>(self, mut visit: F) {
         for item in self {
             visit(item);
         }
     }
 
-    fn sum<T: Total<<Self as Iterator>::Item>>(self) -> T {
-        self.fold(T::empty_sum(), |sum: T, item| sum + item)
+    fn sum<T: mirrors::Sum<Self::Item>>(self) -> T {
+        <T as mirrors::Sum<Self::Item>>::sum(self)
     }
 
-    fn product<T: Total<<Self as Iterator>::Item>>(self) -> T {
-        self.fold(T::empty_product(), |product: T, item| product * item)
+    fn product<T: mirrors::Product<Self::Item>>(self) -> T {
+        <T as mirrors::Product<Self::Item>>::product(self)
     }
 
     fn count(self) -> usize {
@@ -145,7 +179,7 @@ pub trait IteratorMethods: Iterator + Iterable<Item = <Self as Iterator>::Item> 
     }
 
     #[receiver(Exclusive<Self>)]
-    fn position<F: FnMut(<Self as Iterator>::Item) -> bool>(self, mut test: F) -> Option<usize> {
+    fn position<F: FnMut(Self::Item) -> bool>(self, mut test: F) -> Option<usize> {
         let mut position: usize = 0;
         for item in self {
             if test(item) {
@@ -157,75 +191,104 @@ pub trait IteratorMethods: Iterator + Iterable<Item = <Self as Iterator>::Item> 
     }
 
     #[receiver(Exclusive<Self>)]
-    fn any<F: FnMut(<Self as Iterator>::Item) -> bool>(self, test: F) -> bool {
+    fn any<F: FnMut(Self::Item) -> bool>(self, test: F) -> bool {
         self.position(test).is_some()
     }
 
     #[receiver(Exclusive<Self>)]
-    fn all<F: FnMut(<Self as Iterator>::Item) -> bool>(self, mut test: F) -> bool {
+    fn all<F: FnMut(Self::Item) -> bool>(self, mut test: F) -> bool {
         !self.any(|item| !test(item))
     }
+
+    #[receiver(Exclusive<Self>)]
+    fn find<F: FnMut(&Self::Item) -> bool>(self, mut test: F) -> Option<Self::Item>
+    where
+        Self::Item: Capture,
+    {
+        for item in self {
+            if test(&item) {
+                return Some(item);
+            }
+        }
+        None
+    }
+
+    #[receiver(Exclusive<Self>)]
+    fn find_map<U: Capture, F: FnMut(Self::Item) -> Option<U>>(self, change: F) -> Option<U> {
+        self.filter_map(change).find(|_| true)
+    }
+
+    #[intrinsic(Intrinsic::Items(ItemsOp::Reduce(<Option<Self::Item>>::ty)))]
+    fn reduce<F: FnMut(Self::Item, Self::Item) -> Self::Item>(mut self, mut join: F) -> Option<Self::Item>
+    where
+        Self::Item: Capture + Copy,
+    {
+        self.next().map(|mut state| {
+            for item in self {
+                state = join(state, item);
+            }
+            state
+        })
+    }
+
+    fn last(self) -> Option<Self::Item>
+    where
+        Self::Item: Capture + Copy,
+    {
+        self.reduce(|_, item| item)
+    }
+
+    fn min_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(self, mut compare: F) -> Option<Self::Item>
+    where
+        Self::Item: Capture + Copy,
+    {
+        self.reduce(|lowest, item| if compare(&lowest, &item).is_gt() { item } else { lowest })
+    }
+
+    fn max_by<F: FnMut(&Self::Item, &Self::Item) -> Ordering>(self, mut compare: F) -> Option<Self::Item>
+    where
+        Self::Item: Capture + Copy,
+    {
+        self.reduce(|highest, item| if compare(&highest, &item).is_gt() { highest } else { item })
+    }
+
+    fn min_by_key<K: Key, F: FnMut(&Self::Item) -> K>(self, mut key: F) -> Option<Self::Item>
+    where
+        Self::Item: Capture + Copy,
+    {
+        let keyed = self.map(|item| (key(&item), item));
+        Some(keyed.reduce(|lowest, item| if lowest.0 > item.0 { item } else { lowest })?.1)
+    }
+
+    fn max_by_key<K: Key, F: FnMut(&Self::Item) -> K>(self, mut key: F) -> Option<Self::Item>
+    where
+        Self::Item: Capture + Copy,
+    {
+        let keyed = self.map(|item| (key(&item), item));
+        Some(keyed.reduce(|highest, item| if highest.0 > item.0 { highest } else { item })?.1)
+    }
+
+    fn min(self) -> Option<Self::Item>
+    where
+        Self::Item: Key,
+    {
+        self.reduce(|lowest, item| if lowest > item { item } else { lowest })
+    }
+
+    fn max(self) -> Option<Self::Item>
+    where
+        Self::Item: Key,
+    {
+        self.reduce(|highest, item| if highest > item { highest } else { item })
+    }
 }
 
-impl<I: Iterator + Iterable<Item = <I as Iterator>::Item>> IteratorMethods for I {}
+impl<I: Iterator + Iterable> ConsumerMethods for I {}
 
-#[function(builtin)]
-pub trait ExtremeMethods<T: Integer>: IteratorMethods + Iterator<Item = T> {
-    fn min(self) -> Option<T> {
-        self.fold(None, |lowest: Option<T>, item: T| Some(lowest.unwrap_or(item).min(item)))
-    }
+/// What has a total order that kernels can see.
+pub trait Key: Ord + mirrors::PartialOrd + Capture + Copy {}
 
-    fn max(self) -> Option<T> {
-        self.fold(None, |highest: Option<T>, item: T| Some(highest.unwrap_or(item).max(item)))
-    }
-}
-
-impl<T: Integer, I: IteratorMethods + Iterator<Item = T>> ExtremeMethods<T> for I {}
-
-#[function(builtin)]
-pub trait PlainIteratorMethods: Iterator + Sized {
-    fn step_by(self, step: usize) -> StepBy<Self>
-    where
-        Self: Plain,
-    {
-        assert!(step != 0);
-        step_by_nonzero(self, step)
-    }
-
-    #[intrinsic(Intrinsic::Items(ItemsOp::Skip))]
-    fn skip(self, count: usize) -> Skip<Self>
-    where
-        Self: Plain,
-    {
-        Iterator::skip(self, count)
-    }
-
-    #[intrinsic(Intrinsic::Items(ItemsOp::Take))]
-    fn take(self, count: usize) -> Take<Self>
-    where
-        Self: Plain,
-    {
-        Iterator::take(self, count)
-    }
-
-    #[intrinsic(Intrinsic::Items(ItemsOp::Zip))]
-    fn zip<Other: Plain>(self, other: Other) -> Zip<Self, Other::IntoIter>
-    where
-        Self: Plain,
-    {
-        Iterator::zip(self, other)
-    }
-
-    #[intrinsic(Intrinsic::Items(ItemsOp::Copied))]
-    fn copied<'a, T: Value>(self) -> Copied<Self>
-    where
-        Self: Iterator<Item = &'a T>,
-    {
-        Iterator::copied(self)
-    }
-}
-
-impl<I: Iterator> PlainIteratorMethods for I {}
+impl<T: Ord + mirrors::PartialOrd + Capture + Copy> Key for T {}
 
 #[function(builtin)]
 #[intrinsic(Intrinsic::Items(ItemsOp::StepBy))]
@@ -266,6 +329,6 @@ impl<T: Number> RangeMethods<T> for RangeInclusive<T> {
 
 #[function(builtin)]
 #[intrinsic(Intrinsic::Read)]
-pub(super) fn inclusive_bounds<T: Copy>(range: &RangeInclusive<T>) -> (T, T) {
+pub fn inclusive_bounds<T: Copy>(range: &RangeInclusive<T>) -> (T, T) {
     (*range.start(), *range.end())
 }

@@ -3,6 +3,7 @@
 
 use std::cmp::Ordering;
 
+use super::Iterable;
 use crate::function;
 
 macro_rules! operators {
@@ -120,4 +121,42 @@ pub trait From<T>: Sized {
 )]
 pub trait Default: Sized {
     fn default() -> Self;
+}
+
+#[function(builtin)]
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot index a `{Self}` by a `{I}`",
+    note = "an array takes a `usize`; for a type of your own, put `#[einkorn::function]` on its `impl Index`"
+)]
+pub trait Index<I> {
+    type Output: ?Sized;
+
+    fn index(&self, index: I) -> &Self::Output;
+}
+
+#[function(builtin)]
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot write to an element of a `{Self}`",
+    note = "an array takes a `usize`; for a type of your own, put `#[einkorn::function]` on its `impl IndexMut`"
+)]
+pub trait IndexMut<I>: Index<I> {
+    fn index_mut(&mut self, index: I) -> &mut Self::Output;
+}
+
+#[function(builtin)]
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot make a `{Self}` by summing items of type `{Item}`",
+    note = "for a type of your own, put `#[einkorn::function]` on its `impl std::iter::Sum`"
+)]
+pub trait Sum<Item = Self>: Sized {
+    fn sum<I: Iterator<Item = Item> + Iterable>(items: I) -> Self;
+}
+
+#[function(builtin)]
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot make a `{Self}` by multiplying items of type `{Item}`",
+    note = "for a type of your own, put `#[einkorn::function]` on its `impl std::iter::Product`"
+)]
+pub trait Product<Item = Self>: Sized {
+    fn product<I: Iterator<Item = Item> + Iterable>(items: I) -> Self;
 }

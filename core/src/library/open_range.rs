@@ -1,7 +1,14 @@
 //! `start..` in a kernel.
 
+use std::ops::{Bound, RangeBounds};
+
+use einkorn_frontend::{Intrinsic, ItemsOp, Type};
+
 use super::Integer;
+use crate::capture::{Capture, fields};
 use crate::fault::{self, Site};
+use crate::function;
+use crate::space::Arguments;
 
 /// A kernel's `RangeFrom`. Overflow is a fault at the range's site, if overflow checks are on.
 pub struct OpenRange<T> {
@@ -13,6 +20,39 @@ impl<T> OpenRange<T> {
     #[inline(always)]
     pub fn new(start: T, site: Site) -> Self {
         Self { next: start, site }
+    }
+}
+
+#[function(builtin)]
+impl<T: Integer> OpenRange<T> {
+    /// Its start, its step, and a number that means nothing.
+    #[intrinsic(Intrinsic::Items(ItemsOp::Progression))]
+    pub(crate) fn terms(self) -> (T, T, usize) {
+        (self.next, T::UNIT, 0)
+    }
+}
+
+// SAFETY: the start is its one word. No code outside a kernel can make one, so this only lets a struct hold it.
+#[allow(unsafe_code)]
+unsafe impl<T: Integer> Capture for OpenRange<T> {
+    const WORDS: usize = 1;
+
+    fn ty() -> Type {
+        Type::Record(fields(&[("start", 0, T::ty)]))
+    }
+
+    fn gather<'a>(&'a self, into: &mut Arguments<'a>) {
+        self.next.gather(into);
+    }
+}
+
+impl<T> RangeBounds<T> for OpenRange<T> {
+    fn start_bound(&self) -> Bound<&T> {
+        Bound::Included(&self.next)
+    }
+
+    fn end_bound(&self) -> Bound<&T> {
+        Bound::Unbounded
     }
 }
 

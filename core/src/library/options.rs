@@ -1,12 +1,14 @@
 //! The methods of `Option`, `bool` and `Ordering`.
 
 use std::cmp::Ordering;
+use std::ops::Deref;
 
+use crate::capture::Failure;
 use crate::{Capture, Value, function};
 
 #[function(builtin)]
 pub trait OptionMethods<T: Capture>: Sized {
-    fn __option(self) -> Option<T>;
+    fn __outcome(self) -> Option<T>;
 
     fn is_some(&self) -> bool;
 
@@ -19,18 +21,18 @@ pub trait OptionMethods<T: Capture>: Sized {
     }
 
     fn unwrap(self) -> T {
-        match self.__option() {
+        match self.__outcome() {
             Some(value) => value,
             None => panic!("called `Option::unwrap()` on a `None` value"),
         }
     }
 
     fn unwrap_or(self, default: T) -> T {
-        if let Some(value) = self.__option() { value } else { default }
+        if let Some(value) = self.__outcome() { value } else { default }
     }
 
     fn unwrap_or_else(self, default: impl FnOnce() -> T) -> T {
-        if let Some(value) = self.__option() { value } else { default() }
+        if let Some(value) = self.__outcome() { value } else { default() }
     }
 
     fn unwrap_or_default(self) -> T
@@ -41,19 +43,19 @@ pub trait OptionMethods<T: Capture>: Sized {
     }
 
     fn map<U: Capture>(self, change: impl FnOnce(T) -> U) -> Option<U> {
-        Some(change(self.__option()?))
+        Some(change(self.__outcome()?))
     }
 
     fn map_or<U>(self, default: U, change: impl FnOnce(T) -> U) -> U {
-        if let Some(value) = self.__option() { change(value) } else { default }
+        if let Some(value) = self.__outcome() { change(value) } else { default }
     }
 
     fn and_then<U: Capture>(self, next: impl FnOnce(T) -> Option<U>) -> Option<U> {
-        next(self.__option()?)
+        next(self.__outcome()?)
     }
 
     fn filter(self, keep: impl FnOnce(&T) -> bool) -> Option<T> {
-        let value = self.__option()?;
+        let value = self.__outcome()?;
         if keep(&value) { Some(value) } else { None }
     }
 
@@ -66,13 +68,32 @@ pub trait OptionMethods<T: Capture>: Sized {
     }
 
     fn or(self, other: Option<T>) -> Option<T> {
-        if self.is_some() { self.__option() } else { other }
+        if self.is_some() { self.__outcome() } else { other }
+    }
+
+    fn or_else(self, other: impl FnOnce() -> Option<T>) -> Option<T> {
+        if self.is_some() { self.__outcome() } else { other() }
+    }
+
+    fn ok_or<E: Failure>(self, error: E) -> Result<T, E> {
+        self.ok_or_else(|| error)
+    }
+
+    fn ok_or_else<E: Failure>(self, error: impl FnOnce() -> E) -> Result<T, E> {
+        if let Some(value) = self.__outcome() { Ok(value) } else { Err(error()) }
+    }
+
+    fn copied<U: Value>(self) -> Option<U>
+    where
+        T: Deref<Target = U>,
+    {
+        Some(*self.__outcome()?)
     }
 }
 
 #[function(builtin)]
 impl<T: Capture> OptionMethods<T> for Option<T> {
-    fn __option(self) -> Self {
+    fn __outcome(self) -> Self {
         self
     }
 

@@ -53,6 +53,7 @@ impl Space {
         (reducer, estimator): (R, E),
         kernel: Kernel<P::Index, T, impl Body>,
     ) -> Result<R::Output> {
+        let kernel = policy.numbered(kernel);
         if const { E::DOUBTFUL_PARTS == 0 } {
             let own = self.reduce_once(label, policy, Unfinished(reducer), kernel);
             return peers.join(reducer, own).map(|state| reducer.finish(state));

@@ -19,8 +19,12 @@ const TILE_ROW: usize = 32;
 impl TeamHandle {
     /// Runs `body` once for each index. The body may write views and scratch, and no variable outside it.
     #[intrinsic(Intrinsic::NestedFor(P::LEVEL))]
-    pub fn parallel_for<P: NestedPolicy>(&self, policy: P, body: impl FnMut(P::Index)) {
-        self.nested_for::<P>(&nested_domain(policy, site), body);
+    pub fn parallel_for<P: NestedPolicy>(&self, policy: P, mut body: impl FnMut(P::Index)) {
+        self.nested_for::<P>(
+            &nested_domain(policy, site),
+            #[inline(always)]
+            |point| body(policy.index(point)),
+        );
     }
 
     /// Runs `body` once for each index, and gives what `reducer` makes of the results.
@@ -29,9 +33,14 @@ impl TeamHandle {
         &self,
         policy: P,
         reducer: R,
-        body: impl FnMut(P::Index) -> T,
+        mut body: impl FnMut(P::Index) -> T,
     ) -> R::Output {
-        self.nested_reduce::<P, T, R>(&nested_domain(policy, site), reducer, body)
+        self.nested_reduce::<P, T, R>(
+            &nested_domain(policy, site),
+            reducer,
+            #[inline(always)]
+            |point| body(policy.index(point)),
+        )
     }
 
     /// Gives `emit` each index with the reduction of the `item`s before it, and returns the reduction of all.
@@ -41,9 +50,16 @@ impl TeamHandle {
         policy: P,
         reducer: R,
         item: impl Fn(P::Index) -> T,
-        emit: impl FnMut(P::Index, Prefix<R::Output>),
+        mut emit: impl FnMut(P::Index, Prefix<R::Output>),
     ) -> R::Output {
-        self.nested_scan::<P, T, R>(&nested_domain(policy, site), reducer, item, emit)
+        self.nested_scan::<P, T, R>(
+            &nested_domain(policy, site),
+            reducer,
+            #[inline(always)]
+            |point| item(policy.index(point)),
+            #[inline(always)]
+            |point, prefix| emit(policy.index(point), prefix),
+        )
     }
 }
 

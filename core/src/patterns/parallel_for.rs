@@ -46,7 +46,7 @@ impl Space {
         write_usage: Usage,
         kernel: Kernel<P::Index, (), B>,
     ) -> Result<()> {
-        let captures = (kernel,);
+        let captures = (policy.numbered(kernel),);
         let mut launch = self.prepare(label, policy, &captures, ParallelPattern::For)?;
         (launch.write_usage, launch.domain.reversed) = (write_usage, launch.first_index_is_fastest());
         let takes_copies = scatter::allows_copies(&launch, &|| written_views(&captures));

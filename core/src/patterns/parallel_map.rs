@@ -31,6 +31,7 @@ impl Space {
     where
         P::Index: Position<N>,
     {
+        let kernel = policy.numbered(kernel);
         let domain = policy.domain().map_err(|reason| Error::invalid(format!("cannot launch `{label}`: {reason}")))?;
         let first = from_fn(|dimension| domain.first[dimension] as i64);
         let shape = from_fn(|dimension| domain.extents[dimension] as usize);

@@ -44,6 +44,7 @@ impl Space {
         kernel: Kernel<P::Index, T, B>,
     ) -> Result<R::Output> {
         if const { R::Estimator::DOUBTFUL_PARTS == 0 } {
+            let kernel = policy.numbered(kernel);
             self.reduce_once(label, policy, reducer, kernel)
         } else {
             self.parallel_reduce_among(&Alone, label, policy, (reducer, reducer.estimator()), kernel)
@@ -92,6 +93,7 @@ impl Space {
         if const { R::Estimator::DOUBTFUL_PARTS != 0 } && !recording::is_on() {
             return self.reduce_exactly_then(label, policy, reducer, kernel, then);
         }
+        let kernel = policy.numbered(kernel);
         self.reduce(label, policy, &(kernel, reducer, then)).map(drop)
     }
 

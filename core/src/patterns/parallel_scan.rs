@@ -62,7 +62,8 @@ impl Space {
         emit: Emit<I, R::Output, B>,
     ) -> Result<R::Output> {
         let pattern = ParallelPattern::Scan { folding: folding::<R, T>(), in_place: false };
-        self.scan(label, policy, &(item, reducer, emit), pattern)
+        let captures = (policy.numbered(item), reducer, policy.numbered_with(emit));
+        self.scan(label, policy, &captures, pattern)
     }
 
     /// In a scan that is `in_place`, `emit` writes each element that `item` reads, at its own index.

@@ -2,6 +2,7 @@
 
 use einkorn_frontend::Type;
 
+use crate::capture::stored_layout;
 use crate::space::{Region, Sort, observe, recording};
 use crate::{Element, Layout, Result, ViewRef};
 
@@ -10,7 +11,7 @@ impl<K: Element> ViewRef<K, 1> {
     #[doc(hidden)]
     pub fn sort_in_place<V: Element>(&mut self, values: Option<&mut ViewRef<V, 1>>) -> Result<()> {
         let Type::Scalar(key) = K::ty() else { panic!("keys are numbers") };
-        let values = values.as_deref().filter(|_| size_of::<V>() != 0).map(|values| {
+        let values = values.as_deref().filter(|_| stored_layout::<V>().size() != 0).map(|values| {
             assert!(values.len() == self.len() && values.space().backend().memory() == self.space().backend().memory());
             values.contiguous_region()
         });
@@ -23,6 +24,6 @@ impl<K: Element> ViewRef<K, 1> {
 
     fn contiguous_region(&self) -> Region<'_> {
         assert!(self.is_contiguous(Layout::Right));
-        Region { storage: self.storage(), data: self.raw.data, bytes: self.len() * size_of::<K>() }
+        Region { storage: self.storage(), data: self.raw.data, bytes: self.len() * stored_layout::<K>().size() }
     }
 }

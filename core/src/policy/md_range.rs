@@ -5,6 +5,7 @@ use std::ops;
 
 use super::domain::TOO_MANY;
 use super::sealed::Sealed;
+use super::stepped::domain_of;
 use super::{Domain, Index, Policy};
 use crate::function;
 
@@ -30,11 +31,11 @@ pub struct MdRange<I, const N: usize> {
 impl<I: Index, const N: usize> MdRange<I, N> {
     /// Makes the policy from one range for each dimension. It is empty if any of the ranges is.
     pub fn new(ranges: [ops::Range<I>; N]) -> Self {
-        Self {
-            start: from_fn(|dimension| ranges[dimension].start),
-            end: from_fn(|dimension| ranges[dimension].end),
-            tiles: None,
-        }
+        Self::between(from_fn(|dimension| ranges[dimension].start), from_fn(|dimension| ranges[dimension].end))
+    }
+
+    pub(super) fn between(start: [I; N], end: [I; N]) -> Self {
+        Self { start, end, tiles: None }
     }
 }
 
@@ -49,6 +50,7 @@ impl<I: Index, const N: usize> MdRange<I, N> {
 
 impl<I, const N: usize> Sealed for MdRange<I, N> {}
 impl<I, const N: usize> Sealed for [ops::Range<I>; N] {}
+impl<I, const N: usize> Sealed for [ops::RangeInclusive<I>; N] {}
 
 impl<I: Index, const N: usize> Policy for MdRange<I, N> {
     type Index = [I; N];
@@ -68,5 +70,13 @@ impl<I: Index, const N: usize> Policy for [ops::Range<I>; N] {
 
     fn domain(self) -> Result<Domain, String> {
         MdRange::new(self).domain()
+    }
+}
+
+impl<I: Index, const N: usize> Policy for [ops::RangeInclusive<I>; N] {
+    type Index = [I; N];
+
+    fn domain(self) -> Result<Domain, String> {
+        domain_of(self.map(|range| (*range.start(), range.domain().ok().map(|line| line.count as usize))))
     }
 }

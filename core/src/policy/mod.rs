@@ -9,6 +9,7 @@ mod ordinal;
 #[allow(unsafe_code)]
 mod point;
 mod range;
+mod stepped;
 mod team;
 #[allow(unsafe_code)]
 mod team_handle;
@@ -22,11 +23,11 @@ pub use range::Range;
 pub use team::Team;
 pub use team_handle::TeamHandle;
 
-use crate::Result;
 use crate::space::{Domain, MAX_RANK, TeamShape};
+use crate::{Body, Kernel, Result};
 
-/// What a pattern can run over: `lo..hi`, `lo..=hi`, an array of ranges, a [`Range`], an [`MdRange`]
-/// or a [`Team`].
+/// What a pattern can run over: `lo..hi` or `lo..=hi`, with any `step_by` or `rev`; an array of such ranges; a
+/// [`Range`], an [`MdRange`] or a [`Team`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a policy",
     note = "write a range such as `0..n`, an array of ranges, or `Team::new(league_size)`"
@@ -38,6 +39,26 @@ pub trait Policy: Sized + sealed::Sealed {
     /// The policy's indices, or the reason why the policy is illegal.
     #[doc(hidden)]
     fn domain(self) -> Result<Domain, String>;
+
+    /// `kernel`, as one that takes the points of the domain, where those are not the policy's indices.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn numbered<T, B: Body>(
+        &self,
+        kernel: Kernel<Self::Index, T, B>,
+    ) -> Kernel<Self::Index, T, impl Body + use<Self, T, B>> {
+        kernel
+    }
+
+    /// The same, for a kernel with a second argument.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn numbered_with<X, B: Body>(
+        &self,
+        kernel: Kernel<(Self::Index, X), (), B>,
+    ) -> Kernel<(Self::Index, X), (), impl Body + use<Self, X, B>> {
+        kernel
+    }
 }
 
 mod sealed {

@@ -1,10 +1,14 @@
 //! The ranges of loops inside a team.
 
+use std::array::from_fn;
+use std::iter::{Rev, StepBy};
 use std::ops;
 
 use einkorn_ir::Level;
 
+use super::stepped::{Axis, Steppable};
 use super::{Domain, Index, MdRange, Point, Range};
+use crate::library::{Progression, cast, wrapping_add};
 use crate::{Value, function};
 
 /// What a nested loop can run over: a [`TeamThreadRange()`], a [`ThreadVectorRange()`] or a
@@ -21,13 +25,22 @@ pub trait NestedPolicy: Copy + super::sealed::Sealed {
 
     #[doc(hidden)]
     fn domain(self) -> Option<Domain>;
+
+    /// The index that a point of the domain stands for.
+    #[doc(hidden)]
+    fn index(self, point: Self::Index) -> Self::Index;
 }
 
-/// A `Range` or an `MdRange`. The lowering reads their fields `start` and `end`.
+/// A `Range`, an `MdRange` or a `Stepped`. The lowering reads their fields.
 pub trait Bounds: Value {
     type Index: Point;
 
     fn domain(self) -> Option<Domain>;
+
+    #[inline(always)]
+    fn index(self, point: Self::Index) -> Self::Index {
+        point
+    }
 }
 
 impl<I: Index> Bounds for Range<I> {
@@ -46,6 +59,41 @@ impl<I: Index, const N: usize> Bounds for MdRange<I, N> {
     fn domain(self) -> Option<Domain> {
         Domain::between(self.start, self.end)
     }
+}
+
+/// The loop runs over `numbers`, each of which stands for `base + number * step`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, crate::macros::Value)]
+pub struct Stepped<B, P> {
+    numbers: B,
+    base: P,
+    step: P,
+}
+
+impl<B: Bounds<Index = P>, P: Point + Steppable> Bounds for Stepped<B, P> {
+    type Index = P;
+
+    #[inline(always)]
+    fn domain(self) -> Option<Domain> {
+        self.numbers.domain()
+    }
+
+    #[inline(always)]
+    fn index(self, number: P) -> P {
+        number.scaled(self.base, self.step)
+    }
+}
+
+#[function(builtin)]
+fn end_of<I: Index>(axis: Axis<I>) -> I {
+    let count = cast::<I, usize>(axis.count);
+    assert!(axis.count == 0 || count != I::NOUGHT, "a nested loop cannot run over every value of its index's type");
+    wrapping_add(axis.start, count)
+}
+
+#[function(builtin)]
+fn stepped_box<I: Index, const N: usize>(axes: [Axis<I>; N]) -> Stepped<MdRange<I, N>, [I; N]> {
+    let numbers = MdRange::between(axes.map(|axis| axis.start), axes.map(|axis| end_of(axis)));
+    Stepped { numbers, base: axes.map(|axis| axis.base), step: axes.map(|axis| axis.step) }
 }
 
 #[function]
@@ -77,6 +125,41 @@ into_bounds! {
     [] Range<I> => Range<I>, |range| range;
     [const N: usize] [ops::Range<I>; N] => MdRange<I, N>, |ranges| MdRange::new(ranges);
     [const N: usize] MdRange<I, N> => MdRange<I, N>, |ranges| ranges;
+}
+
+macro_rules! into_stepped {
+    ($([$($generics:tt)*] $range:ty;)*) => {$(
+        #[function]
+        impl<I: Index, $($generics)*> IntoBounds for $range
+        where
+            $range: Progression<Item = I>,
+        {
+            type Bounds = Stepped<Range<I>, I>;
+
+            fn into_bounds(self) -> Self::Bounds {
+                let axis = Axis::of(&self);
+                Stepped { numbers: Range::new(axis.start, end_of(axis)), base: axis.base, step: axis.step }
+            }
+        }
+
+        #[function]
+        impl<I: Index, const N: usize, $($generics)*> IntoBounds for [$range; N]
+        where
+            $range: Progression<Item = I>,
+        {
+            type Bounds = Stepped<MdRange<I, N>, [I; N]>;
+
+            fn into_bounds(self) -> Self::Bounds {
+                stepped_box(from_fn(|k| Axis::of(&self[k])))
+            }
+        }
+    )*};
+}
+
+into_stepped! {
+    [] ops::RangeInclusive<I>;
+    [P: Iterator<Item = I>] StepBy<P>;
+    [P: Iterator<Item = I>] Rev<P>;
 }
 
 macro_rules! nested_policies {
@@ -113,6 +196,11 @@ macro_rules! nested_policies {
             #[inline(always)]
             fn domain(self) -> Option<Domain> {
                 self.bounds.domain()
+            }
+
+            #[inline(always)]
+            fn index(self, point: B::Index) -> B::Index {
+                self.bounds.index(point)
             }
         }
     )*};

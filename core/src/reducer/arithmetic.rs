@@ -2,12 +2,37 @@
 
 use std::array::from_fn;
 
+use einkorn_frontend::Intrinsic;
 use num_complex::Complex;
 
 use super::{Reducer, plain_reducer};
+use crate::capture::blank;
 use crate::library::accumulator::Accumulator;
 use crate::library::{Number, NumberMethods, Real, wrapping_add, wrapping_mul};
 use crate::{Value, function};
+
+/// What `Sum` can reduce. Arrays are reduced element by element, and a struct by its own `+`.
+#[function(builtin)]
+#[diagnostic::on_unimplemented(
+    message = "`Sum` cannot reduce values of type `{Self}`",
+    note = "it takes numbers, arrays, and structs with `#[einkorn::function]` on their `impl Add`; a tuple takes a tuple of reducers",
+    note = "the kernel's last expression is its contribution, and takes no semicolon"
+)]
+pub trait Summand: Value {
+    /// The states of a sum that is rounded once, as for a [`Number`], if the type has such a sum.
+    type Exactly: Accumulator<Self>;
+    #[doc(hidden)]
+    type Quickly: Accumulator<Self>;
+    #[doc(hidden)]
+    const NEVER_ROUNDS: bool = false;
+
+    #[intrinsic(Intrinsic::Zero(Self::ty))]
+    fn empty_sum() -> Self {
+        blank()
+    }
+
+    fn added(self, other: Self) -> Self;
+}
 
 /// What `Sum`, `ExactSum` and `Product` can reduce: numbers, complex numbers, and arrays of them, element by element.
 /// It is a bound for generic code, and cannot be implemented.
@@ -24,25 +49,13 @@ use crate::{Value, function};
 /// ```
 #[function(builtin)]
 #[diagnostic::on_unimplemented(
-    message = "`Sum` and `Product` cannot reduce values of type `{Self}`",
+    message = "`Product` and `ExactSum` cannot reduce values of type `{Self}`",
     note = "they take numbers, complex numbers and arrays; a tuple takes a tuple of reducers, and anything else takes `Join`",
     note = "the kernel's last expression is its contribution, and takes no semicolon"
 )]
-pub trait Arithmetic: Value {
-    /// The states of a sum that is rounded once, as for a [`Number`].
-    #[doc(hidden)]
-    type Exactly: Accumulator<Self>;
-    #[doc(hidden)]
-    type Quickly: Accumulator<Self>;
-    #[doc(hidden)]
-    const NEVER_ROUNDS: bool = false;
-
-    #[doc(hidden)]
-    fn empty_sum() -> Self;
+pub trait Arithmetic: Summand {
     #[doc(hidden)]
     fn empty_product() -> Self;
-    #[doc(hidden)]
-    fn added(self, other: Self) -> Self;
     #[doc(hidden)]
     fn multiplied(self, other: Self) -> Self;
 }
@@ -60,7 +73,7 @@ pub trait Ordered: Value {
 }
 
 #[function(builtin)]
-impl<T: Number> Arithmetic for T {
+impl<T: Number> Summand for T {
     type Exactly = T::ExactAccumulator;
     type Quickly = T::QuickAccumulator;
     const NEVER_ROUNDS: bool = T::IS_INTEGER;
@@ -69,12 +82,15 @@ impl<T: Number> Arithmetic for T {
         T::NOUGHT
     }
 
-    fn empty_product() -> T {
-        T::UNIT
-    }
-
     fn added(self, other: T) -> T {
         wrapping_add(self, other)
+    }
+}
+
+#[function(builtin)]
+impl<T: Number> Arithmetic for T {
+    fn empty_product() -> T {
+        T::UNIT
     }
 
     fn multiplied(self, other: T) -> T {
@@ -102,7 +118,7 @@ impl<T: Number> Ordered for T {
 }
 
 #[function(builtin)]
-impl<T: Real> Arithmetic for Complex<T> {
+impl<T: Real> Summand for Complex<T> {
     type Exactly = (T::ExactAccumulator, T::ExactAccumulator);
     type Quickly = (T::QuickAccumulator, T::QuickAccumulator);
 
@@ -110,12 +126,15 @@ impl<T: Real> Arithmetic for Complex<T> {
         Self::zero()
     }
 
-    fn empty_product() -> Self {
-        Self::one()
-    }
-
     fn added(self, other: Self) -> Self {
         self + other
+    }
+}
+
+#[function(builtin)]
+impl<T: Real> Arithmetic for Complex<T> {
+    fn empty_product() -> Self {
+        Self::one()
     }
 
     fn multiplied(self, other: Self) -> Self {
@@ -145,7 +164,8 @@ macro_rules! elementwise {
     };
 }
 
-elementwise!(Arithmetic: empty_sum added, empty_product multiplied; NEVER_ROUNDS, Exactly, Quickly);
+elementwise!(Summand: empty_sum added; NEVER_ROUNDS, Exactly, Quickly);
+elementwise!(Arithmetic: empty_product multiplied);
 elementwise!(Ordered: empty_min lesser, empty_max greater);
 
 plain_reducer! {

@@ -12,7 +12,7 @@ mod unfinished;
 
 use einkorn_frontend::{Estimating, Folding, Site};
 
-pub use arithmetic::{Arithmetic, Max, Min, MinMax, Product};
+pub use arithmetic::{Arithmetic, Max, Min, MinMax, Product, Summand};
 pub use join::Join;
 pub use located::{MaxLoc, MinLoc};
 pub use logical::{All, Any, BitAnd, BitOr, BitXor};
@@ -34,7 +34,7 @@ pub trait Reducer<T>: Capture + Copy {
     type Output: Value;
     #[doc(hidden)]
     type State: Value;
-    /// This reducer, with `ExactSum` in place of each `Sum`.
+    /// A reducer whose `Estimator` is this one with an estimate of the exact sum in place of each `Sum`.
     #[doc(hidden)]
     type Exact: Reducer<T, Output = Self::Output>;
     /// This reducer, with a quick estimate in place of each `ExactSum`.

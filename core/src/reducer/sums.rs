@@ -1,24 +1,26 @@
 //! Sums: one that rounds at each join, and one that rounds once.
 
 use super::Reducer;
-use super::arithmetic::Arithmetic;
+use super::arithmetic::{Arithmetic, Summand};
 use crate::function;
 use crate::library::accumulator::{Accumulator, SumOfF64};
 
 /// The sum of numbers, complex numbers or arrays. Integers wrap.
+///
+/// A struct is summed by its own marked `+`, from the value whose numbers are all zero.
 #[derive(Clone, Copy, Debug, Default, crate::macros::Value)]
 pub struct Sum;
 
 #[function]
-impl<T: Arithmetic> Reducer<T> for Sum {
+impl<T: Summand> Reducer<T> for Sum {
     type Output = T;
     type State = T;
-    type Exact = ExactSum;
+    type Exact = EstimatedSum;
     type Estimator = Self;
     const IS_EXACT: bool = T::NEVER_ROUNDS;
 
-    fn exact(&self) -> ExactSum {
-        ExactSum
+    fn exact(&self) -> EstimatedSum {
+        EstimatedSum
     }
 
     fn estimator(&self) -> Self {
@@ -45,7 +47,7 @@ impl<T: Arithmetic> Reducer<T> for Sum {
 /// The exact sum of floats, rounded once to the nearest float, with ties to even. It is the same in any order, and
 /// however the items are split.
 ///
-/// It takes what [`Sum`] takes: complex numbers and arrays are summed part by part, and integers wrap. No
+/// Complex numbers and arrays are summed part by part, and integers wrap. No
 /// partial sum overflows. A NaN, or infinities of both signs, give NaN. A sum of zero is +0, unless every item is -0.
 ///
 /// ```
@@ -64,9 +66,9 @@ pub struct ExactSum;
 pub struct EstimatedSum;
 
 macro_rules! sums {
-    ($($name:ident $accumulator:ident;)*) => {$(
+    ($($name:ident $family:ident $accumulator:ident;)*) => {$(
         #[function]
-        impl<T: Arithmetic> Reducer<T> for $name {
+        impl<T: $family> Reducer<T> for $name {
             type Output = T;
             type State = T::$accumulator;
             type Exact = Self;
@@ -114,6 +116,6 @@ macro_rules! sums {
 }
 
 sums! {
-    ExactSum Exactly;
-    EstimatedSum Quickly;
+    ExactSum Arithmetic Exactly;
+    EstimatedSum Summand Quickly;
 }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use einkorn_frontend::Type;
+use einkorn_frontend::{Field, Type, Variant};
+use einkorn_ir::Scalar;
 
 use crate::Element;
 
@@ -18,6 +19,8 @@ use crate::Element;
 pub enum ElementType {
     /// One number.
     Number(Number),
+    /// A `bool`, as one byte.
+    Bool,
     /// `[element; len]`.
     Array {
         /// The type of each entry.
@@ -27,6 +30,9 @@ pub enum ElementType {
     },
     /// The name and type of each field, in the order of declaration. Those of a tuple struct are `0`, `1` and so on,
     /// and those of a `Complex` are `re` and `im`.
+    ///
+    /// An enum that has fields is the position of its variant, as `variant`, and then a struct for each variant that has
+    /// any. An enum without fields is that position alone, as a [`Number`](Self::Number).
     Struct(Vec<(&'static str, ElementType)>),
 }
 
@@ -62,23 +68,34 @@ impl ElementType {
 
     fn from_lowered(ty: &Type) -> Self {
         match ty {
+            Type::Scalar(Scalar::Bool) => Self::Bool,
             Type::Scalar(scalar) if scalar.is_float() => Self::Number(Number::Float { bytes: scalar.bytes() }),
             Type::Scalar(scalar) if scalar.is_signed() => Self::Number(Number::Signed { bytes: scalar.bytes() }),
             Type::Scalar(scalar) => Self::Number(Number::Unsigned { bytes: scalar.bytes() }),
             Type::Array { element, len, .. } => {
                 Self::Array { element: Box::new(Self::from_lowered(element)), len: *len }
             }
-            Type::Record(fields) => {
-                Self::Struct(fields.iter().map(|field| (field.name, Self::from_lowered(&field.ty))).collect())
+            Type::Record(fields) => Self::from_fields(fields),
+            Type::Enum(variants) => {
+                let position = Self::from_lowered(&Type::Scalar(Variant::tag(variants.len())));
+                let with_fields = variants.iter().filter(|variant| !variant.fields.is_empty());
+                let mut parts = vec![("variant", position.clone())];
+                parts.extend(with_fields.map(|variant| (variant.name, Self::from_fields(&variant.fields))));
+                if parts.len() == 1 { position } else { Self::Struct(parts) }
             }
-            _ => unreachable!("any bits are a valid element, so it holds only numbers"),
+            _ => unreachable!("a value holds only data"),
         }
+    }
+
+    fn from_fields(fields: &[Field]) -> Self {
+        Self::Struct(fields.iter().map(|field| (field.name, Self::from_lowered(&field.ty))).collect())
     }
 
     /// The bytes in its [packed](super) form.
     pub fn packed_size(&self) -> usize {
         match self {
             Self::Number(number) => number.size(),
+            Self::Bool => 1,
             Self::Array { element, len } => element.packed_size() * len,
             Self::Struct(fields) => fields.iter().map(|(_, ty)| ty.packed_size()).sum(),
         }

@@ -7,7 +7,7 @@
 //! use einkorn::prelude::*;
 //! use einkorn::reflect::{self, ElementType};
 //!
-//! #[derive(Clone, Copy, Value, bytemuck::AnyBitPattern)]
+//! #[derive(Clone, Copy, Value)]
 //! struct Atom {
 //!     kind: u8,
 //!     mass: f32,
@@ -22,4 +22,4 @@ mod element_type;
 mod packed;
 
 pub use element_type::{ElementType, Number};
-pub use packed::{fill_packed, packed};
+pub use packed::{fill_packed, is_packed, packed, unpacked, zeroed};

@@ -91,15 +91,3 @@ impl<'a> ViewArgument<'a> {
 
 /// Reads words in order.
 pub struct Words<'a>(pub &'a [u64]);
-
-impl Words<'_> {
-    pub fn take(&mut self) -> u64 {
-        let word = self.0[0];
-        self.skip(1);
-        word
-    }
-
-    pub fn skip(&mut self, words: usize) {
-        self.0 = &self.0[words..];
-    }
-}

@@ -4,29 +4,41 @@
 //! cursor into an array is a plain reference. The uses are not methods of the cursor, since rustc cannot look for a
 //! method on a reference to a type that it has yet to infer.
 
-use std::ops::{Index, IndexMut};
+use std::marker::PhantomData;
+use std::ops::{Bound, Index, IndexMut, Range, RangeBounds};
 
+use einkorn_frontend::{Describe, Fact};
+
+use super::Witness;
 use crate::Value;
-use crate::fault::{Site, checked_index};
-use crate::view::{Borrowed, Cursor, CursorMut, Loaded, OfElement, OfValue, WriteBack};
+use crate::fault::{self, Site};
+use crate::library::indexing::{ByIndex, ByIndexMut};
+use crate::library::mirrors;
+use crate::view::{Borrowed, Cursor, CursorMut, Loaded, OfElement, OfValue, Subview, SubviewMut, WriteBack};
 
-pub trait IndexArray<T> {
-    fn __at(&self, site: Site, index: usize) -> &T;
-
-    fn __at_mut(&mut self, site: Site, index: usize) -> &mut T;
+/// The last argument of `__at`, which ties the witness to what the index calls.
+#[inline(always)]
+pub fn via<Indexer>(_: Witness<((), Indexer)>) -> PhantomData<Indexer> {
+    PhantomData
 }
 
-impl<T> IndexArray<T> for [T] {
+pub trait Indexed<I>: mirrors::Index<I> {
     #[inline(always)]
-    fn __at(&self, site: Site, index: usize) -> &T {
-        &self[checked_index(site, index, self.len())]
-    }
-
-    #[inline(always)]
-    fn __at_mut(&mut self, site: Site, index: usize) -> &mut T {
-        &mut self[checked_index(site, index, self.len())]
+    fn __at(&self, site: Site, index: I, _: PhantomData<ByIndex<Self, I>>) -> &Self::Output {
+        Self::__index(site, Some((((), self), index))).value()
     }
 }
+
+impl<T: mirrors::Index<I> + ?Sized, I> Indexed<I> for T {}
+
+pub trait IndexedMutably<I>: mirrors::IndexMut<I> {
+    #[inline(always)]
+    fn __at_mut(&mut self, site: Site, index: I, _: PhantomData<ByIndexMut<Self, I>>) -> &mut Self::Output {
+        Self::__index_mut(site, Some((((), self), index))).value()
+    }
+}
+
+impl<T: mirrors::IndexMut<I> + ?Sized, I> IndexedMutably<I> for T {}
 
 /// The step from a reference to a field. If the field is behind a second reference, the result may outlive the first.
 pub trait FieldOfReference: Sized {
@@ -59,12 +71,29 @@ impl<T: ?Sized> Readable for &T {
     }
 }
 
-impl<'a, T: Value, E> Readable for Cursor<'a, T, E> {
+impl<'a, T: Value, E: Value> Readable for Cursor<'a, T, E> {
     type Guard = Loaded<'a, T>;
 
     #[inline(always)]
     fn guard(self) -> Self::Guard {
-        self.read(OfValue)
+        self.read(OfValue::<E>(PhantomData))
+    }
+}
+
+/// A member of a list of views.
+impl<T, const N: usize> Readable for Subview<'_, T, N> {
+    type Guard = Self;
+
+    #[inline(always)]
+    fn guard(self) -> Self {
+        self
+    }
+}
+
+impl<'a, T, const N: usize> Reached<SubviewMut<'a, T, N>> {
+    #[inline(always)]
+    pub fn __borrow(self, _: WriteBack) -> SubviewMut<'a, T, N> {
+        self.0
     }
 }
 
@@ -97,13 +126,13 @@ impl<T: ?Sized> Mutable for &mut T {
     }
 }
 
-impl<'a, T: Value, E> Mutable for CursorMut<'a, T, E> {
+impl<'a, T: Value, E: Value> Mutable for CursorMut<'a, T, E> {
     type Target = T;
-    type Guard = Borrowed<'a, T, OfValue>;
+    type Guard = Borrowed<'a, T, OfValue<E>>;
 
     #[inline(always)]
     fn guard(self, write_back: WriteBack) -> Self::Guard {
-        self.borrow(OfValue, write_back)
+        self.borrow(OfValue(PhantomData), write_back)
     }
 
     #[inline(always)]
@@ -161,21 +190,75 @@ pub fn store<T: Value>(cursor: impl Mutable<Target = T>, value: T) {
     cursor.set(value);
 }
 
-/// The same arguments as an index, for where rustc must choose between reading and writing.
-pub struct At(pub Site, pub usize);
+/// The same arguments as an index, for where rustc must choose between reading and writing. `#[function]` implements
+/// std's `Index` or `IndexMut` for this beside each mirror.
+pub struct At<I, Indexer>(pub Site, pub I, pub PhantomData<Indexer>);
 
-impl<T> Index<At> for [T] {
-    type Output = T;
-
-    #[inline(always)]
-    fn index(&self, At(site, index): At) -> &T {
-        self.__at(site, index)
+impl<T: mirrors::IndexMut<I> + ?Sized, I> Witness<((), ByIndex<T, I>)> {
+    pub fn mutable_indexer(self) -> Fact {
+        Witness::<((), ByIndexMut<T, I>)>::NEW.callee()
     }
 }
 
-impl<T> IndexMut<At> for [T] {
+/// A type without an `IndexMut` is borrowed mutably only through a reference that its element holds.
+pub trait OnlyIndex {
+    fn mutable_indexer(self) -> Fact;
+}
+
+impl<Indexer: Describe> OnlyIndex for Witness<((), Indexer)> {
+    fn mutable_indexer(self) -> Fact {
+        self.callee()
+    }
+}
+
+/// A range as an index.
+#[derive(Clone, Copy)]
+pub struct SliceAt {
+    site: Site,
+    start: usize,
+    end: Bound<usize>,
+}
+
+impl SliceAt {
     #[inline(always)]
-    fn index_mut(&mut self, At(site, index): At) -> &mut T {
-        self.__at_mut(site, index)
+    pub fn new(site: Site, range: impl RangeBounds<usize>) -> Self {
+        let start = if let Bound::Included(&start) = range.start_bound() { start } else { 0 };
+        Self { site, start, end: range.end_bound().cloned() }
+    }
+
+    #[inline(always)]
+    fn within(self, len: usize) -> Range<usize> {
+        #[cold]
+        #[inline(never)]
+        fn fail(site: Site, start: usize, end: usize, len: usize) -> ! {
+            fault::raise(site.location, &fault::slice_range(start as u64, end as u64, len as u64))
+        }
+        let end = match self.end {
+            Bound::Included(last) if last >= len => fail(self.site, self.start, last, len),
+            Bound::Included(last) => last + 1,
+            Bound::Excluded(end) => end,
+            Bound::Unbounded => len,
+        };
+        if self.start > end || end > len {
+            fail(self.site, self.start, end, len);
+        }
+        self.start..end
+    }
+}
+
+impl<T> Index<SliceAt> for [T] {
+    type Output = [T];
+
+    #[inline(always)]
+    fn index(&self, range: SliceAt) -> &[T] {
+        &self[range.within(self.len())]
+    }
+}
+
+impl<T> IndexMut<SliceAt> for [T] {
+    #[inline(always)]
+    fn index_mut(&mut self, range: SliceAt) -> &mut [T] {
+        let range = range.within(self.len());
+        &mut self[range]
     }
 }

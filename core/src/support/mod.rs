@@ -2,6 +2,7 @@
 //! it may change in any release.
 
 mod indexing;
+mod inside;
 mod order;
 mod resolution;
 mod rivals;
@@ -14,7 +15,7 @@ pub use std::option::Option::{self, None, Some};
 pub use einkorn_frontend::{
     Describe, Description, Field, Parameters, Reply, Shim, Site as SiteData, Type, Variant, answers, describe, syntax,
 };
-pub use indexing::{At, Reached, store};
+pub use indexing::{At, Indexed, IndexedMutably, Reached, SliceAt, store, via};
 pub use order::Operands;
 pub use resolution::{
     Compared, Differ, OfTrait, OfType, Unclaimed, UnlessMarked, like, like_type, same_function, unclaimed,
@@ -22,15 +23,23 @@ pub use resolution::{
 pub use rivals::NotANumber;
 pub use witness::{Witness, all_facts, assert_value, assigned, called, linked, once};
 
-pub use crate::capture::{Capture, CopyContext, ScalarVisitor, Value, Writable, blank, fields};
+pub use crate::capture::{
+    Capture, CopyContext, Derived, Encoding, NumberSink, NumberSource, Part, PartVisitor, ScalarVisitor, Value,
+    Writable, blank, decode, encode, fields, narrow,
+};
 pub use crate::fault::Site;
 pub use crate::for_editors;
 pub use crate::kernel::{PartOf, capture, capture_moved, capture_named, iterate, kernel, printed, type_of};
-pub use crate::library::accumulator::SumOfF64;
-pub use crate::library::{Floating, Number, OpenRange, applied, extremes, foreign, mirrors, traits as library};
+pub use crate::library::accumulator::{Rounded, SumOfF64};
+pub use crate::library::indexing::ByIndex;
+pub use crate::library::{
+    Floating, FromFailure, Iterable, Number, OnHost, OpenRange, Outcome, applied, extremes, foreign, mirrors,
+    traits as library,
+};
 pub use crate::macros::{answered, listed};
+pub use crate::reducer::Summand;
 pub use crate::space::{Arguments, Words};
-pub use crate::view::{AddInPlace, WriteBack};
+pub use crate::view::{Addend, WriteBack};
 
 /// The traits that a kernel's captures are taken with.
 pub mod capturing {
@@ -39,7 +48,11 @@ pub mod capturing {
 
 /// The traits whose methods a translated body can call.
 pub mod methods {
-    pub use super::indexing::{BorrowUnbounded as _, FieldOfReference as _, IndexArray as _, ReadUnbounded as _};
+    pub use super::indexing::{
+        BorrowUnbounded as _, FieldOfReference as _, Indexed as _, IndexedMutably as _, OnlyIndex as _,
+        ReadUnbounded as _,
+    };
+    pub use super::inside::{IndexInside as _, IndexInsideMutably as _};
     pub use super::order::Overloaded as _;
     pub use super::resolution::{
         BehindReference as _, ByValue as _, OfKnownType as _, OfTypeParameter as _, Unsized as _,

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use einkorn_frontend::syntax::Stream;
+use einkorn_frontend::syntax::{Mutability, Stream};
 use einkorn_frontend::{Describe, Fact, Format, Type, VariantTest, conjure};
 
 use crate::capture::{Capture, Value};
@@ -29,6 +29,11 @@ impl<T> Witness<T> {
     #[inline(always)]
     pub fn pin(self, value: T) -> T {
         value
+    }
+
+    #[inline(always)]
+    pub fn pin_behind(self, reference: &T) -> &T {
+        reference
     }
 
     pub fn ty(self) -> Fact
@@ -59,6 +64,13 @@ impl<T> Witness<T> {
     /// Rust has no other way to ask this of a type parameter.
     pub fn is_reference(self) -> Fact {
         Fact::Flag(std::any::type_name::<T>().starts_with('&'))
+    }
+
+    pub fn borrow(self) -> Fact {
+        let target = std::any::type_name::<T>().strip_prefix('&');
+        Fact::Borrow(
+            target.map(|target| if target.starts_with("mut ") { Mutability::Mutable } else { Mutability::Immutable }),
+        )
     }
 
     #[inline(always)]
@@ -120,13 +132,8 @@ impl<T> Witness<T> {
 }
 
 /// The description would not know of the call that rustc adds.
-fn refuse_drop<T>() {
-    const {
-        assert!(
-            !std::mem::needs_drop::<T>(),
-            "a kernel cannot make a value that implements `Drop`; call a method instead"
-        )
-    };
+fn refuse_drop<T: Capture>() {
+    const { assert!(!T::HAS_DROP, "a kernel cannot make a value that implements `Drop`; call a method instead") };
 }
 
 fn constant<F: Fn() -> C + Copy, C: Capture>() -> Type {

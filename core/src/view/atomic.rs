@@ -1,92 +1,132 @@
 //! Atomic operations on the elements of views and scratch.
 
+use std::marker::PhantomData;
+
 use einkorn_frontend::Intrinsic;
 use einkorn_ir::{AtomicOp, BinaryOp};
 use num_complex::Complex;
 
 use super::relaxed_copy::Shared;
 use super::{Element, OfValue, ViewAccess, ViewIndex, ViewRef};
+use crate::capture::{Relaxed, ScalarVisitor};
 use crate::fault::Site;
-use crate::library::{Integer, Number, NumberMethods, Real};
+use crate::library::{Integer, Number, NumberMethods};
 use crate::{exact, function};
 
-/// A number, or a complex number, whose parts are then added one at a time.
-#[function(builtin)]
-#[diagnostic::on_unimplemented(message = "`atomic_add` takes numbers and complex numbers, not `{Self}`")]
-pub trait Addend: Element {
-    fn opposite(self) -> Self;
+/// A value that is made of numbers alone, which are added one at a time.
+#[diagnostic::on_unimplemented(
+    message = "`atomic_add` cannot add a `{Self}`",
+    note = "it takes numbers, and arrays, tuples and structs of numbers"
+)]
+pub trait Addend: Element {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Number> Addend for T {}
+impl<T: Addend> Addend for Complex<T> {}
+impl<T: Addend, const N: usize> Addend for [T; N] {}
+impl<T: ?Sized + Send + Sync + 'static> Addend for PhantomData<T> {}
+
+macro_rules! tuples {
+    ($(($($part:ident)*))*) => { $(impl<$($part: Addend),*> Addend for ($($part,)*) {})* };
 }
 
-pub trait AddInPlace: Copy {
-    /// Gives `addend` to the exact sums of the view that starts at `data`, if it has them now.
-    ///
-    /// # Safety
-    ///
-    /// `place` is in an element of that view, and may be written.
-    unsafe fn add_exactly(data: *mut u8, place: Shared, addend: Self) -> bool;
+tuples!((A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E F) (A B C D E F G) (A B C D E F G H));
 
-    /// # Safety
-    ///
-    /// `place` is valid and aligned. If `shared`, other threads reach it only through atomics, and otherwise not at
-    /// all.
-    unsafe fn add_in_place(place: Shared, addend: Self, shared: bool) -> Self;
+/// Changes each number of a plain value on the stack.
+trait ChangeNumbers {
+    fn change<T: Number>(&self, offset: usize, number: T) -> T;
 }
 
-#[function(builtin)]
-impl<T: Number> Addend for T {
-    fn opposite(self) -> T {
-        crate::library::wrapping_sub(crate::library::cast::<T, f64>(-0.0), self)
+#[inline(always)]
+fn changed<T: Addend>(mut value: T, change: impl ChangeNumbers) -> T {
+    struct Walk<C>(*mut u8, C);
+
+    impl<C: ChangeNumbers> Walk<C> {
+        #[inline(always)]
+        fn visit_as<T: Number>(&self, offset: usize) {
+            let place = self.0.wrapping_add(offset).cast::<T>();
+            // SAFETY: the value has a number of this size here, and any bits are a valid one.
+            unsafe { place.write(self.1.change(offset, place.read())) };
+        }
     }
-}
 
-#[function(builtin)]
-impl<T: Real> Addend for Complex<T> {
-    fn opposite(self) -> Self {
-        -self
+    /// Integers wrap, so their signs make no difference.
+    impl<C: ChangeNumbers> ScalarVisitor for Walk<C> {
+        #[inline(always)]
+        fn visit<S: Relaxed>(&mut self, offset: usize) {
+            match const { (S::IS_FLOAT, size_of::<S>()) } {
+                (true, 4) => self.visit_as::<f32>(offset),
+                (true, _) => self.visit_as::<f64>(offset),
+                (_, 1) => self.visit_as::<u8>(offset),
+                (_, 2) => self.visit_as::<u16>(offset),
+                (_, 4) => self.visit_as::<u32>(offset),
+                _ => self.visit_as::<u64>(offset),
+            }
+        }
     }
+
+    const { assert!(T::ENCODING.is_plain, "only numbers can be added") };
+    T::each_scalar(0, &mut Walk((&raw mut value).cast(), change));
+    value
 }
 
-impl<T: Number> AddInPlace for T {
+struct Negate;
+
+impl ChangeNumbers for Negate {
     #[inline(always)]
-    unsafe fn add_exactly(data: *mut u8, place: Shared, addend: T) -> bool {
-        let offset = (place.at(0).addr() - data.addr()) / size_of::<T>();
-        // SAFETY: the caller's promise.
-        !T::IS_INTEGER && unsafe { exact::add(data, T::SCALAR, offset, addend.cast_to()) }
+    fn change<T: Number>(&self, _: usize, number: T) -> T {
+        T::cast_f64(-0.0).operation(BinaryOp::Sub, number)
     }
+}
 
+#[function(builtin)]
+#[intrinsic(Intrinsic::Opposite)]
+fn opposite<T: Addend>(value: T) -> T {
+    changed(value, Negate)
+}
+
+/// Adds each number to an element that may be written, and puts the old one in its place.
+struct AddTo {
+    element: Shared,
+    /// The start of the view as the launch has it.
+    start: *mut u8,
+    access: ViewAccess,
+}
+
+impl ChangeNumbers for AddTo {
     #[inline(always)]
-    unsafe fn add_in_place(place: Shared, addend: T, shared: bool) -> T {
-        let place = place.at(0).cast::<T>();
-        // SAFETY: the caller's promise.
+    fn change<T: Number>(&self, offset: usize, addend: T) -> T {
+        let place = self.element.at(offset);
+        let byte = place.addr() - self.start.addr();
+        // SAFETY: invariants 1 and 3.
+        if !T::IS_INTEGER && unsafe { exact::add(self.start, T::SCALAR, byte / size_of::<T>(), addend.cast_to()) } {
+            // Sums are exact only where the old value is ignored.
+            return addend;
+        }
+        let (place, shared) = match self.access {
+            ViewAccess::Atomic { scatter_copy: Some(copy) } => (copy.as_ptr().wrapping_add(byte), false),
+            access => (place, access.is_atomic()),
+        };
+        // SAFETY: invariants 1, 5 and 6.
         unsafe {
             if shared && T::IS_INTEGER {
-                T::add_integer_relaxed(place, addend)
+                T::add_integer_relaxed(place.cast(), addend)
             } else {
-                update(place, shared, |old| old.operation(BinaryOp::Add, addend))
+                update(place.cast(), shared, |old: T| old.operation(BinaryOp::Add, addend))
             }
         }
     }
 }
 
-impl<T: Real> AddInPlace for Complex<T> {
-    #[inline(always)]
-    unsafe fn add_exactly(data: *mut u8, place: Shared, addend: Self) -> bool {
-        // SAFETY: the caller's promise covers both parts.
-        unsafe { T::add_exactly(data, place, addend.re) && T::add_exactly(data, place.after::<T>(), addend.im) }
-    }
-
-    #[inline(always)]
-    unsafe fn add_in_place(place: Shared, addend: Self, shared: bool) -> Self {
-        // SAFETY: the caller's promise covers both parts.
-        unsafe {
-            Self::new(T::add_in_place(place, addend.re, shared), T::add_in_place(place.after::<T>(), addend.im, shared))
-        }
-    }
+#[function(builtin)]
+#[intrinsic(Intrinsic::SameBits)]
+fn have_same_bits<T: Number>(a: T, b: T) -> bool {
+    a.has_bits_of(b)
 }
 
 /// # Safety
 ///
-/// The requirements of `AddInPlace::add_in_place` hold.
+/// `place` is valid and aligned. If `shared`, other threads reach it only through atomics, and otherwise not at all.
 #[inline(always)]
 unsafe fn update<T: Number>(place: *mut T, shared: bool, change: impl Fn(T) -> T) -> T {
     // SAFETY: the caller's promise.
@@ -115,39 +155,26 @@ impl<T: Number, const N: usize> ViewRef<T, N> {
 /// ```
 #[function]
 impl<T: Element, const N: usize> ViewRef<T, N> {
-    /// Adds to an element. The two parts of a complex number are added separately.
+    /// Adds to an element. An array, a tuple, a struct or a complex number is added a number at a time.
     ///
     /// If a launch only adds to a view of floats, and ignores the old values, each element ends as the exact sum of its
     /// first value and its terms, rounded once. So does scratch that a nested loop only adds to.
     #[intrinsic(Intrinsic::Atomic(AtomicOp::Add))]
     pub fn atomic_add(&mut self, index: impl ViewIndex<N>, value: T) -> T
     where
-        T: AddInPlace,
+        T: Addend,
     {
-        let place = Shared::element(self.raw.locate::<T>(site, index.into_array()), self.raw.pitch::<T>());
-        // SAFETY: invariants 1 and 3.
-        if unsafe { T::add_exactly(self.raw.data, place, value) } {
-            // Sums are exact only where the old value is ignored.
-            value
-        } else {
-            let (element, shared) = match self.raw.access {
-                ViewAccess::Atomic { scatter_copy: Some(copy) } => {
-                    (copy.as_ptr().wrapping_add(place.element.addr() - self.raw.data.addr()), false)
-                }
-                access => (place.element, access.is_atomic()),
-            };
-            // SAFETY: invariants 1, 5 and 6.
-            unsafe { T::add_in_place(Shared { element, ..place }, value, shared) }
-        }
+        let element = Shared::element(self.raw.locate::<T>(site, index.into_array()), self.raw.pitch::<T>());
+        changed(value, AddTo { element, start: self.raw.data.wrapping_sub(self.raw.skipped), access: self.raw.access })
     }
 
     /// Subtracts from an element.
     #[track_caller]
     pub fn atomic_sub(&mut self, index: impl ViewIndex<N>, value: T) -> T
     where
-        T: AddInPlace + Addend,
+        T: Addend,
     {
-        self.atomic_add(index, value.opposite())
+        self.atomic_add(index, opposite(value))
     }
 }
 
@@ -178,10 +205,34 @@ impl<T: Number, const N: usize> ViewRef<T, N> {
         self.update(site, index, |old| if old.has_bits_of(expected) { new } else { old })
     }
 
+    /// Replaces an element by what `change` makes of it, and gives the old value. If another iteration gets there first,
+    /// `change` runs again.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let space = einkorn::cpu();
+    /// let mut product = View::from_slice(&space, "product", [], &[1u64])?;
+    /// space.parallel_for("multiply", 1..6u64, kernel!(|k| { product.atomic_update([], |old| old * k); }))?;
+    /// assert_eq!(product.to_vec()?, [120]);
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn atomic_update(&mut self, index: impl ViewIndex<N>, change: impl Fn(T) -> T) -> T {
+        let mut old = self.atomic_load(index);
+        loop {
+            let found = self.atomic_compare_exchange(index, old, change(old));
+            if have_same_bits(found, old) {
+                return old;
+            }
+            old = found;
+        }
+    }
+
     /// Reads an element that other iterations may be changing.
     #[intrinsic(Intrinsic::Atomic(AtomicOp::Load))]
     pub fn atomic_load(&mut self, index: impl ViewIndex<N>) -> T {
-        *self.__at(site, index).read(OfValue)
+        *self.__at(site, index, PhantomData).read(OfValue::<T>(PhantomData))
     }
 
     /// Writes an element that other iterations may be using.

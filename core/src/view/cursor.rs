@@ -8,13 +8,15 @@ use std::mem::MaybeUninit;
 use std::num::NonZero;
 use std::ops::{Deref, DerefMut};
 
+use super::encoded;
 use super::relaxed_copy::{self, Numbers, OfElement, OfValue, Shared};
 use crate::Value;
 use crate::fault::{self, Site};
+use crate::library::indexing::InView;
 
 const LARGEST_ALWAYS_COPIED: usize = 16;
 
-/// Points at a `T`, which is an element of type `E` or a part of one. So a `T` is plain data, whatever its bounds.
+/// Points at a `T`, which is an element of type `E` or a part of one. So a `T` is data, whatever its bounds.
 pub struct Cursor<'a, T, E = T> {
     place: Place<'a, T>,
     element: PhantomData<E>,
@@ -24,7 +26,7 @@ pub struct CursorMut<'a, T, E = T>(Cursor<'a, T, E>, PhantomData<&'a mut T>);
 
 struct Place<'a, T> {
     shared: Shared,
-    /// Whether it must be copied a number at a time, since others may write it or its parts lie apart.
+    /// Whether it must be copied a number at a time, since others may write it, its parts lie apart or it is encoded.
     by_numbers: bool,
     borrow: PhantomData<&'a T>,
 }
@@ -73,22 +75,38 @@ impl<T> Place<'_, T> {
     }
 }
 
-impl<T> Cursor<'_, T> {
+impl<T: Value> Cursor<'_, T> {
     /// # Safety
     ///
     /// `data` is an element of a view that is borrowed for as long as the cursor lives, `pitch` is the view's, and
     /// `is_atomic` is true if the view's access is.
     #[inline(always)]
     pub(super) unsafe fn new(data: *mut T, pitch: Option<NonZero<usize>>, is_atomic: bool) -> Self {
-        let (shared, by_numbers) = (Shared::element(data, pitch), is_atomic || pitch.is_some());
+        let (shared, by_numbers) =
+            (Shared::element(data, pitch), is_atomic || pitch.is_some() || !T::ENCODING.is_plain);
         Self { place: Place { shared, by_numbers, borrow: PhantomData }, element: PhantomData }
     }
 }
 
-impl<'a, T, E> Cursor<'a, T, E> {
+impl<'a, T, E: Value> Cursor<'a, T, E> {
     #[inline(always)]
     pub fn __field<F>(self, field: impl FnOnce(&T) -> &F) -> Cursor<'a, F, E> {
-        self.part(offset_of(|whole| field(whole)))
+        self.part(self.offset_of(|whole| field(whole)))
+    }
+
+    /// The offset of a field of `T`. A macro cannot name `T`, so it borrows the field from a sample. The optimiser leaves
+    /// only the constant.
+    #[inline]
+    fn offset_of<F>(&self, field: impl FnOnce(&mut T) -> *const F) -> usize {
+        // SAFETY: the cursor is at a `T` in an `E`.
+        let mut sample = unsafe { encoded::sample::<E, T>(self.place.shared.offset) };
+        // SAFETY: a sample is a valid value.
+        let offset = field(unsafe { sample.assume_init_mut() }).addr().wrapping_sub(sample.as_ptr().addr());
+        assert!(
+            offset <= size_of::<T>() && size_of::<F>() <= size_of::<T>() - offset,
+            "a field lies inside its struct"
+        );
+        offset
     }
 
     #[inline(always)]
@@ -110,14 +128,14 @@ impl<'a, T, E> Cursor<'a, T, E> {
     }
 }
 
-impl<'a, T, E, const N: usize> Cursor<'a, [T; N], E> {
+impl<'a, T, E: Value, const N: usize> Cursor<'a, [T; N], E> {
     #[inline(always)]
-    pub fn __at(self, site: Site, index: usize) -> Cursor<'a, T, E> {
+    pub fn __at(self, site: Site, index: usize, _: PhantomData<InView>) -> Cursor<'a, T, E> {
         self.part(fault::checked_index(site, index, N) * size_of::<T>())
     }
 }
 
-impl<'a, T, E> CursorMut<'a, T, E> {
+impl<'a, T, E: Value> CursorMut<'a, T, E> {
     /// # Safety
     ///
     /// The cursor's view is borrowed mutably for `'a`.
@@ -128,7 +146,7 @@ impl<'a, T, E> CursorMut<'a, T, E> {
 
     #[inline(always)]
     pub fn __field_mut<F>(self, field: impl FnOnce(&mut T) -> &mut F) -> CursorMut<'a, F, E> {
-        CursorMut(self.0.part(offset_of(|whole| field(whole))), PhantomData)
+        CursorMut(self.0.part(self.0.offset_of(|whole| field(whole))), PhantomData)
     }
 
     #[inline(always)]
@@ -151,26 +169,15 @@ impl<'a, T, E> CursorMut<'a, T, E> {
         T: Value,
     {
         // SAFETY: the cursor borrows the view mutably.
-        unsafe { self.0.place.store(OfValue, value, None) };
+        unsafe { self.0.place.store(OfValue::<E>(PhantomData), value, None) };
     }
 }
 
-impl<'a, T, E, const N: usize> CursorMut<'a, [T; N], E> {
+impl<'a, T, E: Value, const N: usize> CursorMut<'a, [T; N], E> {
     #[inline(always)]
-    pub fn __at_mut(self, site: Site, index: usize) -> CursorMut<'a, T, E> {
-        CursorMut(self.0.__at(site, index), PhantomData)
+    pub fn __at_mut(self, site: Site, index: usize, via: PhantomData<InView>) -> CursorMut<'a, T, E> {
+        CursorMut(self.0.__at(site, index, via), PhantomData)
     }
-}
-
-/// The offset of a field of `T`, which is an element or a part of one. A macro cannot name `T`, so it borrows the field
-/// from a sample. The optimiser leaves only the constant.
-#[inline]
-fn offset_of<T, F>(field: impl FnOnce(&mut T) -> *const F) -> usize {
-    let mut sample = MaybeUninit::<T>::zeroed();
-    // SAFETY: invariant 4.
-    let offset = field(unsafe { sample.assume_init_mut() }).addr().wrapping_sub(sample.as_ptr().addr());
-    assert!(offset <= size_of::<T>() && size_of::<F>() <= size_of::<T>() - offset, "a field lies inside its struct");
-    offset
 }
 
 pub struct Loaded<'a, T> {

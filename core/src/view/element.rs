@@ -1,7 +1,10 @@
 //! What `view[index]` becomes in a kernel on the CPU: a [cursor](super::cursor) at the element.
 
+use std::marker::PhantomData;
+
 use super::{Cursor, CursorMut, Element, ViewRef};
 use crate::fault::Site;
+use crate::library::indexing::InView;
 
 /// An index into a view of rank `N`: `[usize; N]`, or `usize` for rank 1.
 ///
@@ -50,16 +53,16 @@ impl<const N: usize> ViewIndex<N> for [usize; N] {
 #[doc(hidden)]
 impl<T: Element, const N: usize> ViewRef<T, N> {
     #[inline]
-    pub fn __at(&self, site: Site, index: impl ViewIndex<N>) -> Cursor<'_, T> {
+    pub fn __at(&self, site: Site, index: impl ViewIndex<N>, _: PhantomData<InView>) -> Cursor<'_, T> {
         let element = self.raw.locate(site, index.into_array());
         // SAFETY: the place is an element of this view, which the cursor borrows.
         unsafe { Cursor::new(element, self.raw.pitch::<T>(), self.raw.access.is_atomic()) }
     }
 
     #[inline]
-    pub fn __at_mut(&mut self, site: Site, index: impl ViewIndex<N>) -> CursorMut<'_, T> {
+    pub fn __at_mut(&mut self, site: Site, index: impl ViewIndex<N>, via: PhantomData<InView>) -> CursorMut<'_, T> {
         // SAFETY: the view is borrowed mutably.
-        unsafe { CursorMut::new(self.__at(site, index)) }
+        unsafe { CursorMut::new(self.__at(site, index, via)) }
     }
 }
 

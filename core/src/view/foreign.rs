@@ -26,7 +26,8 @@ impl<T: Element, const N: usize> View<T, N> {
     ///
     /// # Errors
     ///
-    /// If the size overflows, or if `data` is null or misaligned and there are elements.
+    /// If the size overflows, if `data` is null or misaligned and there are elements, or if an element holds a `bool` or
+    /// an enum.
     pub unsafe fn from_raw_parts(
         space: &Space,
         label: &str,
@@ -41,7 +42,8 @@ impl<T: Element, const N: usize> View<T, N> {
 }
 
 /// The address for a view of `shape` at `data`, which dangles if the view has no bytes. Its size does not overflow.
-pub(super) fn checked_address<T>(label: &str, shape: &[usize], data: *mut T) -> Result<*mut T> {
+pub(super) fn checked_address<T: Element>(label: &str, shape: &[usize], data: *mut T) -> Result<*mut T> {
+    require_plain::<T>(label)?;
     let bytes = Storage::layout_for(label, shape, std::alloc::Layout::new::<T>())?.size();
     let data = if bytes == 0 { std::ptr::dangling_mut() } else { data };
     if data.is_null() || !data.is_aligned() {
@@ -49,4 +51,14 @@ pub(super) fn checked_address<T>(label: &str, shape: &[usize], data: *mut T) -> 
         return Err(Error::invalid(format!("view `{label}` needs an address aligned to {align}, not {data:p}")));
     }
     Ok(data)
+}
+
+/// Other code can share the memory of a view only if its elements are stored as Rust lays them out.
+pub(crate) fn require_plain<T: Element>(label: &str) -> Result<()> {
+    if T::ENCODING.is_plain {
+        return Ok(());
+    }
+    let reason =
+        "its elements hold a `bool` or an enum, which views store in a form of their own; use numbers, such as `u8`";
+    Err(Error::invalid(format!("view `{label}` cannot share its memory with other code: {reason}")))
 }

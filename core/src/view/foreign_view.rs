@@ -51,7 +51,8 @@ impl<T: Element, const N: usize> ForeignView<T, N> {
     ///
     /// # Errors
     ///
-    /// If the size or an offset overflows, if `data` is null or misaligned and there are elements, or if the driver fails.
+    /// If the size or an offset overflows, if `data` is null or misaligned and there are elements, if an element holds a
+    /// `bool` or an enum, or if the driver fails.
     pub unsafe fn new(
         space: &Space,
         label: &str,
@@ -77,6 +78,7 @@ impl<T: Element, const N: usize> ForeignView<T, N> {
             pitch: None,
             storage: Arc::as_ptr(&storage),
             access: ViewAccess::Host,
+            skipped: 0,
         };
         Ok(Self { raw, storage, element: PhantomData })
     }

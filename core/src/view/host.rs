@@ -35,7 +35,8 @@ unsafe impl<T: Sync, const N: usize> Sync for HostView<'_, T, N> {}
 
 impl<T: Element, const N: usize> ViewRef<T, N> {
     /// Lets `read` index the elements on the host. This waits for queued work. On the CPU it copies
-    /// nothing, whatever the layout and strides, unless the view is a [struct of arrays](Self::to_soa).
+    /// nothing, whatever the layout and strides, unless the view is a [struct of arrays](Self::to_soa) or holds a
+    /// `bool` or an enum.
     ///
     /// ```
     /// use einkorn::prelude::*;
@@ -79,7 +80,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     fn copy_for_host(&self) -> Result<Option<Vec<T>>> {
         self.require_storage()?;
         recording::forbid(|| format!("the host's use of view `{}`", self.label()))?;
-        if self.space().backend().memory() == Memory::Host && !self.is_soa() {
+        if self.space().backend().memory() == Memory::Host && !self.is_soa() && T::ENCODING.is_plain {
             self.storage().status.poison().map_or(Ok(None), Err)
         } else {
             self.to_vec().map(Some)

@@ -11,7 +11,8 @@
 //! 2. No two such indices give the same element, unless the view is never borrowed mutably.
 //! 3. The storage lives as long as the view, and Rust's borrowing rules hold for the elements: while
 //!    a `&mut ViewRef` lives, no other `ViewRef` reaches them.
-//! 4. Any bits are a valid element, so an element that a race has torn is one too.
+//! 4. Any bits are a valid element, so an element that a race has torn is one too. A type that has invalid bits is
+//!    stored in an [encoding](encoded) that has none.
 //! 5. Only a thread's own copy of a view, made by `privatise` for a launch in host memory, has a `ViewAccess` other
 //!    than `Host`. Unless that is `Atomic`, no other thread writes an element that this one touches, or touches one
 //!    that this one writes.
@@ -23,9 +24,12 @@
 mod atomic;
 mod cursor;
 mod element;
+mod encoded;
 mod foreign;
 mod foreign_view;
 mod host;
+mod in_kernel;
+mod list;
 mod owned;
 mod permute;
 mod raw;
@@ -40,11 +44,13 @@ mod subview;
 mod transfer;
 mod view_ref;
 
-pub use atomic::AddInPlace;
+pub use atomic::Addend;
 pub use cursor::{Borrowed, Cursor, CursorMut, Loaded, WriteBack};
 pub use element::ViewIndex;
+pub(crate) use foreign::require_plain;
 pub use foreign_view::ForeignView;
 pub use host::HostView;
+pub use list::ViewList;
 pub use owned::View;
 pub use relaxed_copy::{OfElement, OfValue};
 pub use row::{IndexRow, Row};
@@ -58,8 +64,7 @@ use crate::Layout;
 use crate::capture::ViewAccess;
 use crate::space::Storage;
 
-/// What a view can hold: a [`Value`](crate::Value) for which any bits are valid. For a struct of
-/// your own, derive both `Value` and `bytemuck::AnyBitPattern`.
+/// What a view can hold: any [`Value`](crate::Value).
 ///
 /// ```
 /// use einkorn::prelude::*;
@@ -71,6 +76,6 @@ use crate::space::Storage;
 /// assert_eq!(last(&View::from_slice(&einkorn::cpu(), "x", [2], &[[1, 2], [3, 4]])?)?, [3, 4]);
 /// # Ok::<(), einkorn::Error>(())
 /// ```
-pub trait Element: crate::Value + bytemuck::AnyBitPattern {}
+pub trait Element: crate::Value {}
 
-impl<T: crate::Value + bytemuck::AnyBitPattern> Element for T {}
+impl<T: crate::Value> Element for T {}

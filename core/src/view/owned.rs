@@ -8,6 +8,7 @@ use super::raw::RawView;
 use super::transfer::room_on_host;
 use super::view_ref::dereferences_to_view;
 use super::{Element, Layout, Storage, ViewAccess};
+use crate::capture::stored_layout;
 use crate::space::{AllocInit, Memory, recording};
 use crate::{Error, Result, Space};
 
@@ -44,7 +45,7 @@ impl<T: Element, const N: usize> View<T, N> {
         layout: Layout,
         init: AllocInit,
     ) -> Result<Self> {
-        let owner = Storage::allocate(space, label, &shape, std::alloc::Layout::new::<T>(), None, init)?;
+        let owner = Storage::allocate(space, label, &shape, stored_layout::<T>(), None, init)?;
         Ok(Self::over(owner, shape, layout))
     }
 
@@ -58,11 +59,12 @@ impl<T: Element, const N: usize> View<T, N> {
             pitch: owner.soa.and_then(|soa| NonZero::new(soa.pitch)),
             storage: Arc::as_ptr(&owner),
             access: ViewAccess::Host,
+            skipped: 0,
         };
         Self { raw, owner, layout, element: PhantomData }
     }
 
-    /// A row-major view of zeros.
+    /// A row-major view of zeros. A `bool` is false, and an enum is its first variant.
     ///
     /// ```
     /// use einkorn::prelude::*;
@@ -116,7 +118,8 @@ impl<T: Element, const N: usize> View<T, N> {
         Ok(view)
     }
 
-    /// A row-major view of `data`. On the CPU it takes over the vector's memory, and copies nothing.
+    /// A row-major view of `data`. On the CPU it takes over the vector's memory, unless the elements
+    /// hold a `bool` or an enum.
     ///
     /// ```
     /// use einkorn::prelude::*;
@@ -130,7 +133,7 @@ impl<T: Element, const N: usize> View<T, N> {
     ///
     /// As for [`from_slice`](Self::from_slice).
     pub fn from_vec(space: &Space, label: &str, shape: [usize; N], mut data: Vec<T>) -> Result<Self> {
-        if space.backend().memory() != Memory::Host || recording::is_on() {
+        if space.backend().memory() != Memory::Host || recording::is_on() || !T::ENCODING.is_plain {
             return Self::from_slice(space, label, shape, &data);
         }
         require_count(label, &shape, data.len())?;
@@ -157,7 +160,7 @@ impl<T: Element, const N: usize> View<T, N> {
         shape: [usize; N],
         mut element: impl FnMut([usize; N]) -> T,
     ) -> Result<Self> {
-        Storage::layout_for(label, &shape, std::alloc::Layout::new::<T>())?;
+        Storage::layout_for(label, &shape, stored_layout::<T>())?;
         let count = crate::space::count(&shape).expect("its size does not overflow");
         let mut data = room_on_host(label, count)?;
         let mut index = [0; N];
@@ -173,6 +176,32 @@ impl<T: Element, const N: usize> View<T, N> {
             value
         }));
         Self::from_vec(space, label, shape, data)
+    }
+
+    /// A copy in the same space, with the same label and layout. It is a struct of arrays if this view is.
+    ///
+    /// ```
+    /// use einkorn::prelude::*;
+    ///
+    /// let mut x = View::from_slice(&einkorn::cpu(), "x", [2], &[1, 2])?;
+    /// let old = x.try_clone()?;
+    /// x.fill(0)?;
+    /// assert_eq!(old.to_vec()?, [1, 2]);
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the view is poisoned, or its space has no room.
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut copy = self.alike(self.shape(), AllocInit::Uninitialised)?;
+        copy.copy_from(self).map(|()| copy)
+    }
+
+    /// A view that is stored as this one is.
+    fn alike(&self, shape: [usize; N], init: AllocInit) -> Result<Self> {
+        let allocate = if self.is_soa() { Self::allocate_soa } else { Self::allocate };
+        allocate(self.space(), self.label(), shape, self.layout, init)
     }
 
     /// The layout that the view was made with.
@@ -196,8 +225,7 @@ impl<T: Element, const N: usize> View<T, N> {
     ///
     /// As for [`zeros`](Self::zeros), or if the view is poisoned. On an error the view is unchanged.
     pub fn resize(&mut self, shape: [usize; N]) -> Result<()> {
-        let allocate = if self.is_soa() { Self::allocate_soa } else { Self::allocate };
-        let mut resized = allocate(self.space(), self.label(), shape, self.layout, AllocInit::Zeroed)?;
+        let mut resized = self.alike(shape, AllocInit::Zeroed)?;
         let both = std::array::from_fn(|dimension| 0..shape[dimension].min(self.extent(dimension)));
         resized.slice_mut(both.clone())?.copy_from(&*self.slice(both)?)?;
         *self = resized;

@@ -3,7 +3,8 @@
 use std::num::NonZero;
 
 use super::soa::{has_parts, part_bytes};
-use crate::capture::{NO_THREAD, ViewAccess};
+use crate::Value;
+use crate::capture::{NO_THREAD, ViewAccess, stored_layout};
 use crate::fault::{self, Site};
 use crate::space::Storage;
 
@@ -18,6 +19,8 @@ pub(crate) struct RawView<const N: usize> {
     /// Null for scratch.
     pub(crate) storage: *const Storage,
     pub(crate) access: ViewAccess,
+    /// For a part that a kernel has taken, the bytes from the start of the view that the launch has to `data`.
+    pub(crate) skipped: usize,
 }
 
 // SAFETY: by invariant 3 a view borrows its elements as a slice does. By invariant 5 `access` is `Host` outside one
@@ -36,24 +39,25 @@ impl<const N: usize> RawView<N> {
             pitch: self.pitch,
             storage: self.storage,
             access: ViewAccess::Host,
+            skipped: 0,
         }
     }
 
     /// The pitch, in a form that is a constant for elements of one part.
     #[inline(always)]
-    pub(crate) fn pitch<T>(&self) -> Option<NonZero<usize>> {
+    pub(crate) fn pitch<T: Value>(&self) -> Option<NonZero<usize>> {
         if const { has_parts::<T>() } { self.pitch } else { None }
     }
 
     /// The bytes that a stride of 1 stands for.
     #[inline(always)]
-    pub(crate) fn step<T>(&self) -> usize {
-        if self.pitch::<T>().is_some() { part_bytes::<T>() } else { size_of::<T>() }
+    pub(crate) fn step<T: Value>(&self) -> usize {
+        if self.pitch::<T>().is_some() { part_bytes::<T>() } else { stored_layout::<T>().size() }
     }
 
     /// The first part of the element at `index`.
     #[inline(always)]
-    pub(crate) fn locate<T>(&self, site: Site, index: [usize; N]) -> *mut T {
+    pub(crate) fn locate<T: Value>(&self, site: Site, index: [usize; N]) -> *mut T {
         // SAFETY: invariant 1.
         unsafe { self.data.add(self.offset(site, index) * self.step::<T>()).cast() }
     }

@@ -5,20 +5,25 @@ use std::mem::MaybeUninit;
 use std::num::NonZero;
 use std::ops::Range;
 
+use super::encoded;
 use super::soa::part_bytes;
 use crate::Value;
 use crate::capture::{Relaxed, ScalarVisitor};
 
-/// Finds the numbers in a `T`.
+/// Finds the numbers in a `T`, which is a part of a plain `Element`.
 pub trait Numbers<T>: Copy {
+    type Element: Value;
+
     fn each(self, visitor: &mut impl ScalarVisitor);
 }
 
 /// Asks the type itself.
 #[derive(Clone, Copy)]
-pub struct OfValue;
+pub struct OfValue<E>(pub(crate) PhantomData<E>);
 
-impl<T: Value> Numbers<T> for OfValue {
+impl<T: Value, E: Value> Numbers<T> for OfValue<E> {
+    type Element = E;
+
     #[inline(always)]
     fn each(self, visitor: &mut impl ScalarVisitor) {
         T::each_scalar(0, visitor);
@@ -33,6 +38,8 @@ pub struct OfElement<E> {
 }
 
 impl<T, E: Value> Numbers<T> for OfElement<E> {
+    type Element = E;
+
     #[inline(always)]
     fn each(self, visitor: &mut impl ScalarVisitor) {
         E::each_scalar(0, &mut Within { bytes: self.offset..self.offset + size_of::<T>(), visitor });
@@ -58,7 +65,7 @@ impl<V: ScalarVisitor> ScalarVisitor for Within<'_, V> {
 pub struct Shared {
     /// The element's first byte.
     pub(super) element: *mut u8,
-    /// The bytes before the value in an element that is in one piece.
+    /// The bytes before the value in an element as Rust lays it out.
     pub(super) offset: usize,
     /// The size of the element's parts, and the distance from each to the next.
     pub(super) part_bytes: usize,
@@ -68,16 +75,10 @@ pub struct Shared {
 impl Shared {
     /// The element at `first`, of a view with this pitch.
     #[inline(always)]
-    pub(super) fn element<T>(first: *mut T, pitch: Option<NonZero<usize>>) -> Self {
+    pub(super) fn element<T: Value>(first: *mut T, pitch: Option<NonZero<usize>>) -> Self {
         let part_bytes = const { part_bytes::<T>() };
         let pitch = if let Some(pitch) = pitch { pitch.get() } else { part_bytes };
         Self { element: first.cast(), offset: 0, part_bytes, pitch }
-    }
-
-    /// What follows a `T` at this place.
-    #[inline(always)]
-    pub(super) fn after<T>(self) -> Self {
-        Self { offset: self.offset + size_of::<T>(), ..self }
     }
 
     /// The byte at `offset` in the value.
@@ -117,7 +118,11 @@ impl ScalarVisitor for RelaxedCopy {
 ///
 /// `shared` is a `T` in a view that is borrowed, and `numbers` are its own.
 #[inline(always)]
-pub(super) unsafe fn load<T>(shared: Shared, numbers: impl Numbers<T>) -> T {
+pub(super) unsafe fn load<T, N: Numbers<T>>(shared: Shared, numbers: N) -> T {
+    if const { !N::Element::ENCODING.is_plain } {
+        // SAFETY: the caller's promise.
+        return unsafe { encoded::load::<N::Element, T>(shared) };
+    }
     let mut local: MaybeUninit<T> = MaybeUninit::uninit();
     numbers.each(&mut RelaxedCopy { shared, local: local.as_mut_ptr().cast(), stores: false, before: None });
     // SAFETY: every number in `local` has been written, and by invariant 4 any bits are valid.
@@ -128,7 +133,11 @@ pub(super) unsafe fn load<T>(shared: Shared, numbers: impl Numbers<T>) -> T {
 ///
 /// The requirement of `load` holds, and the view is borrowed mutably.
 #[inline(always)]
-pub(super) unsafe fn store<T>(shared: Shared, numbers: impl Numbers<T>, mut local: T, before: Option<&T>) {
+pub(super) unsafe fn store<T, N: Numbers<T>>(shared: Shared, numbers: N, mut local: T, before: Option<&T>) {
+    if const { !N::Element::ENCODING.is_plain } {
+        // SAFETY: the caller's promise.
+        return unsafe { encoded::store::<N::Element, T>(shared, &local, before) };
+    }
     let before = before.map(|before| std::ptr::from_ref(before).cast());
     numbers.each(&mut RelaxedCopy { shared, local: (&raw mut local).cast(), stores: true, before });
 }

@@ -1,8 +1,11 @@
 //! Rows of a matrix, inside kernels.
 
+use std::marker::PhantomData;
+
 use super::{Cursor, Element, ViewRef};
 use crate::fault::Site;
 use crate::function;
+use crate::library::indexing::InView;
 
 /// One row of a view of rank 2, which a kernel can read and pass to functions.
 ///
@@ -55,12 +58,12 @@ impl<'a, T: Element> Row<'a, T> {
 
 /// What `row[column]` becomes in a kernel.
 pub trait IndexRow<'a, T> {
-    fn __at(&self, site: Site, column: usize) -> Cursor<'a, T>;
+    fn __at(&self, site: Site, column: usize, via: PhantomData<InView>) -> Cursor<'a, T>;
 }
 
 impl<'a, T: Element> IndexRow<'a, T> for Row<'a, T> {
     #[inline(always)]
-    fn __at(&self, site: Site, column: usize) -> Cursor<'a, T> {
-        self.matrix.__at(site, [self.row, column])
+    fn __at(&self, site: Site, column: usize, via: PhantomData<InView>) -> Cursor<'a, T> {
+        self.matrix.__at(site, [self.row, column], via)
     }
 }

@@ -7,10 +7,11 @@ use std::{alloc, fmt};
 
 use einkorn_frontend::Type;
 
+use super::encoded::view_type;
 use super::raw::RawView;
 use super::{Element, Layout, ViewAccess, ViewRef};
 use crate::Capture;
-use crate::capture::{CopyContext, Writable};
+use crate::capture::{CopyContext, Writable, stored_layout};
 use crate::kernel::ByCopyMut;
 use crate::space::{Arguments, Backing, MAX_RANK, ViewArgument};
 
@@ -52,7 +53,7 @@ impl<T: Element, const N: usize> Scratch<T, N> {
     pub fn per_team(shape: [usize; N]) -> Self {
         static MADE: AtomicU64 = AtomicU64::new(NO_IDENTITY + 1);
         let (data, storage, strides) = (std::ptr::null_mut(), std::ptr::null(), Layout::Right.strides(shape));
-        let raw = RawView { data, shape, strides, pitch: None, storage, access: ViewAccess::Host };
+        let raw = RawView { data, shape, strides, pitch: None, storage, access: ViewAccess::Host, skipped: 0 };
         let identity = MADE.fetch_add(1, Ordering::Relaxed);
         Self(ScratchHeader { raw, identity, per_thread: false, element: PhantomData })
     }
@@ -103,13 +104,12 @@ unsafe impl<T: Element, const N: usize> Capture for ScratchHeader<T, N> {
 
     fn ty() -> Type {
         const { assert!(N <= MAX_RANK, "a view has at most 6 dimensions") };
-        Type::View { element: Box::new(T::ty()), element_bytes: size_of::<T>(), rank: N, scratch: true }
+        view_type::<T>(N, true)
     }
 
     fn gather<'a>(&'a self, into: &mut Arguments<'a>) {
         let Self { raw: RawView { data, shape, strides, .. }, identity, per_thread, .. } = self;
-        let backing =
-            Backing::Scratch { identity: *identity, per_thread: *per_thread, element: alloc::Layout::new::<T>() };
+        let backing = Backing::Scratch { identity: *identity, per_thread: *per_thread, element: stored_layout::<T>() };
         into.views.push(ViewArgument { data: *data, shape, strides, backing });
     }
 
@@ -117,7 +117,7 @@ unsafe impl<T: Element, const N: usize> Capture for ScratchHeader<T, N> {
     unsafe fn privatise(&mut self, context: &mut CopyContext<'_>) {
         let Some(team) = context.team else { return };
         let (count, copies) = (self.len(), if self.per_thread { team.team_size } else { 1 });
-        let (start, used) = next_span(context.scratch_used, alloc::Layout::new::<T>(), count, copies);
+        let (start, used) = next_span(context.scratch_used, stored_layout::<T>(), count, copies);
         context.scratch_used = used;
         self.raw.data = team.scratch.wrapping_add(start);
         // One thread runs the whole team, so it needs no atomics.

@@ -1,6 +1,13 @@
 //! What a slice takes of each dimension, and the rank that is left.
 
-use std::ops::{self, Bound, RangeBounds};
+use std::array::from_fn;
+use std::iter::StepBy;
+use std::{fmt, ops};
+
+use einkorn_frontend::Intrinsic;
+
+use crate::function;
+use crate::library::{OpenRange, inclusive_bounds, terms};
 
 /// Every `step`th index of a range, in a [`Selection`]: `Strided(range, step)`.
 ///
@@ -11,13 +18,13 @@ use std::ops::{self, Bound, RangeBounds};
 /// assert_eq!(x.slice(Strided(1.., 3))?.to_vec()?, [1, 4, 7]);
 /// # Ok::<(), einkorn::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, crate::macros::Capture)]
 pub struct Strided<R>(pub R, pub usize);
 
 /// The part of a view of rank `N` that [`slice`](crate::ViewRef::slice) takes.
 ///
 /// A selection is a tuple with one entry for each dimension. A range of any kind, or a [`Strided`] one, keeps the
-/// dimension, and an index drops it. Rank 1 needs no tuple, and `[Range<usize>; N]` suits any rank.
+/// dimension, and an index drops it. Rank 1 needs no tuple, and an array of `a..b` or of `a..=b` suits any rank.
 ///
 /// ```
 /// use einkorn::prelude::*;
@@ -27,6 +34,7 @@ pub struct Strided<R>(pub R, pub usize);
 /// assert_eq!(u.slice([0..1, 0..2, 0..3])?.shape(), [1, 2, 3]);
 /// # Ok::<(), einkorn::Error>(())
 /// ```
+#[function]
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not select a part of a view of rank {N}",
     note = "write a tuple with one entry a dimension: a range of `usize`, `Strided(range, step)`, or a `usize`"
@@ -40,54 +48,92 @@ pub trait Selection<const N: usize> {
     fn cuts(self) -> [Cut; N];
 }
 
-/// What is taken of one dimension, before it is checked.
-#[derive(Clone, Copy)]
-pub enum Cut {
-    Index(usize),
-    Range { start: usize, end: Bound<usize>, step: usize },
+/// What is taken of one dimension, before it is checked. An index is a closed range that is not kept.
+///
+/// Its fields are no enums, so that the lowering sees the constants among them.
+#[derive(Clone, Copy, crate::macros::Value)]
+pub struct Cut {
+    start: usize,
+    end: usize,
+    step: usize,
+    has_end: bool,
+    is_closed: bool,
+    is_kept: bool,
 }
 
 /// Indices that are inside their dimension.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, crate::macros::Value)]
 pub(super) struct Taken {
     pub(super) start: usize,
     pub(super) count: usize,
     pub(super) step: usize,
+    pub(super) is_kept: bool,
+}
+
+#[function]
+impl Cut {
+    pub(super) fn between(start: usize, end: usize) -> Self {
+        Self { start, end, step: 1, has_end: true, is_closed: false, is_kept: true }
+    }
+
+    fn through(start: usize, last: usize) -> Self {
+        Self { is_closed: true, ..Self::between(start, last) }
+    }
+
+    fn onwards(start: usize) -> Self {
+        Self { has_end: false, ..Self::between(start, 0) }
+    }
+
+    /// The index after its last, in a dimension of `extent`.
+    fn past(self, extent: usize) -> usize {
+        if self.has_end { self.end.wrapping_add(self.is_closed as usize) } else { extent }
+    }
+
+    fn is_inside(self, extent: usize) -> bool {
+        (self.start <= extent) & if self.is_closed { self.end < extent } else { self.end <= extent }
+    }
+
+    pub(super) fn is_legal(self, extent: usize) -> bool {
+        if self.is_kept {
+            self.is_inside(extent) & (self.start <= self.past(extent)) & (self.step != 0)
+        } else {
+            self.start < extent
+        }
+    }
+
+    /// The indices that a legal cut takes.
+    pub(super) fn taken(self, extent: usize) -> Taken {
+        let span = self.past(extent).wrapping_sub(self.start);
+        let count = if self.step == 1 { span } else { span.div_ceil(self.step) };
+        Taken { start: self.start, count, step: self.step, is_kept: self.is_kept }
+    }
 }
 
 impl Cut {
-    pub(super) fn between(start: usize, end: usize) -> Self {
-        Self::of(&(start..end), 1)
-    }
+    pub(super) const NOTHING: Self =
+        Self { start: 0, end: 0, step: 0, has_end: false, is_closed: false, is_kept: false };
+}
 
-    fn of(range: &impl RangeBounds<usize>, step: usize) -> Self {
-        // None of the ranges of `Entry` excludes its start.
-        let start = if let Bound::Included(&start) = range.start_bound() { start } else { 0 };
-        Self::Range { start, end: range.end_bound().cloned(), step }
-    }
+/// A cut that is not legal.
+#[derive(Clone, Copy, crate::macros::Value)]
+pub(super) struct BadCut {
+    pub(super) cut: Cut,
+    pub(super) extent: usize,
+}
 
-    /// The indices that this takes of a dimension of `extent`, or the reason why it is illegal.
-    pub(super) fn within(self, extent: usize) -> Result<Taken, String> {
-        let (start, end, step) = match self {
-            Self::Index(index) if index < extent => return Ok(Taken { start: index, count: 1, step: 1 }),
-            Self::Index(index) => return Err(format!("index {index} is out of bounds")),
-            Self::Range { start, end, step } => (start, end, step),
+impl fmt::Display for BadCut {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { cut: cut @ Cut { start, end, .. }, extent } = *self;
+        let range = match (cut.has_end, cut.is_closed) {
+            (false, _) => format!("{start}.."),
+            (true, false) => format!("{start}..{end}"),
+            (true, true) => format!("{start}..={end}"),
         };
-        let written = || match end {
-            Bound::Included(last) => format!("{start}..={last}"),
-            Bound::Excluded(end) => format!("{start}..{end}"),
-            Bound::Unbounded => format!("{start}.."),
-        };
-        let past = match end {
-            Bound::Included(last) => last.checked_add(1),
-            Bound::Excluded(end) => Some(end),
-            Bound::Unbounded => Some(extent),
-        };
-        match past.filter(|&past| start <= extent && past <= extent) {
-            None => Err(format!("the range {} is out of bounds", written())),
-            Some(past) if past < start => Err(format!("the range {} ends before it starts", written())),
-            Some(_) if step == 0 => Err("the step is zero".to_owned()),
-            Some(past) => Ok(Taken { start, count: (past - start).div_ceil(step), step }),
+        match () {
+            () if !cut.is_kept => write!(formatter, "index {start} is out of bounds"),
+            () if !cut.is_inside(extent) => write!(formatter, "the range {range} is out of bounds"),
+            () if cut.past(extent) < start => write!(formatter, "the range {range} ends before it starts"),
+            () => write!(formatter, "the step is zero"),
         }
     }
 }
@@ -111,9 +157,10 @@ macro_rules! count {
 count!(0 1, 1 2, 2 3, 3 4, 4 5, 5 6, 6 6);
 
 /// One dimension's part of a selection.
+#[function]
 #[diagnostic::on_unimplemented(
     message = "a dimension cannot be sliced by `{Self}`",
-    note = "write a range of `usize`, `Strided(range, step)`, or a `usize`"
+    note = "write a range of `usize`, `Strided(range, step)`, or a `usize`; a view cannot run backwards"
 )]
 pub trait Entry {
     /// The rank of a selection with this entry, if the other entries leave the rank `R`.
@@ -122,43 +169,73 @@ pub trait Entry {
     fn cut(self) -> Cut;
 }
 
+#[function]
 impl Entry for usize {
     type With<R: Count> = R;
 
     fn cut(self) -> Cut {
-        Cut::Index(self)
+        Cut { is_kept: false, ..Cut::through(self, self) }
     }
 }
 
 macro_rules! ranges {
-    ($($range:ty),*) => {$(
+    ($($range:ty => |$name:pat_param| $cut:expr;)*) => {$(
+        #[function]
         impl Entry for $range {
             type With<R: Count> = R::Next;
 
             fn cut(self) -> Cut {
-                Cut::of(&self, 1)
+                let $name = self;
+                $cut
             }
         }
 
+        #[function]
         impl Entry for Strided<$range> {
             type With<R: Count> = R::Next;
 
             fn cut(self) -> Cut {
-                Cut::of(&self.0, self.1)
+                Cut { step: self.1, ..self.0.cut() }
             }
         }
     )*};
 }
 
-ranges!(
-    ops::Range<usize>,
-    ops::RangeInclusive<usize>,
-    ops::RangeFrom<usize>,
-    ops::RangeTo<usize>,
-    ops::RangeToInclusive<usize>,
-    ops::RangeFull
-);
+ranges! {
+    ops::Range<usize> => |range| Cut::between(range.start, range.end);
+    ops::RangeInclusive<usize> => |range| Cut::through(inclusive_bounds(&range).0, inclusive_bounds(&range).1);
+    ops::RangeFrom<usize> => |range| Cut::onwards(range.start);
+    OpenRange<usize> => |range| Cut::onwards(range.terms().0);
+    ops::RangeTo<usize> => |range| Cut::between(0, range.end);
+    ops::RangeToInclusive<usize> => |range| Cut::through(0, last_of(range).0);
+    ops::RangeFull => |_| Cut::onwards(0);
+}
 
+#[function(builtin)]
+#[intrinsic(Intrinsic::Read)]
+fn last_of(range: ops::RangeToInclusive<usize>) -> (usize,) {
+    (range.end,)
+}
+
+macro_rules! stepped {
+    ($($range:ty),*) => {$(
+        #[function]
+        impl Entry for StepBy<$range> {
+            type With<R: Count> = R::Next;
+
+            fn cut(self) -> Cut {
+                let (first, step, count) = terms(&self);
+                let (start, step) = (if count == 0 { 0 } else { first }, if count < 2 { 1 } else { step });
+                let end = start.wrapping_add(count.saturating_sub(1).wrapping_mul(step));
+                Cut { step, is_closed: count != 0, ..Cut::between(start, end) }
+            }
+        }
+    )*};
+}
+
+stepped!(ops::Range<usize>, ops::RangeInclusive<usize>);
+
+#[function]
 impl<A: Entry> Selection<1> for A {
     type Kept = A::With<Rank<0>>;
 
@@ -167,13 +244,20 @@ impl<A: Entry> Selection<1> for A {
     }
 }
 
-impl<const N: usize> Selection<N> for [ops::Range<usize>; N] {
-    type Kept = Rank<N>;
+macro_rules! arrays {
+    ($($range:ty),*) => {$(
+        #[function]
+        impl<const N: usize> Selection<N> for [$range; N] {
+            type Kept = Rank<N>;
 
-    fn cuts(self) -> [Cut; N] {
-        self.map(Entry::cut)
-    }
+            fn cuts(self) -> [Cut; N] {
+                from_fn(|dimension| self[dimension].clone().cut())
+            }
+        }
+    )*};
 }
+
+arrays!(ops::Range<usize>, ops::RangeInclusive<usize>);
 
 macro_rules! kept {
     () => { Rank<0> };
@@ -182,6 +266,7 @@ macro_rules! kept {
 
 macro_rules! tuples {
     ($($rank:literal: ($($field:tt $entry:ident)*);)*) => {$(
+        #[function]
         impl<$($entry: Entry),*> Selection<$rank> for ($($entry,)*) {
             type Kept = kept!($($entry)*);
 

@@ -1,17 +1,19 @@
 //! Views that are stored as a struct of arrays.
 
 use super::{Element, Layout, Storage, View, ViewRef};
+use crate::capture::stored_layout;
 use crate::space::{AllocInit, Soa};
-use crate::{Result, Space};
+use crate::{Result, Space, Value};
 
 /// The size of the parts that a struct of arrays cuts a `T` into. No number is in two of them.
-pub(super) const fn part_bytes<T>() -> usize {
-    if align_of::<T>() < size_of::<u64>() { align_of::<T>() } else { size_of::<u64>() }
+pub(super) const fn part_bytes<T: Value>() -> usize {
+    let align = stored_layout::<T>().align();
+    if align < size_of::<u64>() { align } else { size_of::<u64>() }
 }
 
 /// Whether a `T` has several parts, so that a struct of arrays differs from an array of them.
-pub(super) const fn has_parts<T>() -> bool {
-    size_of::<T>() > part_bytes::<T>()
+pub(super) const fn has_parts<T: Value>() -> bool {
+    stored_layout::<T>().size() > part_bytes::<T>()
 }
 
 impl<T: Element, const N: usize> View<T, N> {
@@ -42,8 +44,8 @@ impl<T: Element, const N: usize> View<T, N> {
         if !has_parts::<T>() {
             return Self::allocate(space, label, shape, layout, init);
         }
-        let element = std::alloc::Layout::new::<T>();
-        let soa = Soa::new(Storage::layout_for(label, &shape, element)?.size(), size_of::<T>(), part_bytes::<T>());
+        let element = stored_layout::<T>();
+        let soa = Soa::new(Storage::layout_for(label, &shape, element)?.size(), element.size(), part_bytes::<T>());
         Ok(Self::over(Storage::allocate(space, label, &shape, element, Some(soa), init)?, shape, layout))
     }
 }

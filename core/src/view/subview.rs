@@ -1,9 +1,10 @@
 //! Borrowed parts of a view.
 
+use std::array::from_fn;
 use std::marker::PhantomData;
 
 use super::raw::RawView;
-use super::selection::{Cut, Rank, Taken};
+use super::selection::{BadCut, Cut, Rank, Taken};
 use super::view_ref::dereferences_to_view;
 use super::{Element, Selection, ViewAccess, ViewRef};
 use crate::{Error, Result};
@@ -64,7 +65,7 @@ impl<T, const N: usize> SubviewMut<'_, T, N> {
 }
 
 impl<T: Element, const N: usize> ViewRef<T, N> {
-    /// A part of the view, without a copy. A range keeps a dimension, and an index drops it.
+    /// A part of the view, without a copy. A range keeps a dimension, and an index drops it. Kernels can call this too.
     ///
     /// ```
     /// use einkorn::prelude::*;
@@ -82,7 +83,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         self.part(selection.cuts()).map(Subview::new)
     }
 
-    /// A part of the view that can be written.
+    /// A part of the view that can be written. Kernels can call this too.
     ///
     /// ```
     /// use einkorn::prelude::*;
@@ -107,22 +108,41 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     /// invariants 1 and 2 carry over.
     pub(super) fn part<const M: usize>(&self, cuts: [Cut; N]) -> Result<RawView<M>> {
         self.require_storage()?;
+        if let Some(dimension) = (0..N).find(|&dimension| !cuts[dimension].is_legal(self.raw.shape[dimension])) {
+            let reason = BadCut { cut: cuts[dimension], extent: self.raw.shape[dimension] };
+            return Err(self.refuse("slice", &format!("in dimension {dimension}, {reason}")));
+        }
+        Ok(self.taken(from_fn(|dimension| cuts[dimension].taken(self.raw.shape[dimension]))))
+    }
+
+    /// The header of the part that some legal cuts take, which keep `M` dimensions.
+    #[inline(always)]
+    pub(super) fn taken<const M: usize>(&self, taken: [Taken; N]) -> RawView<M> {
         let (mut shape, mut strides) = ([1; M], [1; M]);
         let (mut rank, mut offset) = (0, 0usize);
-        for (dimension, cut) in cuts.into_iter().enumerate() {
-            let Taken { start, count, step } = cut
-                .within(self.raw.shape[dimension])
-                .map_err(|reason| self.refuse("slice", &format!("in dimension {dimension}, {reason}")))?;
+        for (Taken { start, count, step, is_kept }, stride) in taken.into_iter().zip(self.raw.strides) {
             // Only the strides of an empty view can wrap, and those are never used.
-            let stride = self.raw.strides[dimension];
             offset = offset.wrapping_add(start.wrapping_mul(stride));
-            if matches!(cut, Cut::Range { .. }) {
+            if is_kept {
                 (shape[rank], strides[rank]) = (count, if count > 1 { stride.wrapping_mul(step) } else { stride });
                 rank += 1;
             }
         }
-        let skipped = if shape.contains(&0) { 0 } else { offset * self.raw.step::<T>() };
-        Ok(RawView { data: self.raw.data.wrapping_add(skipped), ..self.rearranged(shape, strides) })
+        self.starting_at(offset, shape, strides)
+    }
+
+    /// A header whose first element is `offset` elements after this view's. The caller upholds invariants 1 and 2.
+    #[inline(always)]
+    pub(super) fn starting_at<const M: usize>(
+        &self,
+        offset: usize,
+        shape: [usize; M],
+        strides: [usize; M],
+    ) -> RawView<M> {
+        let RawView { data, pitch, storage, access, skipped, .. } = self.raw;
+        let bytes = if shape.contains(&0) { 0 } else { offset * self.raw.step::<T>() };
+        let skipped = if matches!(access, ViewAccess::Host) { 0 } else { skipped + bytes };
+        RawView { data: data.wrapping_add(bytes), shape, strides, pitch, storage, access, skipped }
     }
 
     /// The error for a misuse of this view.
@@ -132,7 +152,6 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
 
     /// A header with this view's first element. The caller upholds invariants 1 and 2.
     pub(super) fn rearranged<const M: usize>(&self, shape: [usize; M], strides: [usize; M]) -> RawView<M> {
-        let RawView { data, pitch, storage, .. } = self.raw;
-        RawView { data, shape, strides, pitch, storage, access: ViewAccess::Host }
+        self.starting_at(0, shape, strides)
     }
 }

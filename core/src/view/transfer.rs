@@ -5,14 +5,16 @@
 use std::array::from_fn;
 use std::ops::Range;
 
+use super::encoded::Encodings;
 use super::owned::require_count;
 use super::{Element, Layout, View, ViewRef};
+use crate::capture::stored_layout;
 use crate::space::{AllocInit, Memory, Region, observe, recording};
 use crate::{Error, ErrorKind, MdRange, Result, Space, kernel};
 
 impl<T: Element, const N: usize> ViewRef<T, N> {
     fn region(&self) -> Region<'_> {
-        Region { storage: self.storage(), data: self.raw.data, bytes: self.len() * size_of::<T>() }
+        Region { storage: self.storage(), data: self.raw.data, bytes: self.len() * stored_layout::<T>().size() }
     }
 
     fn indices(&self) -> [Range<usize>; N] {
@@ -26,9 +28,19 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     /// Overwrites a contiguous view with as many elements, in its own order.
     pub(super) fn upload(&mut self, data: &[T]) -> Result<()> {
         assert!(data.len() == self.len() && self.dense_layout().is_some());
+        let mut encodings = self.room_for_encodings()?;
+        let bytes = encodings.as_mut().map_or(data.as_ptr().cast(), |encodings| {
+            data.iter().enumerate().for_each(|(index, element)| encodings.set(index, element));
+            encodings.as_mut_ptr().cast_const()
+        });
         // SAFETY: both sides have the region's size, and `self` is borrowed mutably.
-        let upload = || unsafe { self.space().backend().upload(self.region(), data.as_ptr().cast()) };
+        let upload = || unsafe { self.space().backend().upload(self.region(), bytes) };
         transfer([None, Some(self.space())], self.region(), &upload)
+    }
+
+    /// Where the elements wait between the host and the view, unless they are plain.
+    fn room_for_encodings(&self) -> Result<Option<Encodings>> {
+        (!T::ENCODING.is_plain).then(|| Encodings::zeros::<T>(self.label(), self.len())).transpose()
     }
 
     /// A contiguous copy of the view, in `space`.
@@ -56,12 +68,16 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
             return self.staged(self.space(), Layout::Right)?.to_vec();
         }
         let mut elements: Vec<T> = room_on_host(self.label(), self.len())?;
-        let room = elements.as_mut_ptr().cast();
-        // SAFETY: the vector has room for the region.
+        let mut encodings = self.room_for_encodings()?;
+        let room = encodings.as_mut().map_or(elements.as_mut_ptr().cast(), Encodings::as_mut_ptr);
+        // SAFETY: the memory has room for the region.
         let download = || unsafe { self.space().backend().download(room, self.region()) };
         transfer([Some(self.space()), None], self.region(), &download)?;
-        // SAFETY: the download has filled the vector, with numbers that by invariant 1 are initialised.
-        unsafe { elements.set_len(self.len()) };
+        match encodings {
+            Some(mut encodings) => elements.extend((0..self.len()).map(|index| encodings.get::<T>(index))),
+            // SAFETY: the download has filled the vector, with numbers that by invariant 1 are initialised.
+            None => unsafe { elements.set_len(self.len()) },
+        }
         Ok(elements)
     }
 

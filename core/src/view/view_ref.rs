@@ -5,9 +5,10 @@ use std::marker::PhantomData;
 
 use einkorn_frontend::{Intrinsic, Type};
 
+use super::encoded::view_type;
 use super::raw::RawView;
 use super::{Element, Layout, NO_IDENTITY, Storage};
-use crate::capture::{CopyContext, Referent, Writable};
+use crate::capture::{CopyContext, Referent, Writable, stored_layout};
 use crate::space::{Arguments, Backing, MAX_RANK, ViewArgument};
 use crate::{Error, Result, Space, function};
 
@@ -163,14 +164,13 @@ unsafe impl<T: Element, const N: usize> Referent for ViewRef<T, N> {
     #[inline(never)]
     fn target_type() -> Type {
         const { assert!(N <= MAX_RANK, "a view has at most 6 dimensions") };
-        Type::View { element: Box::new(T::ty()), element_bytes: size_of::<T>(), rank: N, scratch: false }
+        view_type::<T>(N, false)
     }
 
     #[inline(never)]
     fn gather_target<'a>(&'a self, into: &mut Arguments<'a>) {
         let RawView { data, shape, strides, .. } = &self.raw;
-        let scratch =
-            Backing::Scratch { identity: NO_IDENTITY, per_thread: false, element: std::alloc::Layout::new::<T>() };
+        let scratch = Backing::Scratch { identity: NO_IDENTITY, per_thread: false, element: stored_layout::<T>() };
         let backing = if self.raw.storage.is_null() { scratch } else { Backing::Storage(self.storage()) };
         into.views.push(ViewArgument { data: *data, shape, strides, backing });
     }

@@ -1,6 +1,6 @@
 //! What a map does with several values for one key.
 
-use einkorn_core::support::{AddInPlace, Number};
+use einkorn_core::support::{Addend, Number};
 
 use crate::{Element, Max, Min, Sum, ViewRef, function};
 
@@ -55,7 +55,7 @@ impl<V: Element> Merge<V> for Unique {
 }
 
 #[function]
-impl<V: Element + AddInPlace> Merge<V> for Sum {
+impl<V: Addend> Merge<V> for Sum {
     #[track_caller]
     fn merge_into(values: &mut ViewRef<V, 1>, slot: usize, value: V, _: bool) {
         values.atomic_add(slot, value);

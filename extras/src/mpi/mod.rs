@@ -4,7 +4,6 @@ mod exchange;
 mod grid;
 mod job;
 mod message;
-mod packing;
 mod placement;
 mod progress;
 mod ranks;

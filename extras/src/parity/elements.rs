@@ -1,7 +1,7 @@
 //! The numbers that make up a value, and reading those of a view in any space.
 
 use einkorn_core::backend::{Memory, Region, Scalar, Storage, ViewArgument};
-use einkorn_core::support::{Field, Type};
+use einkorn_core::support::{Field, Type, Variant};
 
 use crate::Result;
 
@@ -10,7 +10,7 @@ pub(super) struct Part {
     /// The Rust expression that reaches the number, such as `.velocity[2]`.
     pub(super) path: String,
     pub(super) ty: Scalar,
-    /// The offset in bytes. It means nothing inside an enum, which no view holds.
+    /// The offset in bytes, for the element of a view.
     offset: usize,
 }
 
@@ -34,7 +34,7 @@ fn add_parts(ty: &Type, path: String, offset: usize, parts: &mut Vec<Part>) {
             (0..*len).for_each(|index| add_parts(element, format!("{path}[{index}]"), offset + index * stride, parts));
         }
         Type::Enum(variants) => {
-            parts.push(Part { path: format!("{path}.variant"), ty: Scalar::U32, offset });
+            parts.push(Part { path: format!("{path}.variant"), ty: Variant::tag(variants.len()), offset });
             variants.iter().for_each(|variant| add_fields(&variant.fields, &format!("{path}.{}", variant.name), parts));
         }
         Type::Reference(target) | Type::Kernel { captures: target, .. } => add_parts(target, path, offset, parts),

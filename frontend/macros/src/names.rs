@@ -116,10 +116,15 @@ pub(crate) fn foreign_probe(path: &Path) -> TokenStream {
     let path = without_arguments(path);
     let Some(name) = path.segments.last().map(|last| &last.ident) else { return TokenStream::new() };
     let (support, span) = (support(), generated(name.span()));
-    let import = path.get_ident().is_none().then(|| quote_spanned!(span=> use #path;));
+    // rustc prints this name. Under its own, a trait such as `Sum` would clash with einkorn's prelude.
+    let alias = format_ident!("Your{}IsNotTheTraitThatKernelsKnow", name.unraw(), span = span);
     quote_spanned! {span=>
         #[allow(unused_imports)]
-        { #import { use #support::foreign::*; use #name as _; } }
+        {
+            use #path as #alias;
+            mod __known { pub(super) use #support::foreign::#name as #alias; }
+            { use __known::*; use #alias as _; }
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use einkorn_ir::{AtomicOp, BinaryOp, Level, Query, Scalar, UnaryOp};
 use smallvec::SmallVec;
 pub use types::{Field, Type, Variant};
 
-use crate::syntax::Function;
+use crate::syntax::{Function, Mutability};
 use crate::{Site, VariantTest, conjure};
 
 pub type Callee = fn() -> Description;
@@ -62,6 +62,8 @@ pub enum Fact {
     },
     Variant(VariantTest),
     Flag(bool),
+    /// The kind of reference that a type is, if it is one.
+    Borrow(Option<Mutability>),
     Format(Format),
 }
 
@@ -102,13 +104,28 @@ pub enum Intrinsic {
     Query(Query),
     /// The extents of a view.
     Shape,
+    /// A part of a view, from what is taken of each axis.
+    Subview,
+    /// A row-major part of a view of rank 1, from its start and its shape.
+    Folded,
     Atomic(AtomicOp),
+    /// A value with each of its numbers negated.
+    Opposite,
+    /// The value of this type whose numbers are all zero.
+    Zero(fn() -> Type),
+    SameBits,
     CallKernel,
     NestedFor(Level),
     /// With a second closure, it is a scan.
     NestedReduce(Level, Folding),
     /// A copy of what a reference points to.
     Read,
+    /// A reference to an element of an array, a slice or a view.
+    Element,
+    /// References to the two parts of a slice, before an index that is in bounds and from it on.
+    Split,
+    /// The one field of the variant with this number, which an enum is known to hold.
+    Payload(usize),
     ArrayLen,
     /// An array of this length, from a closure of the index.
     FromFn(usize),
@@ -129,6 +146,19 @@ pub enum ItemsOp {
     Zip,
     Copied,
     Map,
+    Windows,
+    Chunks,
+    Filter,
+    FilterMap,
+    MapWhile,
+    TakeWhile,
+    SkipWhile,
+    Chain,
+    Flatten,
+    /// The first item of a range that may be stepped or reversed, the step between its items, and their number.
+    Progression,
+    /// `Iterator::reduce`, whose result has this type.
+    Reduce(fn() -> Type),
 }
 
 /// The methods of a reducer.

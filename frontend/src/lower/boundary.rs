@@ -125,13 +125,18 @@ impl<'a> Crossing<'a> {
             Val::Ref(target) => return Ok(self.value(target, lens)?.reference()),
             Val::Choice(selector, options) => return self.choice(selector, options),
             Val::View(view) => view.hash(&mut self.key),
+            Val::Window(window) => {
+                window.hash_structure(&mut self.key);
+                return Ok(Val::Window(Rc::new(window.map_numbers(&mut |number| self.scalar(number, false))?)));
+            }
             Val::Team => {}
             Val::Kernel(captures, body) => {
                 body.hash(&mut self.key);
                 return Ok(Val::Kernel(Box::new(self.value(captures, lens)?), *body));
             }
             Val::Closure(closure) => return Ok(self.closure(closure)),
-            Val::Items(_) => return refuse("it takes an iterator"),
+            Val::Items(_) | Val::Uncounted(_) => return refuse("it takes an iterator"),
+            Val::Slice(_) => return refuse("it takes a slice whose bounds are not constants"),
         }
         value.map_parts(&mut |part| self.value(part, lens))
     }
@@ -177,7 +182,7 @@ impl<'a> Crossing<'a> {
             Home::Memory { view, element } => Home::Memory { view, element: self.element(view, element)? },
             Home::Words(_) => return super::unexpected("an argument among the words for the host"),
         };
-        (cell.ty, &cell.strides).hash(&mut self.key);
+        (cell.ty, &cell.strides, cell.variants).hash(&mut self.key);
         // A view's element has few fields, but a table may have very many rows.
         let offset = self.scalar(&cell.offset, matches!(home, Home::Memory { .. }))?;
         Ok(Val::Cell(Cell { home, offset, ..cell.clone() }))

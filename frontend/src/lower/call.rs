@@ -2,7 +2,7 @@
 
 use super::value::{Cell, Home, Val};
 use super::{Flow, Frame, Lowering, refuse, unexpected};
-use crate::syntax::Mutability::{Immutable, Mutable};
+use crate::syntax::Mutability::{self, Immutable};
 use crate::syntax::{Expr as Tree, Function, Location, Pattern};
 use crate::{Description, Fact, Intrinsic, Site};
 
@@ -29,7 +29,7 @@ impl Lowering {
         location: Location,
     ) -> Flow<Val> {
         let borrow = match &callee {
-            Description::Tree(function, facts) => borrows_receiver(function, facts).then_some(Mutable),
+            Description::Tree(function, facts) => borrow_of_receiver(function, facts),
             Description::Intrinsic(intrinsic) => intrinsic.borrow_of_receiver(),
         };
         let place = self.place(frame, receiver, borrow.unwrap_or(Immutable))?.innermost()?;
@@ -145,6 +145,6 @@ impl Lowering {
     }
 }
 
-fn borrows_receiver(function: &Function, facts: &[Fact]) -> bool {
-    function.receiver.is_some_and(|fact| matches!(facts[fact as usize], Fact::Flag(true)))
+fn borrow_of_receiver(function: &Function, facts: &[Fact]) -> Option<Mutability> {
+    if let Fact::Borrow(mutability) = facts[function.receiver? as usize] { mutability } else { None }
 }

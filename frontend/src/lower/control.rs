@@ -149,8 +149,20 @@ impl Lowering {
         }
         let end = self.share("end", end);
         let index = self.variable(name, start.ty, None, Immutable);
-        let (statements, _) = self.apart(|this| body(this, this.value_of(index)))?;
-        self.emit(Statement::For { index, start, end, body: statements });
+        let (mut statements, _) = self.apart(|this| body(this, this.value_of(index)))?;
+        let mut counter = index;
+        // A reference that leaves the loop may hold the index, but a counter means nothing after its loop.
+        if self.targets.iter().any(|target| matches!(target.merge, Merge::Options(..))) {
+            counter = self.variable(name, start.ty, None, Immutable);
+            let copy = Statement::Assign { var: index, index: None, value: self.value_of(counter) };
+            let rest = statements;
+            (statements, _) = self.apart(|this| {
+                this.emit(copy);
+                this.builder.append(rest);
+                Ok(())
+            })?;
+        }
+        self.emit(Statement::For { index: counter, start, end, body: statements });
         Ok(())
     }
 

@@ -6,10 +6,10 @@ use einkorn_ir::{BinaryOp, Cause, Expr, Message, Operands, Renderer, Scalar, Sta
 
 use super::shape::{self, TAG};
 use super::value::{Closure, Home, Val};
-use super::{Flow, Frame, Lowering, Stop, refuse, stack, unexpected};
+use super::{Flow, Frame, Lowering, Stop, refuse, unexpected};
 use crate::syntax::Mutability::{Immutable, Mutable};
 use crate::syntax::{self, Expr as Tree, Limits, Literal, Stream};
-use crate::{Description, Fact, Field, Type};
+use crate::{Fact, Field, Type};
 
 /// The macro takes `None` for a variant without fields. rustc has checked the fields of every other constructor.
 const CONSTANT_NAMED_NONE: &str = "a constant has the name `None`, which kernels keep for a variant; give it another";
@@ -17,7 +17,7 @@ const CONSTANT_NAMED_NONE: &str = "a constant has the name `None`, which kernels
 impl Lowering {
     pub(super) fn value(&mut self, frame: &mut Frame, tree: &'static Tree) -> Flow<Val> {
         match tree {
-            Tree::Variable(_) | Tree::Field(..) | Tree::Index(..) | Tree::Deref(_) => {
+            Tree::Variable(_) | Tree::Field(..) | Tree::Index(..) | Tree::Slice(..) | Tree::Deref(_) => {
                 let place = self.place(frame, tree, Immutable)?;
                 self.stack.add(place.bytes());
                 self.read(&place)
@@ -43,8 +43,9 @@ impl Lowering {
             }
             Tree::Construct(fact, variant, fields, base) => self.construct(frame, *fact, *variant, fields, *base),
             Tree::Range(start, end, limits) => {
-                let (start, end) = (self.value(frame, start)?, self.value(frame, end)?);
-                Ok(Val::Record(vec![("start", start), (if *limits == Limits::Closed { "last" } else { "end" }, end)]))
+                let bounds = [("start", start), (if *limits == Limits::Closed { "last" } else { "end" }, end)];
+                let given = bounds.into_iter().filter_map(|(name, bound)| Some((name, (*bound)?)));
+                Ok(Val::Record(given.map(|(name, bound)| Ok((name, self.value(frame, bound)?))).collect::<Flow<_>>()?))
             }
             Tree::OpenRange(start, location) => {
                 let start = self.condition(frame, start)?;
@@ -65,10 +66,10 @@ impl Lowering {
             }
             Tree::Call(fact, location, arguments) => {
                 let arguments = self.values(frame, arguments)?;
-                self.call(callee(frame, *fact)?, arguments, frame.site(location))
+                self.call(frame.callee(*fact)?, arguments, frame.site(location))
             }
             Tree::Method(fact, location, receiver, arguments) => {
-                self.call_method(frame, callee(frame, *fact)?, receiver, arguments, location)
+                self.call_method(frame, frame.callee(*fact)?, receiver, arguments, location)
             }
             Tree::Invoke(closure, arguments) => {
                 let closure = self.place(frame, closure, Immutable)?;
@@ -89,7 +90,7 @@ impl Lowering {
                     let value = self.value(frame, value)?;
                     (self.place(frame, target, Mutable)?, value)
                 };
-                self.call(callee(frame, *fact)?, vec![target.reference(), value], frame.site(location))
+                self.call(frame.callee(*fact)?, vec![target.reference(), value], frame.site(location))
             }
             Tree::Block(statements, tail) => self.block(frame, statements, *tail),
             Tree::Labelled(label, body) => self.labelled(frame, *label, body),
@@ -208,6 +209,10 @@ impl Lowering {
             return Ok((renderer, Operands::Listed(Vec::new()), 0));
         }
         let (var, place) = self.words_for(&(format.arguments)())?;
+        if self.builder.variables[var.0].len == Some(0) {
+            self.builder.variables[var.0].len = None;
+            return Ok((renderer, Operands::Listed(Vec::new()), 0));
+        }
         for (place, value) in place.unnest(values.len())?.iter().zip(&values) {
             self.write(place, value)?;
         }
@@ -234,12 +239,5 @@ fn scalar_type(frame: &Frame, fact: syntax::FactId) -> Flow<Scalar> {
     match frame.ty(fact)? {
         Type::Scalar(scalar) => Ok(scalar),
         _ => super::refuse("it casts to something that is not a number; remove the `as`"),
-    }
-}
-
-fn callee(frame: &Frame, fact: syntax::FactId) -> Flow<Description> {
-    match frame.facts[fact as usize] {
-        Fact::Callee { describe, bytes } => Ok(stack::with_room_for(bytes, describe)),
-        _ => unexpected("a fact is not a callee"),
     }
 }

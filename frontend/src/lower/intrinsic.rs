@@ -1,9 +1,9 @@
 //! The operations that the kernel language's library is built on.
 
-use einkorn_ir::{AtomicOp, BinaryOp, Expr, Kind, Location, Scalar, Statement};
+use einkorn_ir::{BinaryOp, Expr, Kind};
 
-use super::value::{Cell, Home, Val};
-use super::{Flow, Lowering, Stop, operator, unexpected};
+use super::value::Val;
+use super::{Flow, Lowering, Stop, operator, shape, unexpected};
 use crate::syntax::Mutability::{self, Immutable, Mutable};
 use crate::{Answers, Intrinsic, ItemsOp, Site};
 
@@ -25,16 +25,17 @@ impl Lowering {
         match (intrinsic, arguments) {
             (Intrinsic::Query(query), _) => Ok(Val::Scalar(Expr::new(query.ty(), Kind::Query(*query)))),
             (Intrinsic::Comparison(ask), [left, right]) => self.comparison(*ask, left, right),
-            (Intrinsic::Shape, [view]) => self.resolve(&view.innermost()?, &mut |this, view| {
-                let Val::View(view) = *view else { return unexpected("the shape of something that is not a view") };
-                let extent =
-                    |dimension: usize| Val::Scalar(Expr::new(Scalar::U64, Kind::Extent { view, axis: dimension }));
-                Ok(Val::List((0..this.builder.views[view].rank).map(extent).collect()))
-            }),
+            (Intrinsic::Shape, [view]) => {
+                self.resolve(&view.innermost()?, &mut |this, view| Ok(this.window(view)?.shape()))
+            }
+            (Intrinsic::Subview, [view, taken]) => self.subview(view, taken),
+            (Intrinsic::Folded, [view, start, shape]) => self.folded(view, start, shape),
             (Intrinsic::Atomic(op), [view, index, operands @ ..]) => {
                 let element = self.index(view, index, site)?;
                 self.atomic(*op, &element, operands)
             }
+            (Intrinsic::Opposite, [value]) => self.opposite(value),
+            (Intrinsic::Zero(ty), []) => shape::blank(&ty()),
             (Intrinsic::CallKernel, [kernel, argument]) => self.call_kernel(kernel, argument),
             (Intrinsic::NestedFor(level), [_, policy, body]) => self.nested(*level, policy, (body, None), None, site),
             (Intrinsic::NestedReduce(level, folding), [_, policy, reducer, body, emit @ ..]) => {
@@ -42,9 +43,17 @@ impl Lowering {
             }
             (Intrinsic::Read, [reference]) => self.read(&reference.innermost()?),
             (Intrinsic::ArrayLen, [array]) => {
-                self.resolve(&array.innermost()?, &mut |_, array| Ok(Val::Scalar(Expr::index(array.len()?))))
+                self.resolve(&array.innermost()?, &mut |_, array| array.length().map(Val::Scalar))
             }
-            (Intrinsic::FromFn(len), [closure]) => self.generate(*len, closure),
+            (Intrinsic::Element, [base, index]) => self.index(base, index, site).map(Val::reference),
+            (Intrinsic::Split, [slice, index]) => self.split(slice, index),
+            (Intrinsic::Payload(variant), [value]) => value.project(&|option| match option {
+                Val::Enum { payloads, .. } => payloads[*variant].as_ref().ok_or(Stop::Diverged)?.part(0),
+                _ => unexpected("the payload of something that is not an enum"),
+            }),
+            (Intrinsic::FromFn(len), [closure]) => {
+                self.generate(*len, &mut |this, index| this.invoke(closure, &[Val::Scalar(index)]))
+            }
             (Intrinsic::Items(op), _) => self.adapt(*op, arguments),
             _ => {
                 let operands: Vec<Expr> =
@@ -68,6 +77,7 @@ impl Lowering {
             (Intrinsic::Vendor(name), [ours, arguments @ ..]) => {
                 Expr::new(ours.ty, Kind::Vendor { name, portable: ours.clone(), arguments: arguments.to_vec() })
             }
+            (Intrinsic::SameBits, [a, b]) => a.to_word().binary(BinaryOp::Eq, b.to_word()),
             (Intrinsic::Cast(ty), [a]) => a.clone().cast(*ty),
             (Intrinsic::Bitcast(ty), [a]) => match *a.kind {
                 Kind::Constant(word) => Expr::word(*ty, word),
@@ -104,42 +114,14 @@ impl Lowering {
         Ok(self.scalar(result))
     }
 
-    /// An element with several scalars, such as a complex number, is updated a scalar at a time.
-    fn atomic(&mut self, op: AtomicOp, element: &Val, operands: &[Val]) -> Flow<Val> {
-        self.resolve(element, &mut |this, element| match element {
-            Val::Cell(Cell { home: Home::Memory { view, element }, ty, offset, .. }) => {
-                this.note_write(*view)?;
-                let operands: Vec<Expr> = operands.iter().map(|operand| this.number(operand)).collect::<Flow<_>>()?;
-                let old = this.variable("", *ty, None, Immutable);
-                this.emit(Statement::Atomic {
-                    old: Some(old),
-                    ty: *ty,
-                    location: Location { view: *view, element: *element, byte: offset.clone() },
-                    op,
-                    operands,
-                });
-                Ok(Val::Scalar(this.value_of(old)))
-            }
-            Val::Record(fields) => {
-                let field = |(name, part): &(&'static str, Val)| {
-                    let operands: Vec<Val> = operands.iter().map(|operand| operand.field(name)).collect::<Flow<_>>()?;
-                    Ok((*name, this.atomic(op, part, &operands)?))
-                };
-                Ok(Val::Record(fields.iter().map(field).collect::<Flow<_>>()?))
-            }
-            _ => unexpected("an atomic on something that is not a number"),
-        })
-    }
-
-    fn generate(&mut self, len: usize, closure: &Val) -> Flow<Val> {
+    /// An array of what `element` gives for each index.
+    pub(super) fn generate(&mut self, len: usize, element: &mut dyn FnMut(&mut Self, Expr) -> Flow<Val>) -> Flow<Val> {
         if len <= LONGEST_LISTED {
-            return Ok(Val::List(
-                (0..len).map(|index| self.invoke(closure, &[Val::Scalar(Expr::index(index))])).collect::<Flow<_>>()?,
-            ));
+            return Ok(Val::List((0..len).map(|index| element(self, Expr::index(index))).collect::<Flow<_>>()?));
         }
         let mut array: Option<Val> = None;
         self.count_up(Expr::index(0), Expr::index(len), "k", |this, index| {
-            let element = this.invoke(closure, &[Val::Scalar(index.clone())])?;
+            let element = element(this, index.clone())?;
             let place = array.insert(this.allocate(&Val::Array(len, Box::new(element.clone())), "", Immutable)?);
             this.write(&place.element(&index)?, &element)
         })?;

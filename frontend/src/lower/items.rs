@@ -1,9 +1,10 @@
-//! Iterators. Each one that kernels have knows its length, and can make any item from its position.
+//! Iterators that know their length, and can make any item from its position.
 
 use std::rc::Rc;
 
 use einkorn_ir::{BinaryOp, Cause, Expr, Scalar};
 
+use super::uncounted::{Direction, Uncounted};
 use super::value::Val;
 use super::{Flow, Lowering, unexpected};
 use crate::{ItemsOp, Site, faults};
@@ -25,6 +26,12 @@ enum Adaptor {
     Open(Expr, Site),
     /// The elements of an array, or references to them if this is a reference.
     Elements(Val),
+    /// Parts of a slice, of a length, that start a step apart. The last may be shorter.
+    Pieces {
+        slice: Val,
+        len: Expr,
+        step: Expr,
+    },
     Reversed(Rc<Items>),
     /// From a first position, by a step.
     Strided(Rc<Items>, Expr, Expr),
@@ -38,15 +45,50 @@ enum Adaptor {
 
 impl Items {
     /// Stopping one item short of 2^64 cannot be told from not stopping.
-    fn count(&self) -> Expr {
+    pub(super) fn count(&self) -> Expr {
         let count = self.last.clone().with(BinaryOp::Min, (u64::MAX - 1).into()).with(BinaryOp::Add, 1);
         self.any.clone().select(count, Expr::index(0))
+    }
+
+    /// The first number, if this is `start..`.
+    pub(super) fn open_start(&self) -> Option<Expr> {
+        if let Adaptor::Open(start, _) = &self.adaptor { Some(start.clone()) } else { None }
+    }
+
+    /// The first item and the step, in wrapping arithmetic.
+    fn progression(&self) -> Flow<(Expr, Expr)> {
+        let at = |(first, step): &(Expr, Expr), position: &Expr| {
+            first.clone().binary(BinaryOp::Add, position.clone().cast(first.ty).binary(BinaryOp::Mul, step.clone()))
+        };
+        Ok(match &self.adaptor {
+            Adaptor::Numbers(start) | Adaptor::Open(start, _) => (start.clone(), Expr::word(start.ty, 1)),
+            Adaptor::Reversed(inner) => {
+                let forwards = inner.progression()?;
+                (at(&forwards, &inner.last), Expr::word(forwards.1.ty, 0).binary(BinaryOp::Sub, forwards.1))
+            }
+            Adaptor::Strided(inner, skipped, step) => {
+                let every = inner.progression()?;
+                (at(&every, skipped), step.clone().cast(every.1.ty).binary(BinaryOp::Mul, every.1))
+            }
+            _ => return unexpected("a progression that is not a range"),
+        })
+    }
+
+    /// Whether making an item runs a closure, which std does even for an item that it then passes over.
+    fn has_closure(&self) -> bool {
+        match &self.adaptor {
+            Adaptor::Numbers(_) | Adaptor::Open(..) | Adaptor::Elements(..) | Adaptor::Pieces { .. } => false,
+            Adaptor::Mapped(..) => true,
+            Adaptor::Reversed(inner) | Adaptor::Enumerated(inner) | Adaptor::Copied(inner) => inner.has_closure(),
+            Adaptor::Strided(inner, ..) | Adaptor::Taken(inner, _) => inner.has_closure(),
+            Adaptor::Zipped(left, right) => left.has_closure() || right.has_closure(),
+        }
     }
 
     fn can_overflow(&self) -> bool {
         match &self.adaptor {
             Adaptor::Open(_, site) => site.checks_overflow,
-            Adaptor::Numbers(_) | Adaptor::Elements(..) => false,
+            Adaptor::Numbers(_) | Adaptor::Elements(..) | Adaptor::Pieces { .. } => false,
             Adaptor::Reversed(inner) | Adaptor::Enumerated(inner) | Adaptor::Copied(inner) => inner.can_overflow(),
             Adaptor::Strided(inner, ..) | Adaptor::Taken(inner, _) | Adaptor::Mapped(inner, _) => inner.can_overflow(),
             Adaptor::Zipped(left, right) => left.can_overflow() || right.can_overflow(),
@@ -66,7 +108,7 @@ impl Lowering {
     }
 
     /// `IntoIterator`.
-    fn items(&mut self, iterable: &Val) -> Flow<Rc<Items>> {
+    pub(super) fn items(&mut self, iterable: &Val) -> Flow<Rc<Items>> {
         let (any, last, adaptor) = match iterable.innermost()? {
             Val::Items(items) => return Ok(items),
             Val::Record(bounds) => {
@@ -96,12 +138,36 @@ impl Lowering {
                 this.adapt(op, &[std::slice::from_ref(option), &arguments[1..]].concat())
             });
         }
-        let inner = self.items(&first)?;
+        let uncounted = || Ok(Val::Uncounted(Rc::new(Uncounted::new(op, arguments))));
+        let inner = match op {
+            ItemsOp::Reduce(ty) => return self.reduce_items(&first, &arguments[1], &ty()),
+            _ if matches!(first, Val::Uncounted(_)) => return uncounted(),
+            _ => self.items(&first)?,
+        };
         let mut is_endless = inner.is_endless && !matches!(op, ItemsOp::Take);
         let (any, last) = (inner.any.clone(), inner.last.clone());
         let mut amount = || self.number(&arguments[1]).map(|amount| self.share("", amount));
         let (any, last, adaptor) = match op {
             ItemsOp::Iterate | ItemsOp::IterateMutably | ItemsOp::IntoIterator => return Ok(Val::Items(inner)),
+            ItemsOp::StepBy | ItemsOp::Skip | ItemsOp::Zip if inner.has_closure() => return uncounted(),
+            ItemsOp::Filter | ItemsOp::FilterMap | ItemsOp::MapWhile | ItemsOp::TakeWhile | ItemsOp::SkipWhile => {
+                return uncounted();
+            }
+            ItemsOp::Chain | ItemsOp::Flatten | ItemsOp::Reduce(_) => return uncounted(),
+            ItemsOp::Windows => {
+                let (len, slice) = (amount()?, first.innermost()?);
+                let spare = inner.count().binary(BinaryOp::Sub, len.clone());
+                let any = len.clone().binary(BinaryOp::Le, inner.count());
+                (any, spare, Adaptor::Pieces { slice, len, step: Expr::index(1) })
+            }
+            ItemsOp::Chunks => {
+                let (len, slice) = (amount()?, first.innermost()?);
+                (any, last.binary(BinaryOp::Div, len.clone()), Adaptor::Pieces { slice, step: len.clone(), len })
+            }
+            ItemsOp::Progression => {
+                let (first, step) = inner.progression()?;
+                return Ok(Val::tuple([first, step, inner.count()].map(|number| Val::Scalar(self.share("", number)))));
+            }
             ItemsOp::Reverse => (any, last, Adaptor::Reversed(inner)),
             ItemsOp::Enumerate => (any, last, Adaptor::Enumerated(inner)),
             ItemsOp::Copied => (any, last, Adaptor::Copied(inner)),
@@ -137,7 +203,7 @@ impl Lowering {
         Ok(Val::Items(Rc::new(Items { any: self.share("", any), last: self.share("last", last), is_endless, adaptor })))
     }
 
-    fn item(&mut self, items: &Items, position: Expr) -> Flow<Val> {
+    pub(super) fn item(&mut self, items: &Items, position: Expr) -> Flow<Val> {
         let position = self.share("", position);
         Ok(match &items.adaptor {
             Adaptor::Numbers(start) => Val::Scalar(start.clone().binary(BinaryOp::Add, position.cast(start.ty))),
@@ -147,6 +213,11 @@ impl Lowering {
             }
             Adaptor::Elements(Val::Ref(array)) => array.element(&position)?.reference(),
             Adaptor::Elements(array) => self.read(&array.element(&position)?)?,
+            Adaptor::Pieces { slice, len, step } => self.resolve(slice, &mut |this, slice| {
+                let start = this.share("start", position.clone().binary(BinaryOp::Mul, step.clone()));
+                let left = slice.length()?.binary(BinaryOp::Sub, start.clone());
+                this.between(slice, start.clone(), start.binary(BinaryOp::Add, left.binary(BinaryOp::Min, len.clone())))
+            })?,
             Adaptor::Reversed(inner) => self.item(inner, inner.last.clone().binary(BinaryOp::Sub, position))?,
             Adaptor::Strided(inner, first, step) => {
                 self.item(inner, first.clone().binary(BinaryOp::Add, position.binary(BinaryOp::Mul, step.clone())))?
@@ -217,7 +288,7 @@ impl Lowering {
                 let left_has_it = reached.clone().binary(BinaryOp::Lt, left_count);
                 self.pass_over(right, reached, is_asked.binary(BinaryOp::And, left_has_it))
             }
-            Adaptor::Numbers(_) | Adaptor::Elements(..) | Adaptor::Reversed(_) => Ok(()),
+            Adaptor::Numbers(_) | Adaptor::Elements(..) | Adaptor::Pieces { .. } | Adaptor::Reversed(_) => Ok(()),
         }
     }
 
@@ -227,6 +298,7 @@ impl Lowering {
             Val::Choice(..) if !iterable.is_reference() => {
                 return self.resolve(iterable, &mut |this, option| this.each_item(option, body));
             }
+            Val::Uncounted(_) | Val::Enum { .. } => self.each(iterable, Direction::Forwards, body)?,
             Val::Record(bounds) if bounds.last().is_some_and(|(name, _)| *name == "end") => {
                 let (start, end) = (self.number(&bounds[0].1)?, self.number(&bounds[1].1)?);
                 self.count_up(start, end, "", |this, index| body(this, Val::Scalar(index)))?;

@@ -6,6 +6,7 @@
 //!
 //! rustc has checked the native code of every tree, so the trees are taken to be well typed.
 
+mod atomic;
 mod boundary;
 mod call;
 mod control;
@@ -20,9 +21,12 @@ mod parallel;
 mod pattern;
 mod place;
 mod shape;
+mod slice;
 mod stack;
 mod storage;
+mod uncounted;
 mod value;
+mod window;
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -33,7 +37,7 @@ use value::Val;
 
 use crate::syntax::Mutability::{self, Mutable};
 use crate::syntax::{self, Function};
-use crate::{Answers, Fact, Folding, Site, Type, Variant};
+use crate::{Answers, Description, Fact, Folding, Site, Type, Variant};
 
 /// A GPU sets aside this much for each of some 250,000 threads.
 const MOST_LOCAL_BYTES: usize = 128 << 10;
@@ -109,6 +113,13 @@ impl Frame {
         match self.facts[fact as usize] {
             Fact::Type { ty, .. } => Ok(ty()),
             _ => unexpected("a fact is not a type"),
+        }
+    }
+
+    fn callee(&self, fact: syntax::FactId) -> Flow<Description> {
+        match self.facts[fact as usize] {
+            Fact::Callee { describe, bytes } => Ok(stack::with_room_for(bytes, describe)),
+            _ => unexpected("a fact is not a callee"),
         }
     }
 

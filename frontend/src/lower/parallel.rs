@@ -29,6 +29,27 @@ type Span = (Expr, Expr);
 /// A nested loop's closure, and for a scan its second.
 type Bodies<'a> = (&'a Val, Option<&'a Val>);
 
+/// The points of a nested loop.
+struct Points {
+    bounds: Vec<Span>,
+    /// The rank, if they are arrays.
+    rank: Option<usize>,
+    /// For a stepped policy, the base and the step of each index.
+    steps: Vec<(Expr, Expr)>,
+}
+
+impl Points {
+    /// What the loop's body is given for these numbers within the bounds.
+    fn index(&self, numbers: impl Iterator<Item = Expr>) -> Val {
+        let scaled = numbers.enumerate().map(|(axis, number)| match self.steps.get(axis).cloned() {
+            Some((base, step)) => base.binary(BinaryOp::Add, number.binary(BinaryOp::Mul, step)),
+            None => number,
+        });
+        let mut indices: Vec<Val> = scaled.map(Val::Scalar).collect();
+        if self.rank.is_some() { Val::List(indices) } else { indices.remove(0) }
+    }
+}
+
 impl Lowering {
     pub(super) fn launch(&mut self, captures: &Type, argument: Argument, pattern: ParallelPattern) -> Flow<Program> {
         let parts = self.in_words(captures, Home::Arguments, &mut 0)?.parts()?;
@@ -183,17 +204,25 @@ impl Lowering {
         self.write(left, &joined)
     }
 
-    /// The start and end of each index of a nested policy, and its rank if its points are arrays.
-    fn bounds(&mut self, policy: &Val, site: Site) -> Flow<(Vec<Span>, Option<usize>)> {
-        let range = policy.field("bounds")?;
-        let (start, end) = (self.read(&range.field("start")?)?, self.read(&range.field("end")?)?);
-        let rank = start.len().ok();
-        let (starts, ends) = if rank.is_some() { (start.parts()?, end.parts()?) } else { (vec![start], vec![end]) };
-        let mut bounds: Vec<(Expr, Expr)> = Vec::new();
-        for (start, end) in starts.iter().zip(&ends) {
-            let (start, end) = (self.number(start)?, self.number(end)?);
-            bounds.push((self.share("start", start), self.share("end", end)));
+    /// For each index, the numbers in two fields of a nested policy.
+    fn paired(&mut self, policy: &Val, [first, second]: [&'static str; 2]) -> Flow<Vec<(Expr, Expr)>> {
+        let (firsts, seconds) = (self.read(&policy.field(first)?)?, self.read(&policy.field(second)?)?);
+        let each = |numbers: Val| if numbers.len().is_ok() { numbers.parts() } else { Ok(vec![numbers]) };
+        let mut pairs = Vec::new();
+        for (a, b) in each(firsts)?.iter().zip(&each(seconds)?) {
+            let (a, b) = (self.number(a)?, self.number(b)?);
+            pairs.push((self.share(first, a), self.share(second, b)));
         }
+        Ok(pairs)
+    }
+
+    fn points(&mut self, policy: &Val, site: Site) -> Flow<Points> {
+        let policy = policy.field("bounds")?;
+        let (range, steps) = match policy.field("numbers") {
+            Ok(numbers) => (numbers, self.paired(&policy, ["base", "step"])?),
+            Err(_) => (policy, Vec::new()),
+        };
+        let (bounds, rank) = (self.paired(&range, ["start", "end"])?, range.field("start")?.len().ok());
         let (mut count, mut overflows) = (Expr::index(1), Expr::truth(false));
         let mut any = Expr::truth(true);
         for (start, end) in bounds.iter().filter(|_| bounds.len() > 1).cloned() {
@@ -204,7 +233,7 @@ impl Lowering {
             count = self.share("", count.binary(BinaryOp::Mul, extent));
         }
         self.fault_if(any.binary(BinaryOp::And, overflows), site, Cause::Fixed(faults::TOO_MANY_ITEMS), Vec::new())?;
-        Ok((bounds, rank))
+        Ok(Points { bounds, rank, steps })
     }
 
     pub(super) fn nested(
@@ -215,10 +244,9 @@ impl Lowering {
         reduction: Option<Reduction<'_>>,
         site: Site,
     ) -> Flow<Val> {
-        let (bounds, rank) = self.bounds(policy, site)?;
-        let run = |this: &mut Self, reduction: Option<Reduction<'_>>| {
-            this.nested_loop(level, &bounds, rank, bodies, reduction)
-        };
+        let points = self.points(policy, site)?;
+        let run =
+            |this: &mut Self, reduction: Option<Reduction<'_>>| this.nested_loop(level, &points, bodies, reduction);
         let Some(reduction) = reduction else { return run(self, None).map(|_| Val::UNIT) };
         let result = |this: &mut Self| {
             let total = run(this, Some(reduction))?;
@@ -245,16 +273,17 @@ impl Lowering {
     fn nested_loop(
         &mut self,
         level: Level,
-        bounds: &[Span],
-        rank: Option<usize>,
+        points: &Points,
         (body, emit): Bodies<'_>,
         reduction: Option<Reduction<'_>>,
     ) -> Flow<Val> {
         let in_use = self.nesting.in_vector_item || (self.nesting.in_thread_item && level != Level::Vector);
         if in_use {
-            self.serial(bounds, rank.is_some(), (body, emit), reduction)
+            self.serial(points, (body, emit), reduction)
         } else {
-            let (indices, point) = self.indices(bounds.first().map_or(Scalar::U64, |bound| bound.0.ty), rank);
+            let bounds = &points.bounds;
+            let (indices, _) = self.indices(bounds.first().map_or(Scalar::U64, |bound| bound.0.ty), points.rank);
+            let point = points.index(indices.iter().map(|&index| self.value_of(index)));
             let mut nesting = self.nesting;
             nesting.in_thread_item |= level == Level::Thread;
             nesting.in_vector_item |= level != Level::Thread;
@@ -272,18 +301,12 @@ impl Lowering {
     }
 
     /// A nested loop whose level is in use.
-    fn serial(
-        &mut self,
-        bounds: &[(Expr, Expr)],
-        is_array: bool,
-        (body, emit): Bodies<'_>,
-        reduction: Option<Reduction<'_>>,
-    ) -> Flow<Val> {
+    fn serial(&mut self, points: &Points, (body, emit): Bodies<'_>, reduction: Option<Reduction<'_>>) -> Flow<Val> {
         let identity =
             reduction.map_or(Ok(Val::UNIT), |reduction| self.reduce_step(reduction.0.identity, reduction, &[]))?;
         let total = self.own(&identity, "total", Mutable)?;
-        self.each_point(bounds, Vec::new(), &mut |this, mut point| {
-            let point = if is_array { Val::List(point) } else { point.remove(0) };
+        self.each_point(&points.bounds, Vec::new(), &mut |this, point| {
+            let point = points.index(point.into_iter());
             let (statements, contribution) =
                 this.within(this.nesting, |this| this.invoke(body, std::slice::from_ref(&point)))?;
             this.builder.append(statements);
@@ -304,12 +327,12 @@ impl Lowering {
     fn each_point(
         &mut self,
         bounds: &[(Expr, Expr)],
-        mut point: Vec<Val>,
-        body: &mut dyn FnMut(&mut Self, Vec<Val>) -> Flow<()>,
+        mut point: Vec<Expr>,
+        body: &mut dyn FnMut(&mut Self, Vec<Expr>) -> Flow<()>,
     ) -> Flow<()> {
         let [(start, end), inner @ ..] = bounds else { return body(self, point) };
         self.count_up(start.clone(), end.clone(), "", |this, index| {
-            point.push(Val::Scalar(index));
+            point.push(index);
             this.each_point(inner, point, body)
         })
     }

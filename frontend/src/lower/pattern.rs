@@ -62,6 +62,16 @@ impl Lowering {
             {
                 return Ok(Expr::truth(false));
             }
+            Pattern::Sequence(_, patterns) if matches!(place, Val::Slice(_)) => {
+                let has_rest = patterns.iter().any(is_rest);
+                let op = if has_rest { BinaryOp::Ge } else { BinaryOp::Eq };
+                let fits = place.length()?.with(op, patterns.len() as i128 - i128::from(has_rest));
+                return self.only_if(
+                    fits,
+                    &mut |this| this.all_match(frame, pattern, place, Expr::truth(true)),
+                    Scalar::Bool,
+                );
+            }
             Pattern::Sequence(variant, _) | Pattern::Fields(variant, _) => {
                 if let Val::Enum { variants, tag, payloads } = place {
                     let number = frame.variant(*variant, variants)?;
@@ -70,13 +80,33 @@ impl Lowering {
                     }
                     outcome = self.number(tag)?.with(BinaryOp::Eq, number as i128);
                 }
-                for (inner, part) in parts(frame, pattern, place)? {
-                    let matches = self.matches(frame, inner, &part)?;
-                    outcome = self.combine(outcome, BinaryOp::And, matches)?;
-                }
+                return self.all_match(frame, pattern, place, outcome);
             }
         }
         Ok(outcome)
+    }
+
+    /// Whether `outcome` holds, and each pattern inside this one matches.
+    fn all_match(
+        &mut self,
+        frame: &mut Frame,
+        pattern: &'static Pattern,
+        place: &Val,
+        mut outcome: Expr,
+    ) -> Flow<Expr> {
+        for (inner, part) in parts(frame, pattern, place)? {
+            let matches = self.matches(frame, inner, &part)?;
+            outcome = self.combine(outcome, BinaryOp::And, matches)?;
+        }
+        Ok(outcome)
+    }
+
+    /// What `find` gives if `condition` holds, and otherwise a zero of type `ty`. A slice that is too short must not be read.
+    fn only_if(&mut self, condition: Expr, find: &mut dyn FnMut(&mut Self) -> Flow<Expr>, ty: Scalar) -> Flow<Expr> {
+        let found = self.branch(condition, &mut |this, holds| {
+            Ok(Val::Scalar(if holds { find(this)? } else { Expr::word(ty, 0) }))
+        })?;
+        self.number(&found)
     }
 
     /// In how many ways `place` matches, if each `|` may take any of its alternatives.
@@ -95,12 +125,15 @@ impl Lowering {
                 }
                 _ => {
                     let matches = this.matches(frame, pattern, place)?;
-                    let inside = if matches.integer() == Some(0) { Vec::new() } else { parts(frame, pattern, place)? };
-                    ways = matches.cast(Scalar::U32);
-                    for (inner, part) in inside.into_iter().filter(|(inner, _)| has_alternatives(inner)) {
-                        let factor = this.ways_to_match(frame, inner, &part)?;
-                        ways = this.combine(ways, BinaryOp::Mul, factor)?;
-                    }
+                    let mut product = |this: &mut Self| {
+                        let mut inside =
+                            parts(frame, pattern, place)?.into_iter().filter(|(inner, _)| has_alternatives(inner));
+                        inside.try_fold(Expr::word(Scalar::U32, 1), |product, (inner, part)| {
+                            let factor = this.ways_to_match(frame, inner, &part)?;
+                            this.combine(product, BinaryOp::Mul, factor)
+                        })
+                    };
+                    ways = this.only_if(matches, &mut product, Scalar::U32)?;
                 }
             }
             Ok(this.scalar(ways))
@@ -226,24 +259,37 @@ fn parts(frame: &Frame, pattern: &'static Pattern, place: &Val) -> Flow<Vec<(&'s
     match pattern {
         Pattern::Fields(_, fields) => fields.iter().map(|(name, inner)| Ok((inner, payload.field(name)?))).collect(),
         Pattern::Sequence(_, patterns) => {
-            let rest = patterns.iter().position(|inner| matches!(inner, Pattern::Rest)).unwrap_or(patterns.len());
+            let rest = patterns.iter().position(is_rest).unwrap_or(patterns.len());
             // A slice may be one of several arrays, of different lengths.
             let part = |position: usize| {
-                payload.project(&|option| match option.len()? {
-                    len if !fits(patterns, len) => Err(Stop::Diverged),
-                    len => option.part(if position < rest { position } else { len + position - patterns.len() }),
+                payload.project(&|option| {
+                    let len = option.length()?;
+                    if len.integer().is_some_and(|len| !fits(patterns, len as usize)) {
+                        return Err(Stop::Diverged);
+                    }
+                    let from_end =
+                        |position: usize| len.clone().with(BinaryOp::Sub, (patterns.len() - position) as i128);
+                    if position == rest {
+                        return option.part_from(&Expr::index(rest), &from_end(1));
+                    }
+                    let index = if position < rest { Expr::index(position) } else { from_end(position) };
+                    index.integer().map_or_else(|| option.element(&index), |index| option.part(index as usize))
                 })
             };
-            let positions = (0..patterns.len()).filter(|&position| position != rest);
+            let positions = (0..patterns.len()).filter(|&position| !matches!(patterns[position], Pattern::Rest));
             positions.map(|position| Ok((&patterns[position], part(position)?))).collect()
         }
         _ => Ok(Vec::new()),
     }
 }
 
+/// `..` or `name @ ..`.
+fn is_rest(pattern: &Pattern) -> bool {
+    matches!(pattern, Pattern::Rest | Pattern::Bind(.., Pattern::Rest))
+}
+
 fn fits(patterns: &[Pattern], len: usize) -> bool {
-    let has_rest = patterns.iter().any(|inner| matches!(inner, Pattern::Rest));
-    if has_rest { len + 1 >= patterns.len() } else { len == patterns.len() }
+    if patterns.iter().any(is_rest) { len + 1 >= patterns.len() } else { len == patterns.len() }
 }
 
 fn any_part(pattern: &Pattern, test: &dyn Fn(&Pattern) -> bool) -> bool {

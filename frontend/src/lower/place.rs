@@ -17,10 +17,16 @@ impl Lowering {
             }
             Tree::Field(base, name) => self.place(frame, base, mutability)?.field(name),
             Tree::Deref(reference) => self.place(frame, reference, Immutable)?.target(),
-            Tree::Index(base, index, location) => {
-                let base = self.place(frame, base, mutability)?;
+            Tree::Index([shared, mutable], base, index, location) => {
+                let base = self.place(frame, base, mutability)?.innermost()?.reference();
                 let index = self.value(frame, index)?;
-                self.index(&base, &index, frame.site(location))
+                let indexer = frame.callee(if mutability == Mutable { *mutable } else { *shared })?;
+                self.call(indexer, vec![base, index], frame.site(location))?.target()
+            }
+            Tree::Slice(base, range, location) => {
+                let base = self.place(frame, base, mutability)?;
+                let range = self.value(frame, range)?;
+                self.slice(&base, &range, frame.site(location))
             }
             _ => {
                 let value = self.value(frame, tree)?;
@@ -44,14 +50,22 @@ impl Lowering {
         self.builder.location = site.location;
         let reference = self.resolve(&base.innermost()?, &mut |this, base| {
             let element = match base {
-                Val::View(view) => this.locate(*view, index, site)?,
-                // A `Row` is the only struct that can be indexed.
+                Val::View(view) => {
+                    let indices = this.view_indices(index)?;
+                    this.check_scratch(*view, site)?;
+                    this.locate(*view, indices, site)?
+                }
+                Val::Window(window) => {
+                    let indices = this.view_indices(index)?;
+                    this.locate_in_window(window, indices, site)?
+                }
+                // The only struct that gets here is a `Row`.
                 Val::Record(_) => {
                     let index = Val::List(vec![base.field("row")?, index.clone()]);
                     this.index(&base.field("matrix")?, &index, site)?
                 }
                 array => {
-                    let (index, len) = (this.number(index)?, Expr::index(array.len()?));
+                    let (index, len) = (this.number(index)?, array.length()?);
                     let index = this.share("", index);
                     let is_outside = index.clone().binary(BinaryOp::Ge, len.clone());
                     this.fault_if(is_outside, site, Cause::ArrayIndex, vec![index.clone(), len])?;
@@ -67,7 +81,7 @@ impl Lowering {
         reference.target()
     }
 
-    fn locate(&mut self, view: usize, index: &Val, site: Site) -> Flow<Val> {
+    pub(super) fn check_scratch(&mut self, view: usize, site: Site) -> Flow<()> {
         if self.builder.views[view].scratch {
             if !self.nesting.is_team {
                 return refuse("it uses a `Scratch`, which only a team has; launch it over a `Team`");
@@ -80,12 +94,15 @@ impl Lowering {
                 self.fault_if(per_thread, site, Cause::Fixed(faults::NO_THREAD), Vec::new())?;
             }
         }
+        Ok(())
+    }
+
+    fn view_indices(&mut self, index: &Val) -> Flow<Vec<Expr>> {
         let parts = if matches!(index, Val::Scalar(_)) { vec![index.clone()] } else { index.parts()? };
-        let mut indices: Vec<Expr> = Vec::new();
-        for part in &parts {
-            let index = self.number(part)?;
-            indices.push(self.share("", index));
-        }
+        parts.iter().map(|part| self.number(part).map(|index| self.share("", index))).collect()
+    }
+
+    pub(super) fn locate(&mut self, view: usize, indices: Vec<Expr>, site: Site) -> Flow<Val> {
         self.stack.add(self.builder.views[view].element_bytes);
         let report = self.report(site, Cause::ViewIndex(view), 2 * indices.len());
         let offset = self.variable("at", Scalar::U64, None, Immutable);

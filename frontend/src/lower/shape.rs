@@ -15,7 +15,7 @@ impl Lowering {
         Ok(match ty {
             Type::Scalar(scalar) => {
                 *next += 1;
-                Val::Cell(Cell { home, ty: *scalar, offset: Expr::index(*next - 1), strides: Vec::new() })
+                Val::Cell(Cell::new(home, *scalar, *next - 1))
             }
             Type::Record(fields) => self.fields_in_words(fields, home, next)?,
             Type::Array { element, len, .. } if element.is_data() => {
@@ -64,20 +64,24 @@ fn with_stride(element: &Val, stride: usize) -> Flow<Val> {
     element.map_cells(&mut |cell| Cell { strides: [&[stride], &cell.strides[..]].concat(), ..cell.clone() })
 }
 
-/// The place of a view's element, with the offsets that rustc gave its fields.
+/// The place of a view's element, whose type has the offsets that it is stored with.
 pub(super) fn in_memory(ty: &Type, home: Home, byte: usize) -> Flow<Val> {
+    let record = |fields: &[Field]| {
+        let fields = fields.iter().map(|field| Ok((field.name, in_memory(&field.ty, home, byte + field.offset)?)));
+        fields.collect::<Flow<_>>().map(Val::Record)
+    };
     Ok(match ty {
-        Type::Scalar(scalar) => Val::Cell(Cell { home, ty: *scalar, offset: Expr::index(byte), strides: Vec::new() }),
-        Type::Record(fields) => Val::Record(
-            fields
-                .iter()
-                .map(|field| Ok((field.name, in_memory(&field.ty, home, byte + field.offset)?)))
-                .collect::<Flow<_>>()?,
-        ),
+        Type::Scalar(scalar) => Val::Cell(Cell::new(home, *scalar, byte)),
+        Type::Record(fields) => record(fields)?,
         Type::Array { element, len, stride } => {
             Val::Array(*len, Box::new(with_stride(&in_memory(element, home, byte)?, *stride)?))
         }
-        _ => return super::refuse("a view's elements cannot hold an enum"),
+        Type::Enum(variants) => Val::Enum {
+            variants: variants.clone(),
+            tag: Box::new(Val::Cell(Cell { variants: Some(variants.len()), ..Cell::new(home, TAG, byte) })),
+            payloads: variants.iter().map(|variant| record(&variant.fields).map(Some)).collect::<Flow<_>>()?,
+        },
+        _ => return unexpected("an element that is not data"),
     })
 }
 

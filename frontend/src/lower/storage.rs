@@ -1,6 +1,6 @@
 //! Making room for values, and reading and writing places.
 
-use einkorn_ir::{Expr, Kind, Location, Statement};
+use einkorn_ir::{BinaryOp, Expr, Kind, Location, Scalar, Statement};
 
 use super::value::{Cell, Home, Val};
 use super::{Flow, Lowering, refuse, unexpected};
@@ -42,7 +42,7 @@ impl Lowering {
         let count = |lens: &[usize]| lens.iter().fold(1, |count: usize, &len| count.saturating_mul(len));
         let var = self.variable(name, ty, (!lens.is_empty()).then(|| count(lens)), mutability);
         let strides: Vec<usize> = (1..=lens.len()).map(|inner| count(&lens[inner..])).collect();
-        Ok(Val::Cell(Cell { home: Home::Variable(var), ty, offset: Expr::index(0), strides }))
+        Ok(Val::Cell(Cell { strides, ..Cell::new(Home::Variable(var), ty, 0) }))
     }
 
     /// A copy of `value` in variables of its own.
@@ -101,7 +101,12 @@ impl Lowering {
                 None => (Kind::Table { table, index: offset }, true),
             },
             Home::Memory { view, element } => {
-                return Ok(self.builder.load(cell.ty, Location { view, element, byte: offset }));
+                let stored = self.builder.load(cell.stored_as(), Location { view, element, byte: offset });
+                let Some(variants) = cell.variants else {
+                    return Ok(if cell.ty == Scalar::Bool { stored.with(BinaryOp::Ne, 0) } else { stored });
+                };
+                let (tag, first) = (stored.cast(cell.ty), Expr::word(cell.ty, 0));
+                return Ok(self.share("", tag.clone().with(BinaryOp::Lt, variants as i128).select(tag, first)));
             }
             Home::Words(_) => return unexpected("a read of words for the host"),
         };
@@ -178,7 +183,10 @@ impl Lowering {
             Home::Words(var) => Statement::Assign { var, index: Some(offset), value: value.to_word() },
             Home::Memory { view, element } => {
                 self.note_write(view)?;
-                Statement::Store { location: Location { view, element, byte: offset }, value }
+                Statement::Store {
+                    location: Location { view, element, byte: offset },
+                    value: value.cast(cell.stored_as()),
+                }
             }
             Home::Arguments | Home::Table(_) => {
                 return refuse(

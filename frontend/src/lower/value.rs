@@ -12,6 +12,9 @@ use std::sync::Arc;
 use einkorn_ir::{BinaryOp, Expr, Scalar, Var};
 
 use super::items::Items;
+use super::slice::Slice;
+use super::uncounted::Uncounted;
+use super::window::Window;
 use super::{Flow, Frame, Stop, unexpected};
 use crate::{Callee, Variant, syntax};
 
@@ -31,14 +34,19 @@ pub(super) enum Val {
     Array(usize, Box<Val>),
     /// An array by its elements: a literal, or one of things that are not data.
     List(Vec<Val>),
+    /// A part of an array, whose bounds are not constants.
+    Slice(Rc<Slice>),
     Ref(Box<Val>),
     /// One of several things that are not data, by the value of a selector.
     Choice(Expr, Vec<(usize, Val)>),
     View(usize),
+    /// A part of a view that the kernel has taken.
+    Window(Rc<Window>),
     Team,
     Kernel(Box<Val>, Callee),
     Closure(Rc<Closure>),
     Items(Rc<Items>),
+    Uncounted(Rc<Uncounted>),
 }
 
 pub(super) struct Closure {
@@ -56,6 +64,19 @@ pub(super) struct Cell {
     pub(super) offset: Expr,
     /// One for each array around the cell that is yet to be indexed, outermost first.
     pub(super) strides: Vec<usize>,
+    /// For the tag of an enum in a view, the number of variants. The memory may hold any bits.
+    pub(super) variants: Option<usize>,
+}
+
+impl Cell {
+    pub(super) fn new(home: Home, ty: Scalar, offset: usize) -> Self {
+        Self { home, ty, offset: Expr::index(offset), strides: Vec::new(), variants: None }
+    }
+
+    /// The type that a view has for it.
+    pub(super) fn stored_as(&self) -> Scalar {
+        if self.ty == Scalar::Bool { Scalar::U8 } else { self.variants.map_or(self.ty, Variant::tag) }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -251,6 +272,7 @@ impl Val {
                 strides: cell.strides[1..].to_vec(),
                 ..cell.clone()
             }),
+            (Self::Slice(slice), _) => slice.element(index),
             (Self::List(elements), Some(position)) => elements.get(position as usize).cloned().ok_or(Stop::Diverged),
             (Self::List(elements), None) => Self::choice(index.clone(), elements.iter().cloned().enumerate().collect()),
             _ => unexpected("an element of something that is not an array"),

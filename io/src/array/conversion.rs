@@ -24,7 +24,7 @@ struct Run {
 
 impl Conversion {
     /// Fields are matched by name. It gives `None` unless both types have the same fields and numbers, where a `bool`
-    /// counts as a `u8`. `to` has no padding.
+    /// can become a `u8`. `to` has no padding.
     pub(super) fn between(from: &DType, to: &DType) -> Option<Self> {
         let mut conversion = Self { runs: Vec::new(), from_size: from.size(), to_size: to.size() };
         // No offset in an item that passes this can overflow.
@@ -34,7 +34,7 @@ impl Conversion {
 
     fn add(&mut self, (from, source): (&DType, usize), (to, target): (&DType, usize)) -> Option<()> {
         match (from, to) {
-            (DType::Bool, DType::Number(Number::Unsigned { bytes: 1 }, _)) => {
+            (DType::Bool, DType::Bool | DType::Number(Number::Unsigned { bytes: 1 }, _)) => {
                 self.push(Run { from: source, to: target, width: 1, count: 1, swaps: false });
             }
             (DType::Number(found, before), DType::Number(wanted, after))

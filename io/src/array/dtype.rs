@@ -26,6 +26,7 @@ impl DType {
     pub(super) fn of(element: &ElementType, order: ByteOrder) -> Self {
         match element {
             ElementType::Number(number) => Self::Number(*number, order),
+            ElementType::Bool => Self::Bool,
             ElementType::Array { element, len } => Self::Array(Box::new(Self::of(element, order)), *len),
             ElementType::Struct(fields) => match fields[..] {
                 [("re", ElementType::Number(re @ Number::Float { .. })), ("im", ElementType::Number(im))]
@@ -131,7 +132,8 @@ impl DType {
             Self::Complex(_, order) => type_string(order, 'c', self.size()),
             Self::Array(ref element, _) => element.to_descr(),
             Self::Record(ref fields) => Value::List(fields.iter().map(field).collect()),
-            Self::Bool | Self::Padding(_) | Self::Other(_) => unreachable!("no element is stored as `{self}`"),
+            Self::Bool => type_string(ByteOrder::NATIVE, 'b', 1),
+            Self::Padding(_) | Self::Other(_) => unreachable!("no element is stored as `{self}`"),
         }
     }
 }

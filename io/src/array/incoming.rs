@@ -77,7 +77,7 @@ impl<'a> Incoming<'a> {
 
     /// The element of an array of rank 0.
     pub(crate) fn into_value<T: Element>(mut self) -> Result<T> {
-        let mut value = [T::zeroed()];
+        let mut value = [reflect::zeroed()];
         reflect::fill_packed(&mut value, |bytes| self.read_items(bytes)).map(|()| value[0])
     }
 

@@ -1,6 +1,6 @@
 //! What is one array of a checkpoint: a view, or a number.
 
-use einkorn_core::reflect::ElementType;
+use einkorn_core::reflect::{self, ElementType};
 use einkorn_core::{Element, Result, View};
 use num_complex::Complex;
 
@@ -43,7 +43,7 @@ impl<T: Element, const N: usize> Entry for View<T, N> {
 
     fn overwrite(&mut self, array: Incoming<'_>) -> Result<()> {
         // The array comes in parts, and only a write of the whole view clears its poison.
-        self.fill(T::zeroed())?;
+        self.fill(reflect::zeroed())?;
         array.fill(self)
     }
 }

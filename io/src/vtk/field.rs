@@ -69,6 +69,7 @@ impl fmt::Debug for Field<'_> {
 fn add_numbers(ty: &ElementType, numbers: &mut Vec<Number>) {
     match ty {
         ElementType::Number(number) => numbers.push(*number),
+        ElementType::Bool => numbers.push(Number::Unsigned { bytes: 1 }),
         ElementType::Array { element, len } => (0..*len).for_each(|_| add_numbers(element, numbers)),
         ElementType::Struct(fields) => fields.iter().for_each(|(_, ty)| add_numbers(ty, numbers)),
     }

@@ -70,7 +70,7 @@ impl Finder {
                 Statement::Call { function, .. } => self.functions[function.0],
                 _ if statement.location().is_none_or(|location| location.view != self.view) => return,
                 Statement::Atomic { old, ty, op: AtomicOp::Add, .. } => {
-                    Uses { added: Some(*ty), is_observed: old.is_some() }
+                    Uses { added: ty.is_float().then_some(*ty), is_observed: old.is_some() }
                 }
                 _ => Uses { added: None, is_observed: true },
             };

@@ -48,8 +48,8 @@ fn operators() {
 
 fn loops(x: &ViewRef<f64, 1>) {
     kernel!(|_: usize| for _ in x {}); // error
-    kernel!(|n: usize| for _ in (0..n).map(|k| k).skip(1) {}); // error
-    kernel!(|n: usize| (0..n).filter(|k| *k > 1).count()); // error
+    kernel!(|n: usize| for _ in (0..n).peekable() {}); // error
+    kernel!(|n: usize| (0..n).zip((0..n).filter(|k| *k > 1)).count()); // error
 }
 
 fn values(x: &ViewRef<f64, 1>) {

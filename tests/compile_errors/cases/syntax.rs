@@ -17,8 +17,6 @@ fn expressions() {
     kernel!(|i: usize| async { i }); // error
     kernel!(|i: usize| async || i); // error
     kernel!(|i: usize| &raw const i); // error
-    kernel!(|i: usize| ..i); // error
-    kernel!(|a: [u8; 4]| a[1..3].len()); // error
     kernel!(|_: usize| continue); // error
 }
 
@@ -32,7 +30,6 @@ fn statements() {
 }
 
 fn patterns() {
-    kernel!(|[_, _rest @ ..]: [usize; 3]| ()); // error
     kernel!(|i: usize| matches!(i, twice!(1))); // error
     kernel!(|pair: (usize, Option<(u8, u8)>)| matches!(pair.1, Some((a, 0) | (0, a)) if a > 1)); // error
 }

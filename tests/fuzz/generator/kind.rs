@@ -19,6 +19,7 @@ kinds! {
     Lint ConditionalLint Static OwnEquality
     ComputedBase IndexWithEffect OverloadedAssignment OpenRange LiteralUnderCast ConstFunction
     Hygiene Fragment SlicePattern GuardUnderAlternatives OptionBehindReference BorrowedTemporary
+    Adaptors Slice Subview EncodedElement OwnIndex Result
 }
 
 impl Kind {

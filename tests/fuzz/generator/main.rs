@@ -1,6 +1,7 @@
 //! Writes a random well-typed program for each seed in `EINKORN_FUZZ_SEEDS`, once for kernels and
 //! once as plain Rust.
 
+mod adaptors;
 mod arithmetic;
 mod expression;
 mod fragments;

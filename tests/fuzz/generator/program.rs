@@ -55,6 +55,7 @@ pub fn generate(seed: u64) -> String {
         program.fuel = 2 + step;
         lines.push(if step < 2 { program.declaration(2) } else { program.statement(2) });
     }
+    lines.push(program.library_statement());
     lines.extend(program.scope.variables.iter().map(|variable| format!("{}.digest(trace);", variable.place)));
     program.add_function(format!("pub fn program_{seed}({PARAMETERS}) {{\n    {}\n}}", lines.join("\n    ")));
     program.functions

@@ -35,6 +35,45 @@ macro_rules! operators {
                 }
             }
 
+            /// Its second field counts the times that it is indexed mutably.
+            #[derive(Clone, Copy, PartialEq, Value)]
+            pub struct Ring(pub [i64; 3], pub u32);
+
+            impl Index<u8> for Ring {
+                type Output = i64;
+
+                fn index(&self, at: u8) -> &i64 {
+                    &self.0[at as usize % 3]
+                }
+            }
+
+            impl IndexMut<u8> for Ring {
+                fn index_mut(&mut self, at: u8) -> &mut i64 {
+                    self.1 += 1;
+                    &mut self.0[at as usize % 3]
+                }
+            }
+
+            impl std::iter::Sum for Ring {
+                fn sum<I: Iterator<Item = Self>>(rings: I) -> Self {
+                    rings.fold(Ring([1, 2, 3], 0), |sum, ring| Ring([sum[1] ^ ring[0], sum[2], sum[0]], 0))
+                }
+            }
+
+            trait Halve {
+                fn halve(&mut self);
+            }
+
+            impl Halve for i64 {
+                fn halve(&mut self) {
+                    *self /= 2;
+                }
+            }
+
+            fn odd(number: i64) -> Result<i64, u8> {
+                if number % 2 != 0 { Ok(number / 2) } else { Err(number as u8 / 2) }
+            }
+
             fn step(counter: &mut usize) -> usize {
                 *counter = counter.wrapping_add(1);
                 *counter

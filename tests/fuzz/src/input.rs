@@ -2,12 +2,14 @@
 
 use einkorn::Value;
 
-#[derive(Clone, Copy, Debug, Value, bytemuck::AnyBitPattern)]
+#[derive(Clone, Copy, Debug, Value)]
 pub struct Input {
     /// Programs cast these to every integer type.
     pub words: [u64; 4],
     pub f64s: [f64; 2],
     pub f32s: [f32; 2],
+    /// With these, a view holds an input as its encoding.
+    pub choices: [Option<(bool, Option<i16>)>; 2],
 }
 
 const WORDS: [i64; 23] = [
@@ -70,6 +72,7 @@ pub fn inputs() -> Vec<Input> {
         words: stepped(&WORDS, n, 1).map(i64::cast_unsigned),
         f64s: stepped(&floats!(f64), n, 1),
         f32s: stepped(&floats!(f32), n, 3),
+        choices: stepped(&[None, Some((true, None)), Some((false, Some(-3))), Some((true, Some(0))), None], n, 1),
     };
     (0..2 * WORDS.len()).map(input).collect()
 }

@@ -1,6 +1,7 @@
 //! The generated programs, and what runs them.
 
 use std::ops::{Index, IndexMut};
+use std::slice::SliceIndex;
 
 use einkorn::prelude::*;
 
@@ -8,7 +9,7 @@ use crate::input::Input;
 use crate::items::*;
 
 /// One run of one program.
-#[derive(Clone, Copy, Value, bytemuck::AnyBitPattern)]
+#[derive(Clone, Copy, Value)]
 pub struct Job {
     pub seed: u64,
     pub input: Input,
@@ -45,6 +46,12 @@ include!(concat!(env!("OUT_DIR"), "/groups.rs"));
 
 /// What plain Rust has in place of a view: the one row that a job uses.
 pub struct Row(pub [i64; COLUMNS]);
+
+impl Row {
+    fn slice_mut(&mut self, (_, range): (usize, impl SliceIndex<[i64], Output = [i64]>)) -> Result<&mut [i64], ()> {
+        self.0.get_mut(range).ok_or(())
+    }
+}
 
 impl Index<[usize; 2]> for Row {
     type Output = i64;

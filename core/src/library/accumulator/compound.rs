@@ -1,12 +1,14 @@
-//! The accumulators of all but floats: integers, complex numbers and arrays.
+//! The accumulators of all but floats: integers, complex numbers, arrays and structs.
 
 use std::array::from_fn;
 
+use einkorn_frontend::Intrinsic;
 use num_complex::Complex;
 
 use super::{Accumulator, SumOfF64};
-use crate::library::{Number, Real, wrapping_add};
-use crate::{Value, function};
+use crate::capture::blank;
+use crate::library::{Number, Real, mirrors, wrapping_add};
+use crate::{Capture, Value, function};
 
 /// A sum of integers, which never rounds.
 #[derive(Clone, Copy, Debug, crate::macros::Value)]
@@ -24,6 +26,30 @@ impl<T: Number> Accumulator<T> for Wrapped<T> {
 
     fn merged(self, other: Self) -> Self {
         Wrapped(wrapping_add(self.0, other.0))
+    }
+
+    fn total(self) -> T {
+        self.0
+    }
+}
+
+/// A sum by a struct's own `+`, which may round at each join.
+#[derive(Clone, Copy, Debug, crate::macros::Value)]
+pub struct Rounded<T>(T);
+
+#[function(builtin)]
+impl<T: Value + mirrors::Add<Output = T>> Accumulator<T> for Rounded<T> {
+    #[intrinsic(Intrinsic::Zero(Self::ty))]
+    fn of_nothing() -> Self {
+        blank()
+    }
+
+    fn of_term(term: T) -> Self {
+        Rounded(term)
+    }
+
+    fn merged(self, other: Self) -> Self {
+        Rounded(self.0 + other.0)
     }
 
     fn total(self) -> T {

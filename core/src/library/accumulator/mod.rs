@@ -7,7 +7,7 @@ mod compound;
 mod estimate;
 mod fixed_point;
 
-pub use compound::Wrapped;
+pub use compound::{Rounded, Wrapped};
 pub use estimate::{EstimateOfF32, EstimateOfF64};
 pub use fixed_point::{SumOfF32, SumOfF64};
 

@@ -170,6 +170,8 @@ impl<T: Real, const N: usize> Real for Dual<T, N> {}
 
 /// No instruction updates several numbers at once, so code that would need one does not build.
 impl<T: Real, const N: usize> Relaxed for Dual<T, N> {
+    const IS_FLOAT: bool = true;
+
     unsafe fn load_relaxed(_: *mut Self) -> Self {
         Self::refuse_atomics()
     }

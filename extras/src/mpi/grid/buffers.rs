@@ -7,7 +7,6 @@ use std::rc::Rc;
 
 use einkorn_core::backend::{Memory, env_flag};
 
-use crate::mpi::packing::Packing;
 use crate::mpi::progress::ProgressEngine;
 use crate::mpi::transfer::DeviceWords;
 use crate::{Element, Error, ErrorKind, Layout, Result, Space, View};
@@ -43,8 +42,8 @@ impl Buffers {
     }
 
     pub(super) fn take<T: Element>(&self, space: &Space, shape: [usize; 2]) -> Result<Buffer<T>> {
-        // A message has no padding, so elements that have some must be packed on the host.
-        if !self.are_lent || !Packing::<T>::new().is_plain() || shape.contains(&0) {
+        // A message has no padding, so elements that have some, or that are encoded, must be packed on the host.
+        if !self.are_lent || !einkorn_core::reflect::is_packed::<T>() || shape.contains(&0) {
             return Ok(Buffer { view: Rc::new(View::zeros(space, LABEL, shape)?), lent: None });
         }
         let spare = &mut *self.spare.borrow_mut();

@@ -10,9 +10,9 @@ use super::Grid;
 use super::buffers::Buffer;
 use super::routes::{Entry, SLOT};
 use crate::mpi::message::{Contents, Message};
-use crate::mpi::packing::Packing;
 use crate::mpi::progress::{Channel, RequestHandle};
 use crate::mpi::transfer::{MOST_WORDS, Words};
+use crate::mpi::views::{pack, packed_bytes};
 use crate::mpi::{type_names, views};
 use crate::{Element, Error, ErrorKind, Result, ViewRef, function, kernel};
 
@@ -127,8 +127,8 @@ impl<const N: usize> Grid<'_, N> {
 
     /// The cells for each neighbour. If there are any, this waits for the buffer to be packed.
     fn payloads<T: Element>(&self, buffer: &Buffer<T>) -> Result<Vec<Words>> {
-        let (neighbours, packing, components) = (&self.routes.neighbours, Packing::<T>::new(), buffer.view().extent(1));
-        let words = |slots: usize| packing.bytes(slots * components) / size_of::<u64>();
+        let (neighbours, components) = (&self.routes.neighbours, buffer.view().extent(1));
+        let words = |slots: usize| packed_bytes::<T>(slots * components) / size_of::<u64>();
         if neighbours.iter().any(|neighbour| words(neighbour.sent.len().max(neighbour.received.len())) > MOST_WORDS) {
             let message = "a neighbour's ghosts take 16 GiB or more; exchange fewer components at a time";
             return Err(Error::new(ErrorKind::InvalidInput, message.to_owned()));
@@ -149,7 +149,7 @@ impl<const N: usize> Grid<'_, N> {
             let payloads = neighbours.iter().map(|neighbour| {
                 let mut payload = vec![0; words(neighbour.sent.len())];
                 let own = &cells[neighbour.sent.start * components..neighbour.sent.end * components];
-                packing.pack(own, bytemuck::cast_slice_mut(&mut payload));
+                pack(own, bytemuck::cast_slice_mut(&mut payload));
                 Words::Host(payload)
             });
             payloads.collect()
@@ -206,10 +206,13 @@ impl<T: Element, const N: usize> GhostExchange<'_, T, N> {
             }
         }
         if !buffer.is_lent() && !arrived.is_empty() {
-            let (packing, mut cells) = (Packing::new(), Vec::with_capacity(grid.routes.received().len() * components));
+            let mut cells = Vec::with_capacity(grid.routes.received().len() * components);
             for (neighbour, [_, payload]) in grid.routes.neighbours.iter().zip(arrived) {
                 let count = neighbour.received.len() * components;
-                cells.extend_from_slice(&packing.unpack(bytemuck::cast_slice(&payload.into_words()), count));
+                cells.extend_from_slice(&einkorn_core::reflect::unpacked(
+                    bytemuck::cast_slice(&payload.into_words()),
+                    count,
+                )?);
             }
             buffer.view_mut().slice_mut((grid.routes.received(), ..))?.copy_from_slice(&cells)?;
         }

@@ -22,22 +22,12 @@ const STANDARD_FUNCTIONS: [(&str, &str, bool); 5] = [
     ("cmp", "min", false),
     ("cmp", "max", false),
 ];
-/// What takes a function, and how many arguments it gives that.
-const TAKE_FUNCTIONS: [(&str, usize); 14] = [
-    ("all", 1),
-    ("and_then", 1),
-    ("any", 1),
-    ("filter", 1),
-    ("fold", 2),
-    ("for_each", 1),
-    ("from_fn", 1),
-    ("is_none_or", 1),
-    ("is_some_and", 1),
-    ("map", 1),
-    ("map_or", 1),
-    ("position", 1),
-    ("then", 0),
-    ("unwrap_or_else", 0),
+/// What takes a function as its last argument, by the number of arguments that it gives that.
+const TAKE_FUNCTIONS: [&str; 3] = [
+    "ok_or_else or_else then unwrap_or_else",
+    "all and_then any filter filter_map find find_map flat_map for_each from_fn is_err_and is_none_or is_ok_and \
+     is_some_and map map_err map_or map_while max_by_key min_by_key position skip_while take_while",
+    "fold max_by min_by reduce",
 ];
 /// The support module has a stand-in for unmarked functions of up to this many arguments.
 const STAND_IN_ARITY: usize = 8;
@@ -244,10 +234,11 @@ impl Translator {
 fn function_as_closure(argument: &Expr, callee: &str) -> Option<Expr> {
     let Expr::Path(path) = unwrapped(argument) else { return None };
     let name = &path.path.segments.last()?.ident;
-    if names::is_capitalised(name) || (path.qself.is_none() && path.path.segments.len() == 1) {
+    let is_variant = ["Some", "Ok", "Err"].contains(&hygiene::spelling(name).as_str());
+    if !is_variant && (names::is_capitalised(name) || (path.qself.is_none() && path.path.segments.len() == 1)) {
         return None;
     }
-    let &(_, arity) = TAKE_FUNCTIONS.iter().find(|(known, _)| *known == callee)?;
+    let arity = TAKE_FUNCTIONS.iter().position(|known| known.split(' ').any(|known| known == callee))?;
     let parameters: Vec<Ident> = (0..arity).map(|number| names::hidden("parameter", number)).collect();
     syn::parse2(quote_spanned!(names::generated(name.span())=> |#(#parameters),*| #path(#(#parameters),*))).ok()
 }

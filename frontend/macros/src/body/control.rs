@@ -1,6 +1,6 @@
 //! Branches, loops and jumps.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
@@ -196,9 +196,23 @@ impl Translator {
     }
 
     pub(super) fn attempt(&mut self, attempt: &ExprTry) -> Pair {
-        let option: &Expr = &attempt.expr;
-        self.desugared(quote_spanned! {names::generated(attempt.question_token.span)=>
-            match (#option) { __ek::Some(__inner) => __inner, __ek::None => return __ek::None }
+        let span = names::generated(attempt.question_token.span);
+        self.unless_failed(
+            &attempt.expr,
+            &quote_spanned!(span=> return <_ as __ek::FromFailure<_, _>>::pass_on(__outcome)),
+            span,
+        )
+    }
+
+    /// What an `Option` or a `Result` holds. If it has failed, `otherwise` runs, and has it as `__outcome`.
+    pub(super) fn unless_failed(&mut self, outcome: &Expr, otherwise: &TokenStream, span: Span) -> Pair {
+        self.desugared(quote_spanned! {span=>
+            match (#outcome,) {
+                (__outcome,) => {
+                    if <_ as __ek::Outcome>::has_failed(&__outcome) { #otherwise }
+                    <_ as __ek::Outcome>::output(__outcome)
+                }
+            }
         })
     }
 }

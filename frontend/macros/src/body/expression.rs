@@ -52,6 +52,7 @@ impl Translator {
             Expr::Assign(assign) => self.assign(assign),
             Expr::Cast(cast) => self.cast(cast),
             Expr::Reference(reference) if reference.mutability.is_some() => self.borrow_mutably(&reference.expr, &mut Access::default()),
+            Expr::Reference(reference) if let Some(number) = Number::signed(&reference.expr) => self.promoted(reference, number),
             Expr::Reference(reference) => {
                 let Pair { native, tree } = self.read_place(&reference.expr);
                 let span = names::generated(reference.and_token.span);
@@ -167,25 +168,24 @@ impl Translator {
     }
 
     fn range(&mut self, range: &ExprRange) -> Pair {
-        let Some(start) = &range.start else {
-            return self.refuse(range, "a range in a kernel needs a start; write `0..n`");
+        let [start, end] = [&range.start, &range.end].map(|bound| bound.as_ref().map(|bound| self.expr(bound)));
+        let (at, is_closed) = (range.limits.span(), matches!(range.limits, RangeLimits::Closed(_)));
+        let span = names::generated(at);
+        let native = match [&start, &end].map(|bound| bound.as_ref().map(|bound| &bound.native)) {
+            [Some(start), Some(end)] if is_closed => quote_spanned!(span=> __ek::RangeInclusive::new(#start, #end)),
+            [Some(start), Some(end)] => quote_spanned!(span=> (__ek::Range { start: #start, end: #end })),
+            [None, Some(end)] if is_closed => quote_spanned!(span=> (..=(#end))),
+            [None, Some(end)] => quote_spanned!(span=> (..(#end))),
+            [None, None] => quote_spanned!(span=> (..)),
+            [Some(first), None] => {
+                let (Pair { native: site, tree: location }, tree) = (self.site(at), start.iter().map(|it| &it.tree));
+                let native = quote_spanned!(span=> __ek::OpenRange::new(#first, #site));
+                return Pair::new(native, quote!(E::OpenRange(#(&#tree)*, #location)));
+            }
         };
-        let Pair { native: start, tree: start_tree } = self.expr(start);
-        let span = names::generated(range.limits.span());
-        let Some(Pair { native: end, tree: end_tree }) = range.end.as_ref().map(|end| self.expr(end)) else {
-            let Pair { native: site, tree: location } = self.site(range.limits.span());
-            return Pair::new(
-                quote_spanned!(span=> __ek::OpenRange::new(#start, #site)),
-                quote!(E::OpenRange(&#start_tree, #location)),
-            );
-        };
-        let limits = limits(range.limits);
-        let native = if let RangeLimits::Closed(_) = range.limits {
-            quote_spanned!(span=> __ek::RangeInclusive::new(#start, #end))
-        } else {
-            quote_spanned!(span=> (__ek::Range { start: #start, end: #end }))
-        };
-        Pair::new(native, quote!(E::Range(&#start_tree, &#end_tree, #limits)))
+        let ([start, end], limits) =
+            ([start, end].map(|bound| optional(bound.map(|it| it.tree))), limits(range.limits));
+        Pair::new(native, quote!(E::Range(#start, #end, #limits)))
     }
 
     fn unary(&mut self, whole: &Expr, unary: &ExprUnary) -> Pair {

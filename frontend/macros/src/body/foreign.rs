@@ -53,6 +53,10 @@ fn optional_trait(method: &Ident) -> Option<Ident> {
     OPTIONAL_TRAITS.iter().find(|(_, methods)| lists(methods, method)).map(|(name, _)| format_ident!("{name}"))
 }
 
+fn is_operator(name: &Ident) -> bool {
+    lists("Add Sub Mul Div Rem Neg Not AddAssign SubAssign MulAssign DivAssign", name)
+}
+
 fn is_of_floats(method: &Ident) -> bool {
     lists(OTHER_FLOAT_METHODS, method) || lists(INHERENT_ONLY, method) || optional_trait(method).is_some()
 }
@@ -118,6 +122,14 @@ impl Translator {
                 let name = Ident::new(&hygiene::spelling(&owner.ident), span);
                 let inferred = (name != "Default" && matches!(arguments, PathArguments::None) && path.qself.is_none())
                     .then(|| quote_spanned!(span=> <_>));
+                quote_spanned!(span=> <#ty as __ek::mirrors::#name #arguments #inferred>)
+            }
+            (operator, called)
+                if optional_trait(&method.ident).is_some_and(|name| is_operator(&name) && name == operator) =>
+            {
+                let name = Ident::new(operator, span);
+                let inferred =
+                    (arguments.is_none() && !matches!(called, "neg" | "not")).then(|| quote_spanned!(span=> <_>));
                 quote_spanned!(span=> <#ty as __ek::mirrors::#name #arguments #inferred>)
             }
             ("Ord", "cmp") => quote_spanned!(span=> <#ty as __ek::library::IntegerMethods>),

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprBlock, ExprCast, ExprConst, Lit, Stmt, Type, UnOp};
+use syn::{Expr, ExprBlock, ExprCast, ExprConst, ExprReference, Lit, Stmt, Type, UnOp};
 
 use super::{Fact, Pair, Translator, Witness, unwrapped};
 use crate::names;
@@ -83,6 +83,16 @@ impl Translator {
         let Witness { name, number: witness } = self.witness(Fact::Type, expr.span());
         let (literal, span) = (number.tree(), names::generated(expr.span()));
         Pair::new(quote_spanned!(span=> #name.pin(#expr)), quote!(E::Literal(#witness, #literal)))
+    }
+
+    /// `&1.0`, which lives for ever as long as nothing comes between the two.
+    pub(super) fn promoted(&mut self, reference: &ExprReference, number: Number) -> Pair {
+        let (Witness { name, number: witness }, literal) =
+            (self.witness(Fact::Type, reference.expr.span()), number.tree());
+        Pair::new(
+            quote_spanned!(names::generated(reference.span())=> #name.pin_behind(#reference)),
+            quote!(E::Borrow(&E::Literal(#witness, #literal), Mutability::Immutable)),
+        )
     }
 
     pub(super) fn cast(&mut self, cast: &ExprCast) -> Pair {

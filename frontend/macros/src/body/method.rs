@@ -18,10 +18,11 @@ impl Translator {
             && call.method == "expect"
             && matches!(message.lit, Lit::Str(_))
         {
-            let option = &call.receiver;
-            return self.desugared(quote_spanned! {names::generated(call.method.span())=>
-                match (#option).__option() { __ek::Some(__inner) => __inner, __ek::None => __ek::panic!("{}", #message) }
-            });
+            let span = names::generated(call.method.span());
+            let panic = quote_spanned!(span=> __ek::panic!("{}{}", #message, <_ as __ek::Outcome>::remark(__outcome)));
+            // A method finds the value behind any references.
+            let receiver = &call.receiver;
+            return self.unless_failed(&syn::parse_quote_spanned!(span=> (#receiver).__outcome()), &panic, span);
         }
         self.probed_method_call(call, &|_| TokenStream::new())
     }
@@ -35,7 +36,7 @@ impl Translator {
         let (method, name, span) = (&call.method, call.method.to_string(), names::generated(call.method.span()));
         let is_atomic = name.starts_with("atomic_");
         let usage = match self.root(&call.receiver) {
-            _ if is_atomic || name == "iter_mut" => Use::Write,
+            _ if is_atomic || name == "iter_mut" || name == "slice_mut" => Use::Write,
             Some((variable, true)) if variable.mutable => Use::LocalReceiver,
             _ => Use::Read,
         };
@@ -59,6 +60,10 @@ impl Translator {
             // The arguments may read the view that the call borrows.
             access.hoisted.extend(std::mem::take(&mut access.check));
             for (native, argument) in natives.iter_mut().zip(&call.args) {
+                // A closure learns its types from the call.
+                if matches!(unwrapped(argument), Expr::Closure(_)) {
+                    continue;
+                }
                 let temporary = self.temporary(argument.span());
                 access.hoisted.extend(quote_spanned!(span=> let #temporary = #native;));
                 *native = quote!(#temporary);

@@ -57,12 +57,16 @@ impl Pair {
 enum Fact {
     Type,
     Callee,
+    /// For the witness of an index, the function that it calls if its place is borrowed mutably.
+    MutableIndexer,
     Constant,
     ConstantPlace,
     /// What a name in a pattern is: a constant, or a unit variant.
     Named,
     Variant,
     IsReference,
+    /// Whether a type is a reference, and of which kind.
+    Borrow,
     IsOverloaded,
     Format,
 }
@@ -73,6 +77,8 @@ impl Fact {
         let reader = match self {
             Self::Type => "ty",
             Self::Callee => "callee",
+            Self::MutableIndexer => "mutable_indexer",
+            Self::Borrow => "borrow",
             Self::Constant => "value",
             Self::ConstantPlace => "place",
             Self::Named => "constant_or_variant",
@@ -154,8 +160,7 @@ impl Translator {
         if let Kind::Function { has_receiver, caller } = &definition.kind {
             self.caller = caller.clone();
             if *has_receiver {
-                let (Witness { name, number }, argument) =
-                    (self.witness(Fact::IsReference, request.span()), &arguments[0]);
+                let (Witness { name, number }, argument) = (self.witness(Fact::Borrow, request.span()), &arguments[0]);
                 (receiver, receiver_probe) = (quote!(Some(#number)), never_run(quote!(#name.observe(&#argument);)));
             }
         }
@@ -237,8 +242,13 @@ impl Translator {
 
     fn witness(&mut self, fact: Fact, span: Span) -> Witness {
         let name = self.unread_witness(span);
-        self.facts.push(fact.read(&name));
-        Witness { name, number: self.facts.len() as u32 - 1 }
+        Witness { number: self.fact(fact, &name), name }
+    }
+
+    /// Has the tree learn something from `witness`, and gives the fact's number.
+    fn fact(&mut self, fact: Fact, witness: &Ident) -> u32 {
+        self.facts.push(fact.read(witness));
+        self.facts.len() as u32 - 1
     }
 
     /// A witness that carries a type to a probe, and not to the tree.

@@ -25,11 +25,18 @@ pub(super) struct Scrutinee {
     root: Option<Ident>,
     /// It is behind a `*`, so only rustc knows which of its parts are references.
     is_dereferenced: bool,
+    /// It comes from `slice_mut`, so a `mut` variable in it is there to write a view, and does not change itself.
+    holds_view: bool,
 }
 
 impl Scrutinee {
     pub(super) fn unknown() -> Self {
-        Self { echo: TokenStream::new(), root: None, is_dereferenced: false }
+        Self { echo: TokenStream::new(), root: None, is_dereferenced: false, holds_view: false }
+    }
+
+    /// The scrutinee, as the value of `expr`.
+    pub(super) fn of(self, expr: &Expr) -> Self {
+        Self { holds_view: is_subview(expr), ..self }
     }
 
     pub(super) fn variable(name: &Ident) -> Self {
@@ -84,7 +91,15 @@ impl Translator {
         } else {
             self.place(expr, Use::Read, &mut access)
         };
-        (place, Scrutinee { echo: access.echo.unwrap_or_default(), root: access.root, is_dereferenced })
+        (
+            place,
+            Scrutinee {
+                echo: access.echo.unwrap_or_default(),
+                root: access.root,
+                is_dereferenced,
+                holds_view: is_subview(expr),
+            },
+        )
     }
 
     pub(super) fn refutable(&mut self, pattern: &Pat, scrutinee: &Scrutinee) -> Bound {
@@ -217,7 +232,7 @@ impl Translator {
         probes: &mut TokenStream,
     ) -> Pair {
         let blanks: Vec<TokenStream> =
-            parts.iter().map(|part| if matches!(part, Pat::Rest(_)) { quote!(..) } else { quote!(_) }).collect();
+            parts.iter().map(|part| if is_rest(part) { quote!(..) } else { quote!(_) }).collect();
         let (natives, trees) = Pair::unzip(parts.iter().enumerate().map(|(position, part)| {
             let around = |inner| assemble(&[&blanks[..position], &[inner], &blanks[position + 1..]].concat());
             self.part(part, &around, context, probes)
@@ -248,13 +263,13 @@ impl Translator {
         let PatIdent { by_ref, mutability, ident, subpat, .. } = pattern;
         let variable = match self.scope.find(ident) {
             Some(repeated) if repeated.number >= context.first => repeated,
-            _ => self.scope.declare(ident, mutability.is_some() && by_ref.is_none(), context.scrutinee.root.as_ref()),
+            _ => {
+                let changes = mutability.is_some() && by_ref.is_none() && !context.scrutinee.holds_view;
+                self.scope.declare(ident, changes, context.scrutinee.root.as_ref())
+            }
         };
         let (name, number, span) = (variable.native(ident), variable.number, names::generated(ident.span()));
         let (inner, inner_tree) = match subpat {
-            Some((_, inner)) if matches!(**inner, Pat::Rest(_)) => {
-                return self.refuse(pattern, "a kernel cannot bind the rest of an array; index the array instead");
-            }
             Some((_, inner)) => {
                 let Pair { native, tree } = self.subpattern(inner, context, probes);
                 (quote_spanned!(span=> @ #native), tree)
@@ -272,7 +287,8 @@ impl Translator {
         let is_reference = (context.is_dereferenced && by_ref.is_none()).then(|| {
             let Witness { name, number } = self.witness(Fact::IsReference, ident.span());
             let action = quote_spanned!(span=> #name.observe(&__part););
-            probes.extend(context.probe(quote_spanned!(span=> #mutability __part), &action, span));
+            let rest = subpat.as_ref().filter(|(_, inner)| is_rest(inner)).map(|_| quote_spanned!(span=> @ ..));
+            probes.extend(context.probe(quote_spanned!(span=> #mutability __part #rest), &action, span));
             number
         });
         let is_reference = fact(is_reference);
@@ -298,6 +314,16 @@ impl Translator {
     }
 }
 
+fn is_subview(expr: &Expr) -> bool {
+    match unwrapped(expr) {
+        Expr::Try(attempt) => is_subview(&attempt.expr),
+        Expr::MethodCall(call) if ["expect", "ok", "unwrap"].iter().any(|name| call.method == name) => {
+            is_subview(&call.receiver)
+        }
+        other => matches!(other, Expr::MethodCall(call) if call.method == "slice_mut"),
+    }
+}
+
 /// A closure that tells whether a value matches `pattern`.
 pub(super) fn matcher(pattern: &TokenStream, span: Span) -> TokenStream {
     quote_spanned! {span=>
@@ -310,6 +336,14 @@ pub(super) fn matcher(pattern: &TokenStream, span: Span) -> TokenStream {
 
 fn fact(number: Option<u32>) -> TokenStream {
     number.map_or_else(|| quote!(None), |number| quote!(Some(#number)))
+}
+
+/// `..` or `name @ ..`.
+fn is_rest(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Ident(name) => name.subpat.as_ref().is_some_and(|(_, inner)| is_rest(inner)),
+        other => matches!(other, Pat::Rest(_)),
+    }
 }
 
 fn is_bare(name: &PatIdent) -> bool {

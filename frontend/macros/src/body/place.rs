@@ -7,7 +7,7 @@ use syn::{Expr, ExprField, ExprIndex, ExprPath, Member, UnOp};
 
 use super::expression::{is_none, member_name};
 use super::scope::Variable;
-use super::{Fact, Pair, Translator, Witness, linked, unwrapped};
+use super::{Fact, Pair, Translator, Witness, link, linked, unwrapped};
 use crate::names;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -119,6 +119,7 @@ impl Translator {
                 access.step(step);
                 Pair::new(step(&native), quote!(E::Deref(&#tree)))
             }
+            Expr::Index(index) if is_slice(index) => self.slice(index, usage.of_whole(), access),
             Expr::Index(index) => self.element(index, usage, access),
             other => {
                 let (Pair { native, tree }, span) = (self.expr(other), names::generated(other.span()));
@@ -169,33 +170,53 @@ impl Translator {
             true => self.cursor(&index.expr, usage, access),
             false => self.place(&index.expr, usage, access),
         };
-        let Pair { native: position, tree: position_tree } = match unwrapped(&index.index) {
-            Expr::Range(range) => self.refuse(range, NO_SLICES),
-            position => self.expr(position),
-        };
+        let Pair { native: position, tree: position_tree } = self.expr(&index.index);
         let at = index.bracket_token.span.open();
         let (Pair { native: site, tree: site_tree }, span) = (self.site(at), names::generated(at));
+        let (Witness { name, number }, unasked) =
+            (self.witness(Fact::Callee, at), quote_spanned!(span=> ::core::marker::PhantomData));
+        let mutably = if usage == Use::LocalReceiver { self.fact(Fact::MutableIndexer, &name) } else { number };
+        let link = link(&name, &TokenStream::new());
+        let via = quote_spanned!(span=> __ek::via(#link));
         let mut index_echo = access.echo.clone();
         let mut position = self.echoed(position, index.index.span(), &mut index_echo);
         access.echo = access
             .echo
             .as_ref()
-            .map(|base| quote_spanned!(span=> (*__ek::Reached(#base.__at(#site, #index_echo)).__read())));
+            .map(|base| quote_spanned!(span=> (*__ek::Reached(#base.__at(#site, #index_echo, #unasked)).__read())));
         if usage == Use::Write {
             let (temporary, readable) = (self.temporary(index.index.span()), &access.readable);
             // An earlier index faults before a later one is evaluated.
             let earlier = (!is_immediate(&index.index)).then_some(&access.check);
             access.hoisted.extend(quote_spanned!(span=> #earlier let #temporary = #position;));
-            access.check = quote_spanned!(span=> let _ = #readable.__at(#site, #temporary););
-            access.readable = quote_spanned!(span=> #readable.__at(#site, #temporary));
+            access.check = quote_spanned!(span=> let _ = #readable.__at(#site, #temporary, #unasked););
+            access.readable = quote_spanned!(span=> #readable.__at(#site, #temporary, #unasked));
             position = quote!(#temporary);
         }
         let native = match usage {
-            Use::Read => quote_spanned!(span=> #base.__at(#site, #position)),
-            Use::LocalReceiver => quote_spanned!(span=> #base[__ek::At(#site, #position)]),
-            Use::Write | Use::Borrow | Use::Update => quote_spanned!(span=> #base.__at_mut(#site, #position)),
+            Use::Read => quote_spanned!(span=> #base.__at(#site, #position, #via)),
+            Use::LocalReceiver => quote_spanned!(span=> #base[__ek::At(#site, #position, #via)]),
+            Use::Write | Use::Borrow | Use::Update => quote_spanned!(span=> #base.__at_mut(#site, #position, #via)),
         };
-        Pair::new(native, quote!(E::Index(&#base_tree, &#position_tree, #site_tree)))
+        Pair::new(native, quote!(E::Index([#number, #mutably], &#base_tree, &#position_tree, #site_tree)))
+    }
+
+    /// `base[range]`. rustc's own indexing chooses between reading and writing.
+    fn slice(&mut self, index: &ExprIndex, usage: Use, access: &mut Access) -> Pair {
+        access.hoists |= usage == Use::Write;
+        let Pair { native: base, tree: base_tree } = self.place(&index.expr, usage, access);
+        let (Pair { native: range, tree: range_tree }, at) = (self.expr(&index.index), index.bracket_token.span.open());
+        let (Pair { native: site, tree: site_tree }, span) = (self.site(at), names::generated(at));
+        let mut range = quote_spanned!(span=> __ek::SliceAt::new(#site, #range));
+        access.echo = access.echo.as_ref().map(|base| quote_spanned!(span=> #base[__ek::SliceAt::new(#site, ..)]));
+        if usage == Use::Write {
+            let (temporary, readable, earlier) = (self.temporary(at), &access.readable, &access.check);
+            access.hoisted.extend(quote_spanned!(span=> #earlier let #temporary = #range;));
+            access.check = quote_spanned!(span=> let _ = &#readable[#temporary];);
+            access.readable = quote_spanned!(span=> #readable[#temporary]);
+            range = quote!(#temporary);
+        }
+        Pair::new(quote_spanned!(span=> #base[#range]), quote!(E::Slice(&#base_tree, &#range_tree, #site_tree)))
     }
 
     pub(super) fn read_place(&mut self, expr: &Expr) -> Pair {
@@ -281,8 +302,12 @@ pub(super) fn is_place(expr: &Expr) -> bool {
 pub(super) fn has_cursor(expr: &Expr) -> bool {
     match unwrapped(expr) {
         Expr::Field(field) => has_cursor(&field.base),
-        other => matches!(other, Expr::Index(_)),
+        other => matches!(other, Expr::Index(index) if !is_slice(index)),
     }
+}
+
+fn is_slice(index: &ExprIndex) -> bool {
+    matches!(unwrapped(&index.index), Expr::Range(_))
 }
 
 /// Where errors in the last index or field of a place are reported.
@@ -343,6 +368,4 @@ pub(crate) fn mentions(tokens: TokenStream, name: &str) -> bool {
     })
 }
 
-const NO_SLICES: &str =
-    "a kernel cannot take a slice; loop over the range of indices, or slice the view before the launch";
 pub(super) const SHARED_LOCAL: &str = "the items of a nested parallel loop cannot change a variable declared outside it; combine values with `team.parallel_reduce`, or write to a `Scratch`";

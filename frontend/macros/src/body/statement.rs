@@ -90,6 +90,7 @@ impl Translator {
             let (value, scrutinee) = self.scrutinee(&initial.expr, &[pattern], needs_type);
             (value, scrutinee.annotated(ty))
         };
+        let scrutinee = scrutinee.of(&initial.expr);
         let (otherwise, otherwise_tree): (Option<TokenStream>, Option<TokenStream>) = initial
             .diverge
             .as_ref()

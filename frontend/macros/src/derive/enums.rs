@@ -19,7 +19,7 @@ pub(super) fn impls(input: &DeriveInput, data: &DataEnum) -> syn::Result<Impls> 
         variant.fields.is_empty() && (matches!(variant.fields, syn::Fields::Unit) || variant.discriminant.is_none())
     });
     let sizes: Vec<TokenStream> = data.variants.iter().map(words).collect();
-    let (mut descriptions, mut gathers, mut builders) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut descriptions, mut gathers, mut decoders, mut encoders) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (number, variant) in data.variants.iter().enumerate() {
         let (name, text) = (&variant.ident, variant.ident.unraw().to_string());
         let members: Vec<Member> = variant.fields.members().collect();
@@ -45,16 +45,19 @@ pub(super) fn impls(input: &DeriveInput, data: &DataEnum) -> syn::Result<Impls> 
                 __into.pad(0 #(+ #after)*);
             }
         });
-        let tag = if after.is_empty() { quote!(_) } else { quote!(#tag) };
-        builders.push(quote_spanned! {Span::mixed_site()=>
-            #tag => {
-                __words.skip(0 #(+ #before)*);
-                let __value = Self::#name { #(#members: __ek::Value::from_words(__words)),* };
-                __words.skip(0 #(+ #after)*);
-                __value
-            }
+        let types = variant.fields.iter().map(|field| &field.ty);
+        decoders.push(quote_spanned! {Span::mixed_site()=>
+            let __variant = Self::#name { #(#members: __ek::decode(__numbers)),* };
+            let __value = if __position == #tag { __variant } else { __value };
         });
+        encoders.extend(members.iter().zip(types).map(|(member, ty)| quote_spanned! {Span::mixed_site()=>
+            __ek::encode::<#ty>(&match *self { Self::#name { #member: __field, .. } => __field, _ => __ek::blank() }, __numbers);
+        }));
     }
+    let (count, first) = (data.variants.len(), &data.variants[0]);
+    let (first, first_members, later) = (&first.ident, first.fields.members(), &decoders[1..]);
+    let (names, positions) = (data.variants.iter().map(|variant| &variant.ident), 0..count as u64);
+    let types = data.variants.iter().flat_map(|variant| &variant.fields).map(|field| &field.ty);
     Ok(Impls {
         capture: quote_spanned! {Span::mixed_site()=>
             const WORDS: usize = 1 #(+ #sizes)*;
@@ -68,8 +71,22 @@ pub(super) fn impls(input: &DeriveInput, data: &DataEnum) -> syn::Result<Impls> 
             }
         },
         value: quote_spanned! {Span::mixed_site()=>
-            fn from_words(__words: &mut __ek::Words<'_>) -> Self {
-                match __words.take() { #(#builders)* }
+            const ENCODING: __ek::Encoding =
+                __ek::Encoding::record(&[__ek::Encoding::choice(#count), #(<#types as __ek::Value>::ENCODING),*]);
+
+            #[inline]
+            fn decode(__numbers: &mut impl __ek::NumberSource) -> Self {
+                let __position = __numbers.take_variant(#count);
+                let __value = Self::#first { #(#first_members: __ek::decode(__numbers)),* };
+                #(#later)*
+                __value
+            }
+
+            #[inline]
+            #[allow(unreachable_patterns)]
+            fn encode(&self, __numbers: &mut impl __ek::NumberSink) {
+                __numbers.put_variant(#count, match self { #(Self::#names { .. } => #positions,)* });
+                #(#encoders)*
             }
         },
         others: if is_fieldless { equality(input, data) } else { TokenStream::new() },

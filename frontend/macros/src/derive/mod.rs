@@ -81,6 +81,7 @@ fn try_expand(input: &DeriveInput, derived: Derived) -> syn::Result<TokenStream>
         let plain = quote!(::core::marker::Copy + ::core::marker::Send + ::core::marker::Sync + 'static);
         generics.make_where_clause().predicates.push(parse_quote!(Self: #plain));
     }
+    let sums = (derived == Derived::Value && !names::inside_core()).then(|| structs::sums(input, &generics));
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let (name, Impls { capture, value, others }) = (&input.ident, impls);
     let unbounded = &input.generics.where_clause;
@@ -103,7 +104,9 @@ fn try_expand(input: &DeriveInput, derived: Derived) -> syn::Result<TokenStream>
             #[automatically_derived]
             #own
             #no_deref
+            impl #parameters __ek::Derived for #name #arguments #unbounded {}
             #others
+            #sums
             #assertions
         };
     })

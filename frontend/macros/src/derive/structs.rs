@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Fields, Member, Type};
+use syn::{Data, DeriveInput, Fields, Generics, Member, Type, parse_quote};
 
 use super::Impls;
 
@@ -42,8 +42,25 @@ pub(super) fn impls(fields: &Fields) -> Impls {
             }
         },
         value: quote_spanned! {Span::mixed_site()=>
-            fn from_words(__words: &mut __ek::Words<'_>) -> Self {
-                Self { #(#members: __ek::Value::from_words(__words)),* }
+            const ENCODING: __ek::Encoding = __ek::Encoding::record(&[#(<#types as __ek::Value>::ENCODING),*]);
+
+            #[inline(always)]
+            fn decode(__numbers: &mut impl __ek::NumberSource) -> Self {
+                Self { #(#members: __ek::decode(__numbers)),* }
+            }
+
+            #[inline(always)]
+            fn encode(&self, __numbers: &mut impl __ek::NumberSink) {
+                #(__ek::encode(&self.#members, __numbers);)*
+            }
+
+            #[inline(always)]
+            fn narrow(__part: __ek::Part, __visitor: impl __ek::PartVisitor) {
+                let mut __fields = __part;
+                #(if let __ek::Some(__part) = __fields.in_next_field::<#types>(#offsets) {
+                    return __ek::narrow::<#types>(__part, __visitor);
+                })*
+                __visitor.visit::<Self>(__part);
             }
 
             #[inline(always)]
@@ -53,4 +70,33 @@ pub(super) fn impls(fields: &Fields) -> Impls {
         },
         others: TokenStream::new(),
     }
+}
+
+/// What the reducer `Sum` and `atomic_add` need of a struct that is a `Value` under `generics`. The `for` keeps a bound
+/// from being an error where it is false.
+pub(super) fn sums(input: &DeriveInput, generics: &Generics) -> Option<TokenStream> {
+    let Data::Struct(data) = &input.data else { return None };
+    let (mut with_add, mut of_numbers) = (generics.clone(), generics.clone());
+    with_add.make_where_clause().predicates.push(parse_quote!(for<'__a> Self: __ek::mirrors::Add<Output = Self>));
+    for syn::Field { ty, .. } in &data.fields {
+        of_numbers.make_where_clause().predicates.push(parse_quote!(for<'__a> #ty: __ek::Addend));
+    }
+    let (name, (parameters, arguments, _)) = (&input.ident, generics.split_for_impl());
+    let (with_add, of_numbers) = (with_add.where_clause, of_numbers.where_clause);
+    Some(quote_spanned! {Span::mixed_site()=>
+        #[automatically_derived]
+        #[diagnostic::do_not_recommend]
+        impl #parameters __ek::Summand for #name #arguments #with_add {
+            type Exactly = __ek::Rounded<Self>;
+            type Quickly = __ek::Rounded<Self>;
+
+            #[inline]
+            fn __added(__site: __ek::Site, __request: __ek::Option<(((), Self), Self)>) -> __ek::Reply<Self> {
+                <Self as __ek::mirrors::Add>::__add(__site, __request)
+            }
+        }
+
+        #[automatically_derived]
+        impl #parameters __ek::Addend for #name #arguments #of_numbers {}
+    })
 }

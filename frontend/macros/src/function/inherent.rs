@@ -182,7 +182,7 @@ pub(crate) fn unhidden_in_module(method: &Ident, ty: &TokenStream) -> TokenStrea
 }
 
 /// A method call on a reference finds the inherent methods of its target.
-fn referent(ty: &Type) -> &Type {
+pub(super) fn referent(ty: &Type) -> &Type {
     match ty {
         Type::Reference(inner) => referent(&inner.elem),
         Type::Group(inner) => referent(&inner.elem),

@@ -11,8 +11,7 @@ use super::method::{self, Home, Method};
 use super::mirrored;
 use crate::names;
 
-const UNSUPPORTED: [&str; 9] =
-    ["Index", "IndexMut", "Deref", "DerefMut", "Iterator", "Drop", "Clone", "Display", "Debug"];
+const UNSUPPORTED: [&str; 7] = ["Deref", "DerefMut", "Iterator", "Drop", "Clone", "Display", "Debug"];
 
 const HIDDEN_ITEMS: &str =
     "`#[einkorn::function]` cannot see the methods that a macro makes; put the whole item inside the macro";
@@ -100,7 +99,11 @@ pub(crate) fn impl_block(mut block: ItemImpl, builtin: bool) -> syn::Result<Toke
             sized_only: false,
         };
         method.validate()?;
-        hidden.push(ImplItem::Verbatim(method.body(Some(code))?));
+        let folded = mirror.as_ref().and_then(|mirror| mirrored::fold(mirror, sig));
+        let signature = folded.as_ref().map_or(sig, |fold| &fold.bounded);
+        hidden.push(ImplItem::Verbatim(
+            Method { signature, stem: sig.ident.clone(), owner: owner.clone(), ..method }.body(Some(code))?,
+        ));
         if block.trait_.is_none() {
             let (conditions, is_marked) = (method::conditions(attrs), names::is_marked(&sig.ident));
             let flag =
@@ -114,7 +117,7 @@ pub(crate) fn impl_block(mut block: ItemImpl, builtin: bool) -> syn::Result<Toke
             known.push(listed);
         }
         if !builtin {
-            let original = method.original(code);
+            let original = folded.map_or_else(|| method.original(code), |fold| fold.original(attrs, &owner));
             visible.push(ImplItem::Verbatim(quote!(#[allow(dead_code)] #original)));
         }
     }
@@ -128,7 +131,8 @@ pub(crate) fn impl_block(mut block: ItemImpl, builtin: bool) -> syn::Result<Toke
             )));
         }
         block.items = visible.into_iter().chain(hidden).collect();
-        return Ok(quote!(#block));
+        let indexing = mirrored::indexing_of_locals(&block).filter(|_| builtin);
+        return Ok(quote!(#block #indexing));
     };
     let provided = mirrored::provided(&mirror).filter(|name| known.iter().all(|method| method.name != *name));
     hidden.extend(
@@ -140,7 +144,8 @@ pub(crate) fn impl_block(mut block: ItemImpl, builtin: bool) -> syn::Result<Toke
     reflection.trait_ = Some((None, mirror, parse_quote!(for)));
     (block.items, reflection.items) = (visible, hidden);
     let conditions = method::conditions(&block.attrs);
-    Ok(quote!(#block #reflection #conditions const _: () = { #standard };))
+    let indexing = mirrored::indexing_of_locals(&reflection);
+    Ok(quote!(#block #reflection #indexing #conditions const _: () = { #standard };))
 }
 
 fn mirror_of(path: &Path) -> syn::Result<Option<Path>> {
@@ -163,8 +168,8 @@ pub(crate) fn trait_definition(mut definition: ItemTrait, builtin: bool) -> syn:
     }
     let listing = (!builtin).then(|| inherent::listing(&definition));
     // Users' types implement a mirror too, and so their own methods can hide its.
-    let can_be_hidden =
-        !builtin || definition.ident == "IntoMethod" || mirrored::mirror_of(&definition.ident.clone().into()).is_some();
+    let path = own_trait(&definition);
+    let can_be_hidden = !builtin || definition.ident == "IntoMethod" || mirrored::mirror_of(&path).is_some();
     let mut items: Vec<TraitItem> = Vec::new();
     for item in std::mem::take(&mut definition.items) {
         if let TraitItem::Macro(invocation) = &item {
@@ -182,7 +187,7 @@ pub(crate) fn trait_definition(mut definition: ItemTrait, builtin: bool) -> syn:
             visibility: &Visibility::Inherited,
             signature: &function.sig,
             stem: function.sig.ident.clone(),
-            owner: own_path(&definition),
+            owner: quote!(<Self as #path>),
             home: if can_be_hidden { Home::Trait(&definition.ident) } else { Home::Type },
             builtin,
             sized_only: !provides && !builtin,
@@ -208,7 +213,7 @@ pub(crate) fn trait_definition(mut definition: ItemTrait, builtin: bool) -> syn:
     Ok(quote!(#definition #listing))
 }
 
-fn own_path(definition: &ItemTrait) -> TokenStream {
+fn own_trait(definition: &ItemTrait) -> Path {
     let (name, (_, arguments, _)) = (&definition.ident, definition.generics.split_for_impl());
-    quote!(<Self as #name #arguments>)
+    parse_quote!(#name #arguments)
 }
