@@ -121,6 +121,10 @@ pub use einkorn_macros::function;
 /// # Ok::<(), einkorn::Error>(())
 /// ```
 pub use einkorn_macros::kernel;
+/// Tells kernels about a type of another crate, or about methods that such a type has.
+///
+#[doc = include_str!("../docs/remote.md")]
+pub use einkorn_macros::remote;
 pub use spaces::{cpu, cpu_with_code, cpu_with_threads, cuda, default_space, space, spaces};
 
 #[doc(hidden)]
@@ -179,6 +183,9 @@ mod manual {
     mod derivatives {}
     #[doc = include_str!("../docs/ecosystem.md")]
     mod ecosystem {}
+    #[cfg(all(feature = "glam", feature = "half", feature = "nalgebra"))]
+    #[doc = include_str!("../docs/numbers.md")]
+    mod numbers {}
     #[doc = include_str!("../docs/recording.md")]
     mod recording {}
     #[doc = include_str!("../docs/faults.md")]

@@ -10,6 +10,7 @@
 //! | `capture` | `Capture` and `Value`: what a kernel can hold |
 //! | `device`, `math`, `library` | The functions and methods of the kernel language |
 //! | `kernel`, `reducer`, `policy`, `view` | What a pattern is given |
+//! | `remote` | Other crates' types as values |
 //! | `reflect` | The fields and bytes of an element |
 //! | `recording`, `patterns`, `raw_stream` | The ways to run work |
 //! | `support`, `backend` | What the macros' output and the backends import |
@@ -38,6 +39,7 @@ mod recording;
 #[forbid(unsafe_code)]
 mod reducer;
 pub mod reflect;
+mod remote;
 mod space;
 #[doc(hidden)]
 pub mod support;

@@ -86,10 +86,12 @@ pub enum Kind {
     Bitcast(Expr),
     /// The same integer, about which the target's compiler may assume nothing.
     Opaque(Expr),
-    /// A math function that a target may replace by its own, if the launch has fast math.
+    /// A math function that a target may replace by its own, if that is exact or the launch has fast math.
     Vendor {
-        /// The name of the function for a `double` in C.
+        /// The name of the function for a `double` in C, or of an exact one in the dialects that have it.
         name: &'static str,
+        /// Whether the target's function gives the bits of `portable`, but for a NaN's. Its types can then be any.
+        is_exact: bool,
         /// The result without fast math, which has the same bits on every target.
         portable: Expr,
         /// The arguments of the target's function.

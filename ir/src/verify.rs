@@ -342,6 +342,10 @@ impl<'a> Verifier<'a> {
                 ensure!(op.accepts(self.expr(left)?), "{op:?} does not accept {}", left.ty);
                 self.expect(right, left.ty).map(|()| op.result_type(left.ty))?
             }
+            Kind::Vendor { is_exact: true, portable, arguments, .. } => {
+                arguments.iter().try_for_each(|argument| self.expr(argument).map(drop))?;
+                self.expr(portable)?
+            }
             Kind::MulAdd(_) | Kind::Vendor { .. } => {
                 ensure!(ty.is_float(), "a math function does not accept {ty}");
                 expr.kind.operands().into_iter().try_for_each(|operand| self.expect(operand, ty)).map(|()| ty)?

@@ -14,6 +14,7 @@ mod memory;
 mod merge_sort;
 mod pending;
 mod radix_sort;
+mod reduce_array;
 mod searches;
 mod selections;
 mod team_sort;

@@ -10,6 +10,7 @@ mod errors;
 mod foreign;
 #[cfg(feature = "ndarray")]
 mod ndarray;
+mod numbers;
 mod profile;
 mod spans;
 mod user_code;

@@ -117,6 +117,13 @@ on_every_space! {
         assert_eq!([least.derivatives, most.derivatives], [[0.0, 0.0, 1.0], [1.0, 0.0, 0.0]]);
     }
 
+    fn atomic_sums(space) {
+        let mut sums = View::<Dual<f64, 2>, 1>::zeros(space, "sums", [2])?;
+        space.parallel_for("add", 0..6usize, kernel!(|i| _ = sums.atomic_sub(i % 2, Dual::variable(i as f64, i / 4))))?;
+        let found: Vec<_> = sums.to_vec()?.iter().map(|sum| (sum.value, sum.derivatives)).collect();
+        assert_eq!(found, [(-6.0, [-2.0, -1.0]), (-9.0, [-2.0, -1.0])]);
+    }
+
     fn plain_operands_and_singular_points(space) {
         let found = space.parallel_map("mixed", 0..1, kernel!(|_| {
             let ([x, zero], still) = (Dual::variables([-2.0f64, 0.0]), Dual::constant(0.0));

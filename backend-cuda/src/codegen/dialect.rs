@@ -107,6 +107,10 @@ impl<'a> Dialect<'a> for Emitter<'a> {
         self.nested_loop(level, bounds, parallel);
     }
 
+    fn instruction(&self, name: &str, portable: String, arguments: &str) -> String {
+        format!("ek::{name}({portable}, {arguments})")
+    }
+
     fn has_fast_math(&self) -> bool {
         self.specialization.fast_math
     }

@@ -64,6 +64,21 @@ template <class T> EK_INLINE T opaque(T x) {
     return T(word);
 }
 
+// Conversions of half precision. Nothing reads `result` on a GPU, so the compiler drops the code that computed it.
+EK_INLINE f32 f16_to_f32(f32 result, u16 half) {
+#ifndef EINKORN_EMULATOR
+    asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(half));
+#endif
+    return result;
+}
+
+EK_INLINE u16 f32_to_f16(u16 result, f32 x) {
+#ifndef EINKORN_EMULATOR
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result) : "f"(x));
+#endif
+    return result;
+}
+
 template <class T> EK_INLINE T add(T a, T b) {
     if constexpr (IS_FLOAT<T>) return a + b;
     else return wrap<T>(Word<T>(a) + Word<T>(b));

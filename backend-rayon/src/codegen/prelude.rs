@@ -14,7 +14,7 @@ fn each_node<'a>(program: &'a Program, visit: &mut impl FnMut(&'a Expr)) {
 /// einkorn's math functions round some products on purpose, so a compiler that fused them would spoil the results.
 pub(super) fn has_math_function(program: &Program) -> bool {
     let mut is_found = false;
-    each_node(program, &mut |node| is_found |= matches!(*node.kind, Kind::Vendor { .. }));
+    each_node(program, &mut |node| is_found |= matches!(*node.kind, Kind::Vendor { is_exact: false, .. }));
     is_found
 }
 

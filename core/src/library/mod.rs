@@ -49,6 +49,7 @@ pub use results::{FromFailure, Outcome};
 /// The traits that stand for foreign ones in a path such as `Ord::max`.
 pub mod traits {
     pub use super::conversions::{CloneMethod, IntoMethod};
+    pub use super::floats::FloatMethods;
     pub use super::integers::IntegerMethods;
     pub use super::numbers::{Identities, NumberMethods};
 }

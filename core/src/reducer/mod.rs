@@ -12,6 +12,8 @@ mod unfinished;
 
 use einkorn_frontend::{Estimating, Folding, Site};
 
+#[cfg(any(feature = "glam", feature = "half", feature = "nalgebra"))]
+pub(crate) use arithmetic::Ordered;
 pub use arithmetic::{Arithmetic, Max, Min, MinMax, Product, Summand};
 pub use join::Join;
 pub use located::{MaxLoc, MinLoc};

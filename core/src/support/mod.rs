@@ -41,6 +41,11 @@ pub use crate::reducer::Summand;
 pub use crate::space::{Arguments, Words};
 pub use crate::view::{Addend, WriteBack};
 
+/// What `#[remote]` calls.
+pub mod remote {
+    pub use crate::remote::{Pod, Remote, assembled, assert_field, checked, disassembled, fields_of};
+}
+
 /// The traits that a kernel's captures are taken with.
 pub mod capturing {
     pub use crate::kernel::{CaptureWritten as _, TakeByReference as _};
@@ -60,6 +65,8 @@ pub mod methods {
     pub use super::rivals::{NoRival as _, OfRealParameter as _};
     pub use super::witness::UnitVariant as _;
     pub use crate::library::methods::*;
+    #[allow(unused_imports, reason = "it is empty without features")]
+    pub use crate::remote::methods::*;
     pub use crate::view::IndexRow as _;
 }
 

@@ -100,6 +100,8 @@ pub enum Intrinsic {
     Bitcast(Scalar),
     /// Marks its first operand as what the function of C with this name makes of the others.
     Vendor(&'static str),
+    /// Marks its first operand as what a target's instruction of this name makes of the others, with the same bits.
+    Instruction(&'static str),
     Comparison(fn() -> Answers),
     Query(Query),
     /// The extents of a view.

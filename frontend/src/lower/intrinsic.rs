@@ -74,8 +74,12 @@ impl Lowering {
             }
             (Intrinsic::Binary(op), [a, b]) => a.clone().binary(*op, b.clone()),
             (Intrinsic::MulAdd, [a, b, c]) => Expr::new(a.ty, Kind::MulAdd([a.clone(), b.clone(), c.clone()])),
-            (Intrinsic::Vendor(name), [ours, arguments @ ..]) => {
-                Expr::new(ours.ty, Kind::Vendor { name, portable: ours.clone(), arguments: arguments.to_vec() })
+            (Intrinsic::Vendor(name) | Intrinsic::Instruction(name), [ours, arguments @ ..]) => {
+                let is_exact = matches!(intrinsic, Intrinsic::Instruction(_));
+                Expr::new(
+                    ours.ty,
+                    Kind::Vendor { name, is_exact, portable: ours.clone(), arguments: arguments.to_vec() },
+                )
             }
             (Intrinsic::SameBits, [a, b]) => a.to_word().binary(BinaryOp::Eq, b.to_word()),
             (Intrinsic::Cast(ty), [a]) => a.clone().cast(*ty),

@@ -10,6 +10,7 @@ mod atomic;
 mod boundary;
 mod call;
 mod control;
+mod coordinates;
 mod expression;
 mod finite;
 mod intrinsic;

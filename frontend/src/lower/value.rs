@@ -228,7 +228,7 @@ impl Val {
                 name.parse().ok().or_else(|| fields.iter().position(|(field, _)| *field == name));
             position
                 .and_then(|position| fields.get(position))
-                .map_or_else(|| unexpected("a missing field"), |(_, field)| Ok(field.clone()))
+                .map_or_else(|| option.coordinate(name), |(_, field)| Ok(field.clone()))
         })
     }
 

@@ -69,6 +69,11 @@ pub trait Dialect<'a>: Sized {
     /// - `opaque`, which gives its operand.
     fn helper(&self, operation: &str, ty: Scalar) -> String;
 
+    /// The target's own way to compute `portable` from the list of `arguments`, if it has one by this name.
+    fn instruction(&self, _name: &str, portable: String, _arguments: &str) -> String {
+        portable
+    }
+
     /// The result of `cast`, which rounds an `f64` to an `f32`.
     fn narrowed(&self, cast: String) -> String {
         cast

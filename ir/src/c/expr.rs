@@ -22,6 +22,9 @@ pub(super) fn expr<'a>(dialect: &impl Dialect<'a>, node: &Expr) -> String {
         Kind::Unary { op, operand } => unary(dialect, *op, operand.ty, &text(operand)),
         Kind::Binary { op, left, right } => binary(dialect, *op, left.ty, &text(left), &text(right)),
         Kind::MulAdd(operands) => format!("{}({})", math_function("fma", ty), list(operands)),
+        Kind::Vendor { name, is_exact: true, portable, arguments } => {
+            dialect.instruction(name, text(portable), &list(arguments))
+        }
         // Nothing then reads the portable result, and the compiler drops the code for it.
         Kind::Vendor { name, arguments, .. } if dialect.has_fast_math() => {
             format!("{}({})", math_function(name, ty), list(arguments))

@@ -12,8 +12,9 @@ use crate::{hygiene, names};
 /// Capitalised names that are functions, not constructors.
 const NESTED_POLICIES: [&str; 3] = ["TeamThreadRange", "ThreadVectorRange", "TeamVectorRange"];
 const NESTED_PATTERNS: [&str; 3] = ["parallel_for", "parallel_reduce", "parallel_scan"];
-const PRIMITIVES: [&str; 13] =
-    ["bool", "f32", "f64", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64", "usize"];
+/// The types whose names are not capitalised.
+const PRIMITIVES: [&str; 15] =
+    ["bf16", "bool", "f16", "f32", "f64", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64", "usize"];
 /// The functions of std that kernels have, and whether they can be written without their module.
 const STANDARD_FUNCTIONS: [(&str, &str, bool); 5] = [
     ("mem", "swap", true),

@@ -169,6 +169,8 @@ impl Translator {
         }
         let (shim, arguments) = (names::shim(&method.ident), self.arguments(&call.args, ""));
         let probes = |witness: &Ident| probe(&quote_spanned!(span=> #witness.result()));
-        self.shim_call(&quote_spanned!(span=> <_>::#shim #generics), arguments, at, TokenStream::clone, probes)
+        // Other crates' types have a `from_bits` too.
+        let ours = (method.ident == "from_bits").then(|| quote_spanned!(span=> as __ek::library::FloatMethods));
+        self.shim_call(&quote_spanned!(span=> <_ #ours>::#shim #generics), arguments, at, TokenStream::clone, probes)
     }
 }

@@ -5,6 +5,7 @@ mod structs;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
+pub(crate) use structs::sums;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Data, DeriveInput, Field, Type, WherePredicate, parse_quote};

@@ -74,7 +74,7 @@ pub(super) fn impls(fields: &Fields) -> Impls {
 
 /// What the reducer `Sum` and `atomic_add` need of a struct that is a `Value` under `generics`. The `for` keeps a bound
 /// from being an error where it is false.
-pub(super) fn sums(input: &DeriveInput, generics: &Generics) -> Option<TokenStream> {
+pub(crate) fn sums(input: &DeriveInput, generics: &Generics) -> Option<TokenStream> {
     let Data::Struct(data) = &input.data else { return None };
     let (mut with_add, mut of_numbers) = (generics.clone(), generics.clone());
     with_add.make_where_clause().predicates.push(parse_quote!(for<'__a> Self: __ek::mirrors::Add<Output = Self>));

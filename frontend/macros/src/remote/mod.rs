@@ -1,6 +1,7 @@
 //! `#[remote]`, which tells kernels about a type of another crate and about its methods.
 
 mod methods;
+mod types;
 
 use proc_macro2::TokenStream;
 use syn::Item;
@@ -13,6 +14,7 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
         KeepGrouping.visit_item_mut(&mut item);
         match item {
             Item::Impl(block) => methods::expand(arguments, block),
+            Item::Struct(definition) => types::expand(arguments, definition),
             other => Err(syn::Error::new_spanned(other, "`#[einkorn::remote]` goes on a struct or an `impl` block")),
         }
     };
