@@ -44,11 +44,11 @@ pub fn gemm<T: Scalar>(alpha: T, a: &ViewRef<T, 2>, b: &ViewRef<T, 2>, beta: T, 
     }
     // A thread's sums fill the 256 bytes of scratch that a GPU keeps in registers.
     if const { size_of::<T>() == 4 } {
-        tiled::<T, 8, 8, 8, 4, 4>(alpha, a, b, beta, c)
+        tiled::<T, 8, 8, 8>(alpha, a, b, beta, c)
     } else if const { size_of::<T>() == 8 } {
-        tiled::<T, 8, 4, 8, 4, 2>(alpha, a, b, beta, c)
+        tiled::<T, 8, 4, 8>(alpha, a, b, beta, c)
     } else {
-        tiled::<T, 4, 4, 8, 2, 2>(alpha, a, b, beta, c)
+        tiled::<T, 4, 4, 8>(alpha, a, b, beta, c)
     }
 }
 
@@ -57,8 +57,8 @@ pub fn gemm<T: Scalar>(alpha: T, a: &ViewRef<T, 2>, b: &ViewRef<T, 2>, beta: T, 
 fn by_panels<T: Scalar>(alpha: T, a: &ViewRef<T, 2>, b: &ViewRef<T, 2>, beta: T, c: &mut ViewRef<T, 2>) -> Result<()> {
     let (space, [rows, columns], inner) = (c.space().clone(), c.shape(), a.extent(1));
     let count = columns.div_ceil(PANEL);
-    let pack = kernel!(|[panel, k, j]: [usize; 3]| padded(b, k, panel * PANEL + j));
-    let panels = space.parallel_map("gemm panels", [0..count, 0..inner, 0..PANEL], pack)?;
+    let pack = kernel!(|[panel, k, j]: [usize; 3]| nearest(b, k, panel * PANEL + j));
+    let panels = space.parallel_map("gemm panels", [0..count, 0..inner, 0..PANEL.min(columns)], pack)?;
     // A test of each column's index would halve the lanes of an `f32`, so a narrower last panel has a launch of its own.
     let whole = columns / PANEL;
     [(0..whole, PANEL), (whole..count, columns % PANEL)].into_iter().try_for_each(|(some_panels, width)| {
@@ -90,37 +90,30 @@ fn place(thread: usize, nth: usize) -> usize {
     nth / GROUP * (GROUP * SIDE) + thread * GROUP + nth % GROUP
 }
 
-/// An element, or zero beyond the edge. It loads in either case, so that no branch stands between two loads.
+/// An element, or beyond the edge the nearest one. So no branch stands between two loads.
 #[function]
-fn padded<T: Scalar>(matrix: &ViewRef<T, 2>, i: usize, j: usize) -> T {
-    let element = matrix[[i.min(matrix.extent(0) - 1), j.min(matrix.extent(1) - 1)]];
-    if (i < matrix.extent(0)) & (j < matrix.extent(1)) { element } else { T::ZERO }
+fn nearest<T: Scalar>(matrix: &ViewRef<T, 2>, i: usize, j: usize) -> T {
+    matrix[[i.min(matrix.extent(0) - 1), j.min(matrix.extent(1) - 1)]]
 }
 
-/// Each thread sums `ROWS` by `COLUMNS` elements, `DEPTH` terms at a time. Meanwhile it fetches its share of the next
-/// tiles of the factors, `OF_A` and `OF_B` elements, into the other half of the team's scratch.
-fn tiled<
-    T: Scalar,
-    const ROWS: usize,
-    const COLUMNS: usize,
-    const DEPTH: usize,
-    const OF_A: usize,
-    const OF_B: usize,
->(
+/// Each thread sums `ROWS` by `COLUMNS` elements, `DEPTH` terms at a time. Meanwhile its share of the next tiles of the
+/// factors is on the way to its registers.
+fn tiled<T: Scalar, const ROWS: usize, const COLUMNS: usize, const DEPTH: usize>(
     alpha: T,
     a: &ViewRef<T, 2>,
     b: &ViewRef<T, 2>,
     beta: T,
     c: &mut ViewRef<T, 2>,
 ) -> Result<()> {
-    const { assert!(OF_A * SIDE == ROWS * DEPTH && OF_B * SIDE == COLUMNS * DEPTH) };
-    let ([rows, columns], steps) = (c.shape(), a.extent(1).div_ceil(DEPTH));
+    let ([rows, columns], inner) = (c.shape(), a.extent(1));
     // The spare group puts the elements that neighbouring threads store into different banks of shared memory.
-    let a_tiles = Scratch::<T, 3>::per_team([2, DEPTH, ROWS * SIDE + GROUP]);
-    let b_tiles = Scratch::<T, 3>::per_team([2, DEPTH, COLUMNS * SIDE]);
+    let a_tile = Scratch::<T, 2>::per_team([DEPTH, ROWS * SIDE + GROUP]);
+    let b_tile = Scratch::<T, 2>::per_team([DEPTH, COLUMNS * SIDE]);
+    let next_a = Scratch::<T, 1>::per_thread([ROWS * DEPTH / SIDE]);
+    let next_b = Scratch::<T, 1>::per_thread([COLUMNS * DEPTH / SIDE]);
     let sums = Scratch::<T, 2>::per_thread([ROWS, COLUMNS]);
     let across = columns.div_ceil(COLUMNS * SIDE);
-    let (space, rounds) = (c.space().clone(), if steps == 0 { 0 } else { steps + 1 });
+    let (space, rounds) = (c.space().clone(), if inner == 0 { 0 } else { inner.div_ceil(DEPTH) + 1 });
     space.parallel_for(
         "gemm",
         Team::new(rows.div_ceil(ROWS * SIDE) * across).team_size(THREADS),
@@ -129,28 +122,29 @@ fn tiled<
             let left = team.league_rank() % across * (COLUMNS * SIDE);
             // The first round only fetches: it multiplies the zeros that scratch starts with.
             for round in 0..rounds {
-                let (first, next, present) = (round * DEPTH, round % 2, (round + 1) % 2);
                 team.parallel_for(TeamThreadRange(0..THREADS), |thread| {
-                    let (a_row, a_term) = (thread / DEPTH, thread % DEPTH);
-                    let (b_term, b_column) = (thread / (COLUMNS * SIDE), thread % (COLUMNS * SIDE));
-                    let from_a: [T; OF_A] =
-                        std::array::from_fn(|n| padded(a, top + a_row + n * (THREADS / DEPTH), first + a_term));
-                    let from_b: [T; OF_B] =
-                        std::array::from_fn(|n| padded(b, first + b_term + n * (SIDE / COLUMNS), left + b_column));
+                    let (term, row) = (thread % DEPTH, thread / DEPTH);
+                    let (k, is_inside) = (round * DEPTH + term, round * DEPTH + term < inner + DEPTH);
+                    for n in 0..ROWS * DEPTH / SIDE {
+                        a_tile[[term, row + n * (THREADS / DEPTH)]] = if is_inside { next_a[n] } else { T::ZERO };
+                        next_a[n] = nearest(a, top + row + n * (THREADS / DEPTH), k);
+                    }
+                    let (term, column) = (thread / (THREADS / DEPTH), thread % (THREADS / DEPTH));
+                    let (k, is_inside) = (round * DEPTH + term, round * DEPTH + term < inner + DEPTH);
+                    for n in 0..COLUMNS * DEPTH / SIDE {
+                        b_tile[[term, column + n * (THREADS / DEPTH)]] = if is_inside { next_b[n] } else { T::ZERO };
+                        next_b[n] = nearest(b, k, left + column + n * (THREADS / DEPTH));
+                    }
+                });
+                team.parallel_for(TeamThreadRange(0..THREADS), |thread| {
                     for k in 0..DEPTH {
-                        let x: [T; ROWS] = std::array::from_fn(|i| a_tiles[[present, k, place(thread / SIDE, i)]]);
-                        let y: [T; COLUMNS] = std::array::from_fn(|j| b_tiles[[present, k, place(thread % SIDE, j)]]);
+                        let x: [T; ROWS] = std::array::from_fn(|i| a_tile[[k, place(thread / SIDE, i)]]);
+                        let y: [T; COLUMNS] = std::array::from_fn(|j| b_tile[[k, place(thread % SIDE, j)]]);
                         for i in 0..ROWS {
                             for j in 0..COLUMNS {
                                 sums[[i, j]] = x[i].times_plus(y[j], sums[[i, j]]);
                             }
                         }
-                    }
-                    for n in 0..OF_A {
-                        a_tiles[[next, a_term, a_row + n * (THREADS / DEPTH)]] = from_a[n];
-                    }
-                    for n in 0..OF_B {
-                        b_tiles[[next, b_term + n * (SIDE / COLUMNS), b_column]] = from_b[n];
                     }
                 });
             }
