@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod kept;
 mod kernel_info;
 mod sort_config;
 mod specialization;

@@ -12,7 +12,7 @@ use crate::tuning;
 pub(super) fn is_light(program: &Program, parallel: &Loop) -> bool {
     let mut weight = parallel.fold.as_ref().map_or(0, |fold| state_bytes(program, fold) / 4);
     for part in parallel.parts() {
-        ir::walk(part, &mut |statement| {
+        super::kept::walk(part, &mut |statement, operations| {
             weight += match statement {
                 Statement::Loop(_)
                 | Statement::For { .. }
@@ -21,7 +21,7 @@ pub(super) fn is_light(program: &Program, parallel: &Loop) -> bool {
                 | Statement::Print { .. } => tuning::LIGHT_WEIGHT,
                 // These are the overflow checks of a debug build.
                 Statement::If { then, .. } if matches!(then[..], [Statement::Fault { .. }]) => 4,
-                _ => 1 + statement.exprs().iter().map(|expr| expr.size as usize / 2).sum::<usize>(),
+                _ => 1 + operations,
             };
         });
     }
