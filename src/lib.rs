@@ -173,6 +173,38 @@ pub mod prelude {
 ///     }
 /// }
 /// ```
+///
+/// A dual number has no atomic that would need all its parts at once:
+///
+/// ```compile_fail,E0080
+/// use einkorn::prelude::*;
+///
+/// let mut x = View::<einkorn::Dual<f64, 1>, 1>::zeros(&einkorn::cpu(), "x", [1]).unwrap();
+/// einkorn::cpu().parallel_for("max", 0..1, kernel!(|i| _ = x.atomic_max(i, einkorn::Dual::constant(1.0)))).unwrap();
+/// ```
+///
+/// The fields of another crate's type must be in their order:
+///
+/// ```compile_fail,E0080
+/// #[einkorn::remote(num_complex::Complex<f64>)]
+/// struct Swapped {
+///     im: f64,
+///     re: f64,
+/// }
+///
+/// Swapped::from_fields(1.0, 2.0);
+/// ```
+///
+/// Its methods must have their signatures:
+///
+/// ```compile_fail,E0308
+/// #[einkorn::remote(trait MoreMethods)]
+/// impl u32 {
+///     fn checked_ilog2(self) -> u32 {
+///         self
+///     }
+/// }
+/// ```
 #[cfg(doctest)]
 mod refusals {}
 

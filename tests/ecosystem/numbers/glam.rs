@@ -1,7 +1,10 @@
 //! `glam`.
 
 use einkorn::prelude::*;
-use glam::{BVec3, DMat2, DMat3, DMat4, DQuat, DVec2, DVec3, DVec4, IVec3, Mat2, Mat4, Quat, UVec2, Vec3, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{
+    BVec3, DMat2, DMat3, DMat4, DQuat, DVec2, DVec3, DVec4, IVec3, Mat2, Mat4, Quat, UVec2, Vec3, Vec3A, Vec3Swizzles,
+    Vec4, Vec4Swizzles,
+};
 
 use super::samples;
 use crate::support::assert_faults;
