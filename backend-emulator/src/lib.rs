@@ -16,6 +16,7 @@ mod scheduler;
 mod tests;
 mod warp;
 
+use std::collections::BinaryHeap;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
@@ -170,7 +171,7 @@ impl Driver for Emulator {
     }
 
     fn create_graph(&self, nodes: Vec<KernelNode>) -> DriverResult<Box<dyn ExecutableGraph + '_>> {
-        Ok(Box::new(NodeList { emulator: self, nodes }))
+        Ok(Box::new(NodeList { emulator: self, order: latest_first(&nodes), nodes }))
     }
 
     /// The emulator's memory is the host's, so the caller can do its own work once the stream is done.
@@ -202,12 +203,39 @@ impl Driver for Emulator {
 struct NodeList<'a> {
     emulator: &'a Emulator,
     nodes: Vec<KernelNode>,
+    order: Vec<usize>,
+}
+
+/// The order that runs each node as late as it may, which shows a missing dependency.
+fn latest_first(nodes: &[KernelNode]) -> Vec<usize> {
+    let mut followers = vec![Vec::new(); nodes.len()];
+    nodes
+        .iter()
+        .enumerate()
+        .for_each(|(position, node)| node.after.iter().for_each(|&earlier| followers[earlier].push(position)));
+    let mut waiting: Vec<_> = nodes.iter().map(|node| node.after.len()).collect();
+    let mut ready: BinaryHeap<_> = (0..nodes.len()).filter(|&position| waiting[position] == 0).collect();
+    let mut order = Vec::new();
+    while let Some(position) = ready.pop() {
+        order.push(position);
+        for &follower in &followers[position] {
+            waiting[follower] -= 1;
+            ready.extend((waiting[follower] == 0).then_some(follower));
+        }
+    }
+    order
 }
 
 impl ExecutableGraph for NodeList<'_> {
     unsafe fn launch(&mut self, stream: Stream) -> DriverResult<()> {
-        let Self { emulator, nodes } = self;
-        // SAFETY: the caller's promise.
-        nodes.iter().try_for_each(|node| unsafe { emulator.launch(stream, node.function, node.grid, &node.parameter) })
+        self.order.iter().map(|&position| &self.nodes[position]).try_for_each(|node| {
+            // SAFETY: the caller's promise.
+            unsafe { self.emulator.launch(stream, node.function, node.grid, &node.parameter) }
+        })
+    }
+
+    fn update(&mut self, position: usize, node: KernelNode) -> DriverResult<()> {
+        self.nodes[position] = node;
+        Ok(())
     }
 }

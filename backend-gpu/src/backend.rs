@@ -5,8 +5,8 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use einkorn_core::backend::{
-    AllocInit, Backend, Graph, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Sort, Status, Storage,
-    Usage,
+    AllocInit, Backend, Graph, GraphLaunch, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Sort, Status,
+    Storage, Usage,
 };
 use einkorn_core::{Error, ErrorKind, Result};
 
@@ -186,7 +186,7 @@ unsafe impl Backend for Handle {
         unsafe { patterns::sort(self, sort) }
     }
 
-    unsafe fn record(self: Arc<Self>, launches: &[&Launch<'_>]) -> Result<Option<Box<dyn Graph>>> {
+    unsafe fn record(self: Arc<Self>, launches: &[GraphLaunch<'_>]) -> Result<Option<Box<dyn Graph>>> {
         // SAFETY: the caller's promise.
         unsafe { patterns::record(self, launches) }.map(Some)
     }

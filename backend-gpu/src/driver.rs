@@ -97,9 +97,11 @@ pub struct KernelNode {
     pub grid: Grid,
     /// The words of its one parameter.
     pub parameter: Vec<u64>,
+    /// The earlier nodes that it waits for.
+    pub after: Vec<usize>,
 }
 
-/// Kernels that run one after another, and are queued by one call. The graph can be dropped while they are queued.
+/// Kernels that are queued by one call. The graph can be dropped while they are queued.
 pub trait ExecutableGraph: Send {
     /// Queues the kernels.
     ///
@@ -107,6 +109,9 @@ pub trait ExecutableGraph: Send {
     ///
     /// As for `Driver::launch`, for each kernel.
     unsafe fn launch(&mut self, stream: Stream) -> DriverResult<()>;
+
+    /// Replaces a node for later launches. It waits for the nodes that it did.
+    fn update(&mut self, position: usize, node: KernelNode) -> DriverResult<()>;
 }
 
 /// A device, with its compiler. Any thread may call any method, and keeps whatever context the vendor's library had
@@ -162,7 +167,7 @@ pub trait Driver: Send + Sync {
     /// Queues a kernel whose one parameter is a struct with the bytes of `parameter`.
     unsafe fn launch(&self, stream: Stream, function: EntryPoint, grid: Grid, parameter: &[u64]) -> DriverResult<()>;
 
-    /// Builds a graph that runs `nodes` in order. There is at least one node.
+    /// Builds a graph of `nodes`. There is at least one node.
     fn create_graph(&self, nodes: Vec<KernelNode>) -> DriverResult<Box<dyn ExecutableGraph + '_>>;
 
     /// Readies `stream` for another library's work, and gives the vendor's own handle of the stream.

@@ -70,7 +70,13 @@ impl Modules {
 
         let modules = backend::compile(&self.device_name, launch.label, || {
             let line_info = backend::env_flag(LINES_VARIABLE)?;
-            self.build(&KernelRequest { launch, specialization, parameter_words, line_info })
+            self.build(&KernelRequest {
+                launch,
+                specialization,
+                parameter_words,
+                record_words: record_words(launch.plan),
+                line_info,
+            })
         })?;
         let mut known = self.by_plan.write().unwrap_or_else(PoisonError::into_inner);
         known.entry(key).or_default().push((specialization.clone(), modules));

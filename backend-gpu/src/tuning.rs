@@ -6,6 +6,10 @@ pub const THREADS: u32 = 256;
 /// Threads in a block of a kernel that is not light. It may take many registers, and small blocks leave fewer of them
 /// unused.
 pub(crate) const HEAVY_THREADS: u32 = 128;
+/// A kernel with fewer operations than this still gets `THREADS`, since its blocks would end sooner than new ones can start.
+pub(crate) const BRIEF_WEIGHT: usize = 384;
+/// Threads in a block of a sparse range with a long loop, so that every multiprocessor has some.
+pub(crate) const SPARSE_THREADS: u32 = 32;
 /// The most threads in a block. That leaves each thread 64 registers, so only light kernels get so many.
 pub const MAX_THREADS: u32 = 1024;
 
@@ -22,6 +26,9 @@ pub const SHORT_UNROLL: usize = 4;
 /// A light outer loop is unrolled further, until the loads of one batch take this many bytes.
 pub(crate) const BYTES_IN_FLIGHT: usize = 32;
 pub(crate) const MAX_UNROLLED: usize = 16;
+/// It is unrolled less if they would take more than this. A long reduction has registers for more.
+pub(crate) const MOST_BYTES_IN_FLIGHT: usize = 128;
+pub(crate) const MOST_REDUCED_BYTES_IN_FLIGHT: usize = 384;
 /// In a box, a thread of a light kernel takes this many indices of the slowest axis.
 pub(crate) const PLANES: usize = 4;
 /// Threads in a block of a long reduction.
@@ -43,6 +50,9 @@ pub(crate) const MAX_ALTERNATING_WAVES: u64 = 64;
 
 /// A block spans at most this many indices of a box's fastest axis.
 pub(crate) const WIDEST_ROW: u64 = 128;
+/// The same if its items have loops, and if neighbours' loops also walk along different rows.
+pub(crate) const WIDEST_LOOPING_ROW: u64 = 32;
+pub(crate) const WIDEST_CROSSING_ROW: u64 = 8;
 /// In rows that are at least `WIDEST_ROW` long, each warp starts at an index that is a multiple of this.
 pub(crate) const ROW_ALIGNMENT: u64 = 16;
 
@@ -66,6 +76,8 @@ pub(crate) const MAX_PACKED_BYTES: usize = 16;
 /// The numbers of threads that a team can be packed onto if its loops have at most 32 items. Each number costs a
 /// compile.
 pub(crate) const PACKED_THREADS: [usize; 3] = [1, 4, 8];
+/// A thread stands for up to this many lanes of a short row.
+pub(crate) const PACKED_LANES: usize = 8;
 /// A team of 64 or 128 is packed onto a warp if each of its threads would have at most this many items.
 pub(crate) const MAX_PACKED_ITEMS: usize = 4;
 /// A league is sparse if it has at most one in this many of the threads that the card holds.
@@ -74,6 +86,8 @@ pub(crate) const SPARSE_SHARE: u64 = 4;
 pub(crate) const LONG_LOOP_ITEMS: usize = 256;
 /// A sparse league with a long loop is unrolled this much.
 pub(crate) const SPARSE_UNROLL: usize = 32;
+/// A sparse launch asks for only this many resident blocks, which leaves it the registers for its loads in flight.
+pub(crate) const SPARSE_BLOCKS: u32 = 2;
 /// A kernel is compiled for each of its first few arrangements of scratch, and once more for all others.
 pub(crate) const COMPILED_ARRANGEMENTS: usize = 2;
 /// A thread keeps a scratch of up to this size to itself.
@@ -103,3 +117,33 @@ pub(crate) const NUMBERS_PER_WIDE_SLOT: u64 = 32;
 /// The threads of a block that has exact sums of its own, and how many such blocks share a multiprocessor.
 pub(crate) const SUMMING_THREADS: u32 = 512;
 pub(crate) const SUMMING_BLOCKS: u32 = 3;
+
+/// A launch is large if it has one in this many of the threads that the card holds. Only those are compiled again.
+pub(crate) const HOT_SHARE: u64 = 4;
+/// A hot kernel is compiled again for this many sets of numbers.
+pub(crate) const HOT_VARIANTS: usize = 2;
+/// A bound, an extent or a stride is compiled in only up to this size, and only those of a view of this many elements.
+pub(crate) const LARGEST_COMPILED_IN: u64 = 64;
+pub(crate) const SMALLEST_COMPILED_VIEW: usize = 4096;
+
+/// An element is copied in chunks only if it has at most this many, and is done with after this many statements.
+pub(crate) const MOST_WIDE_CHUNKS: usize = 32;
+pub(crate) const MOST_WIDE_STEPS: usize = 1024;
+
+/// The most bytes that one batch of a serial loop loads, and the most turns in it. A short loop's length comes from memory.
+pub(crate) const SHORT_BATCH: (usize, usize) = (256, 8);
+pub(crate) const LONG_BATCH: (usize, usize) = (256, 16);
+pub(crate) const SPARSE_BATCH: (usize, usize) = (512, 32);
+
+/// Teams are spread if their league has at most one in this many of the threads that the card holds, and their loops
+/// have this many items in all, and for each lane.
+pub(crate) const SPREAD_SHARE: u64 = 8;
+pub(crate) const SPREAD_ITEMS: u64 = 1 << 13;
+pub(crate) const SPREAD_LANE_ITEMS: u64 = 256;
+/// The most shared memory for the items that a spread team's block has computed and not yet joined.
+pub(crate) const SPREAD_SHARED_BYTES: usize = 65 << 10;
+/// Such a block has this many threads that compute items, each up to this many at a time.
+pub(crate) const SPREAD_PRODUCERS: usize = 992;
+pub(crate) const SPREAD_PRODUCED: usize = 4;
+/// It has at least this many of its team's lanes, if it can.
+pub(crate) const FEWEST_SPREAD_LANES: usize = 8;

@@ -6,6 +6,7 @@
 mod bands;
 mod codegen;
 mod compiled;
+mod fused;
 mod memory;
 mod parallel_for;
 mod parallel_reduce;
@@ -13,6 +14,7 @@ mod parallel_scan;
 mod pool;
 mod scatter;
 mod sort;
+mod spread;
 mod states;
 mod sums;
 mod tuning;
@@ -26,8 +28,8 @@ pub use compiled::CpuCode;
 use compiled::{Compiled, Variants};
 use einkorn_core::backend::exact::Tally;
 use einkorn_core::backend::{
-    AllocInit, Backend, ForCode, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Sort, Status, Storage,
-    fault,
+    AllocInit, Backend, ForCode, Launch, Memory, NativeFor, NativeReduce, NativeScan, Plan, Region, Sort, Status,
+    Storage, fault,
 };
 use einkorn_core::{Error, ErrorKind, Result, Space};
 use pool::{Pool, UnitCost};
@@ -63,8 +65,8 @@ struct Notes {
 }
 
 impl Notes {
-    fn of(launch: &Launch<'_>) -> &'static Self {
-        let notes = launch.plan.cpu_cache.get_or_init(|| Box::new(Self::default()));
+    fn of(plan: &'static Plan) -> &'static Self {
+        let notes = plan.cpu_cache.get_or_init(|| Box::new(Self::default()));
         notes.downcast_ref().expect("only this backend takes notes")
     }
 }
@@ -86,9 +88,12 @@ impl Cpu {
         run: impl FnOnce(&Executor<'_>, Option<&Compiled<'_, '_>>) -> Outcome,
     ) -> Result<()> {
         launch.check_poison()?;
-        Notes::of(launch).variants.choose(launch, pattern, self.pool().cores(), self.code, |compiled| {
+        Notes::of(launch.plan).variants.choose(launch, pattern, self.pool().cores(), self.code, |compiled| {
             let executor = Executor { pool: self.pool(), sums: Sums::of(launch, self.pool().threads())? };
-            let outcome = launch.plan.with_stack(|| run(&executor, compiled));
+            // SAFETY: the caller's promise.
+            let phases = |code| unsafe { spread::run_phases(&executor, launch, code) };
+            let outcome = compiled.filter(|code| code.is_spread()).map_or(Ok(()), phases);
+            let outcome = outcome.and_then(|()| launch.plan.with_stack(|| run(&executor, compiled)));
             // SAFETY: the caller's promise, and the threads are done.
             let settled = executor.sums.map_or(Ok(()), |sums| unsafe { sums.settle(launch, self.pool()) });
             outcome
@@ -108,7 +113,23 @@ struct Executor<'a> {
 impl Executor<'_> {
     /// Shares `0..units` among the threads, in ranges that start at multiples of `grain`.
     fn share(&self, launch: &Launch<'_>, units: u64, grain: u64, task: impl Fn(Range<u64>) + Sync) -> Outcome {
-        self.pool.run(units, grain, &Notes::of(launch).cost, &|range| {
+        self.share_at(&Notes::of(launch.plan).cost, launch, units, grain, task)
+    }
+
+    /// Shares `0..units` among all the threads, whatever the kernel's items have cost before.
+    fn share_long(&self, launch: &Launch<'_>, units: u64, task: impl Fn(Range<u64>) + Sync) -> Outcome {
+        self.share_at(&UnitCost::default(), launch, units, 1, task)
+    }
+
+    fn share_at(
+        &self,
+        cost: &UnitCost,
+        launch: &Launch<'_>,
+        units: u64,
+        grain: u64,
+        task: impl Fn(Range<u64>) + Sync,
+    ) -> Outcome {
+        self.pool.run(units, grain, cost, &|range| {
             let items = || launch.plan.with_stack(|| task(range));
             fault::in_launch(|| match &self.sums {
                 Some(sums) => sums.run(items),
@@ -186,6 +207,16 @@ unsafe impl Backend for Cpu {
                     scatters.as_deref(),
                 )
             })
+        }
+    }
+
+    unsafe fn parallel_for_fused(&self, fused: &'static Plan, parts: &[(&Launch<'_>, &dyn NativeFor)]) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match parts {
+                [(launch, native)] => self.parallel_for(launch, *native),
+                _ => fused::run(self, fused, parts),
+            }
         }
     }
 

@@ -176,3 +176,11 @@ pub(crate) const PAIRS_PER_ITEM_IF_DENSE: u64 = 64;
 pub(crate) const REMAINDER_MAPS_PER_THREAD: usize = 8;
 /// Threads settle numbers in multiples of this.
 pub(crate) const SETTLED_BLOCK: u64 = 512;
+
+/// Fused launches take turns at pieces of their range whose elements take about this much, which a cache holds.
+pub(crate) const FUSED_PIECE_BYTES: usize = 16 << 10;
+
+/// A team is spread over several cores only if its loops seem to have this many items.
+pub(crate) const FEWEST_SPREAD_ITEMS: u64 = 1 << 17;
+/// A part folds a multiple of this many lanes, so that it loads whole lines.
+pub(crate) const SPREAD_LANES: usize = 16;

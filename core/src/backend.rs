@@ -6,9 +6,9 @@ pub use crate::fault::FormattedLine;
 pub use crate::space::observe::{compile, ran_compiled};
 pub use crate::space::{
     AllocInit, Arguments, Backend, Backing, Band, BandTiles, Cache, CacheEntry, CacheKey, Domain, ForCode, Graph,
-    Grouping, JoinOrder, Launch, MAX_RANK, Memory, NativeFor, NativeReduce, NativeScan, Plan, ReduceCode, Region,
-    ScanCode, Scatter, ScatterCopy, ScratchMemory, Soa, Sort, Status, Storage, Sum, TeamShape, Usage, ViewArgument,
-    check_poison, command_words, dump, env_flag, order, poison, with_deep_stack,
+    GraphLaunch, Grouping, JoinOrder, Launch, LoopLengths, MAX_RANK, Memory, NativeFor, NativeReduce, NativeScan, Plan,
+    ReduceCode, Region, ScanCode, Scatter, ScatterCopy, ScratchMemory, Soa, Sort, Status, Storage, Sum, TeamShape,
+    Usage, ViewArgument, check_poison, command_words, dump, env_flag, order, poison, with_deep_stack,
 };
 pub use crate::view::{scratch_layout, scratch_offset};
 

@@ -47,7 +47,7 @@ mod view;
 
 use einkorn_macros::{self as macros, function, kernel, remote};
 
-pub use capture::{Capture, ReadOnly, Value};
+pub use capture::{Capture, Parameter, ReadOnly, Value};
 pub use device::on_device;
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::{Body, Kernel};
@@ -60,7 +60,7 @@ pub use policy::{
     Index, MdRange, NestedPolicy, Policy, Range, Team, TeamHandle, TeamThreadRange, TeamVectorRange, ThreadVectorRange,
 };
 pub use raw_stream::RawStream;
-pub use recording::Recording;
+pub use recording::{Deferred, Recording};
 pub use reducer::{
     All, Any, Arithmetic, BitAnd, BitOr, BitXor, ExactSum, Join, Max, MaxLoc, Min, MinLoc, MinMax, Product, Reducer,
     Sum,

@@ -9,7 +9,7 @@ use crate::op::{BinaryOp, UnaryOp};
 use crate::scalar::Scalar;
 
 /// A tree that computes one scalar. It has no effects and cannot fault. Cloning it is cheap.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Expr {
     /// The type of the result.
     pub ty: Scalar,
@@ -20,7 +20,7 @@ pub struct Expr {
 }
 
 /// What an [`Expr`] computes. Every index is a `u64`, which earlier statements have shown to be in bounds.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// The value with this word.
     Constant(u64),
@@ -247,6 +247,41 @@ impl Expr {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         self.kind.operands().into_iter().for_each(|operand| operand.walk(visit));
+    }
+
+    /// Whether it reads `var`.
+    pub fn mentions(&self, var: Var) -> bool {
+        let mut is_found = false;
+        self.each_variable(&mut |read| is_found |= read == var);
+        is_found
+    }
+
+    /// The same tree, with each variable for which `value` gives one replaced by that.
+    pub fn substituted(&self, value: &impl Fn(Var) -> Option<Self>) -> Self {
+        if let Kind::Variable(var) = *self.kind {
+            return value(var).unwrap_or_else(|| self.clone());
+        }
+        let mut kind = Kind::clone(&self.kind);
+        kind.operands_mut().into_iter().for_each(|operand| *operand = operand.substituted(value));
+        Self::new(self.ty, kind)
+    }
+
+    /// Whether it relies on a test that comes before it: of a divisor, or of an index.
+    pub fn can_trap(&self) -> bool {
+        use BinaryOp::{Div, Rem};
+        let mut relies = false;
+        self.walk(&mut |node| {
+            relies |= match &*node.kind {
+                Kind::Binary { op: Div | Rem, right, .. } => {
+                    right.ty.is_integer() && right.integer().is_none_or(|value| value <= 0)
+                }
+                Kind::Element { index, .. } | Kind::Argument(index) | Kind::Table { index, .. } => {
+                    index.integer().is_none()
+                }
+                _ => false,
+            };
+        });
+        relies
     }
 
     /// Visits every variable that it reads.

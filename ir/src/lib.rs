@@ -70,7 +70,7 @@ mod statement;
 mod verify;
 mod work;
 
-pub use analysis::{Analysis, Reach, Summed};
+pub use analysis::{Analysis, LoopValues, Phases, Reach, Summed};
 pub use builder::Builder;
 pub use expr::{Expr, Kind, Query};
 pub use fused::FusedMulAdd;

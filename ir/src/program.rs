@@ -44,6 +44,11 @@ impl Program {
         self.functions.iter().map(|function| &function.body).chain(self.parts()).for_each(|part| walk(part, visit));
     }
 
+    /// The number of words in its result for the host, if it has one.
+    pub fn result_words(&self) -> Option<usize> {
+        self.variables[self.result?.0].len
+    }
+
     /// The type of the outer loop's indices. Teams are numbered by a `u64`.
     pub fn index_type(&self) -> Scalar {
         self.outer.indices.first().map_or(Scalar::U64, |index| self.variables[index.0].ty)

@@ -324,7 +324,7 @@ on_every_space! {
 
     fn a_float_stays_rounded_when_it_is_widened_again(space) {
         let x: Vec<[f64; 2]> = (1..100).map(|k| [0.1 * f64::from(k), 1.0 / f64::from(k)]).collect();
-        maps_as_rust!(space, [x], 0..x.len(), |i| x[i].map(|part| part as f32 as f64));
+        maps_as_rust!(space, [x], 0..x.len(), |i| { let pair: [f64; 2] = x[i]; pair.map(|part| part as f32 as f64) });
     }
 
     fn floats(space) {

@@ -9,7 +9,7 @@ pub(super) fn sort(config: SortConfig) -> String {
     format!(
         "typedef unsigned {} Key;\ntypedef unsigned {} Word;\n\
              constexpr bool IS_SIGNED = {}, IS_FLOAT = {}, HAS_VALUES = {}, IS_SMALL = {};\n\
-             constexpr unsigned THREADS = {}, ITEMS = {items}, BLOCKS = {blocks}, SHARED_BYTES = {};\n{}",
+             constexpr unsigned THREADS = {}, ITEMS = {items}, BLOCKS = {blocks}, SHARED_BYTES = {};\n{}\n{}",
         unsigned(config.key.bytes()),
         unsigned(config.word_bytes),
         config.key.is_signed(),
@@ -18,13 +18,15 @@ pub(super) fn sort(config: SortConfig) -> String {
         config.is_small,
         config.threads(),
         config.shared_bytes(),
+        include_str!("../device/start.cu"),
         include_str!("../device/sort.cu"),
     )
 }
 
 pub(super) fn replay() -> String {
-    let constants = format!("constexpr unsigned THREADS = {THREADS}, PRINT_WORDS = {PRINT_WORDS};\n");
+    let constants = format!("constexpr unsigned THREADS = {THREADS}, PRINT_WORDS = {PRINT_WORDS}, RECORD_WORDS = 0;\n");
     let files = [
+        include_str!("../device/start.cu"),
         include_str!("../device/numbers.cu"),
         include_str!("../device/reports.cu"),
         include_str!("../device/replay.cu"),

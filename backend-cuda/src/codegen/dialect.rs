@@ -2,12 +2,41 @@
 
 use std::ops::Range;
 
-use einkorn_gpu::codegen::Placement;
-use einkorn_gpu::tuning::LONGEST_UNROLLED;
-use einkorn_ir::c::{Dialect, Emit, Input, Words, Writer};
-use einkorn_ir::{AtomicOp, Block, Expr, Level, Locate, Loop, Query, Scalar, Statement};
+use einkorn_gpu::codegen::{Check, Placement, Supplied};
+use einkorn_ir::c::{Access, Dialect, Emit, Input, Words, Writer};
+use einkorn_ir::{
+    AtomicOp, BinaryOp, Block, Expr, Kind, Level, Locate, Location, Loop, LoopValues, Query, Scalar, Statement,
+    StatementId, Var,
+};
 
 use super::Emitter;
+
+impl Emitter<'_> {
+    /// A number that the launch supplies, if it is compiled in.
+    fn constant(&self, number: Supplied) -> Option<String> {
+        Some(format!("{}ull", self.specialization.constant(number)?))
+    }
+
+    /// Whether nothing is gained from adding the index of an element's unit axis in 64 bits: the index is no sum, or
+    /// stays the same while a long loop walks along another axis.
+    fn has_no_step(&self, locate: &Locate) -> bool {
+        let unit = self.specialization.views[locate.view].unit_axis.filter(|_| locate.indices.len() > 1);
+        let Some(index) = unit.map(|axis| &locate.indices[usize::from(axis)]) else { return false };
+        let mut root = self.info.values.definition(index);
+        while let Kind::Cast(operand) = &*root.kind {
+            root = self.info.values.definition(operand);
+        }
+        let is_fixed =
+            |turn: &LoopValues| turn.is_invariant(index) && !locate.indices.iter().all(|at| turn.is_invariant(at));
+        let is_opaque = matches!(
+            *root.kind,
+            Kind::Binary { op: BinaryOp::Min | BinaryOp::Max | BinaryOp::Rem, .. } | Kind::Select { .. }
+        );
+        !self.program.views[locate.view].scratch
+            && index.integer().is_none()
+            && (is_opaque || self.turn.as_ref().is_some_and(is_fixed))
+    }
+}
 
 impl<'a> Dialect<'a> for Emitter<'a> {
     const CONTEXT: [&'static str; 2] = ["const Parameters& p", "p"];
@@ -32,10 +61,13 @@ impl<'a> Dialect<'a> for Emitter<'a> {
 
     fn input(&self, input: Input) -> String {
         match input {
-            Input::Argument { index } => format!("p.words[{index}]"),
+            Input::Argument { index, constant } => {
+                constant.and_then(|at| self.constant(Supplied::Word(at))).unwrap_or_else(|| format!("p.words[{index}]"))
+            }
             Input::Extent { view, axis } => match self.specialization.scratch_layout(view) {
                 Some(layout) => format!("{}ull", layout.shape[axis]),
-                None => format!("u64(p.{}.shape[{axis}])", self.view_name(view)),
+                None => (self.constant(Supplied::Extent(view, axis)))
+                    .unwrap_or_else(|| format!("u64(p.{}.shape[{axis}])", self.view_name(view))),
             },
             Input::PerThread(view) => self.specialization.views[view].per_thread.to_string(),
             Input::Query(Query::LeagueRank) => "league_rank".to_owned(),
@@ -59,17 +91,21 @@ impl<'a> Dialect<'a> for Emitter<'a> {
         }
     }
 
-    /// The strided part is summed as an `Index`. The unit axis is added in 64 bits, where a constant part of it can
-    /// move into the address.
+    /// The strided part is summed as an `Index`. The unit axis is added in 64 bits if a part of it may move into the
+    /// address.
     fn offset(&self, view: usize, indices: &[String]) -> String {
         let (specialization, team) = (self.specialization.views[view], self.specialization.team);
         let unit = specialization.unit_axis.map(usize::from);
         let strided = indices.iter().enumerate().filter(|&(axis, _)| unit != Some(axis));
-        let terms = strided.map(|(axis, index)| match self.specialization.scratch_layout(view) {
-            Some(layout) => format!("{index} * {}ull", layout.stride(axis)),
-            None => format!("Index({index}) * p.{}.stride[{axis}]", self.view_name(view)),
+        let layout = self.specialization.scratch_layout(view);
+        let terms = strided.map(|(axis, index)| match (layout, self.constant(Supplied::Stride(view, axis))) {
+            (Some(layout), _) => format!("{index} * {}ull", layout.stride(axis)),
+            (None, Some(stride)) => format!("{index} * {stride}"),
+            (None, None) => format!("Index({index}) * p.{}.stride[{axis}]", self.view_name(view)),
         });
-        let terms = terms.chain(unit.map(|axis| indices[axis].clone()));
+        let narrowly =
+            |axis: usize| if self.sums_narrowly { format!("Index({})", indices[axis]) } else { indices[axis].clone() };
+        let terms = terms.chain(unit.map(narrowly));
         let offset = terms.reduce(|sum, term| format!("{sum} + {term}")).unwrap_or_else(|| "0".to_owned());
         if specialization.per_thread && specialization.placement != Placement::Local {
             // The threads' copies are interleaved, so that they fall in different banks.
@@ -79,6 +115,12 @@ impl<'a> Dialect<'a> for Emitter<'a> {
     }
 
     fn fault(&self, report: usize, operands: Words) -> String {
+        let part = if self.later_parts.is_empty() {
+            0
+        } else {
+            1 + self.later_parts.partition_point(|&first| first <= report)
+        };
+        let report = (part as u64) << 32 | report as u64;
         match operands {
             Words::Listed(words) if self.in_function => {
                 let words: String = words.iter().map(|word| format!(", u64({word})")).collect();
@@ -117,11 +159,16 @@ impl<'a> Dialect<'a> for Emitter<'a> {
 
     fn bounds_check(&self, locate: &Locate, is_outside: &str) -> String {
         let only_if = if self.analysis.covered.contains(&locate.offset) { "CHECKED && " } else { "" };
+        let only_if = if self.unchecked.contains(&locate.offset) { "guard.RECHECKS && " } else { only_if };
         format!("{only_if}{}({is_outside})", if self.in_stage { "guard.stops" } else { "" })
     }
 
-    fn load(&mut self, view: usize, pointer: &str) -> String {
-        let value = match &self.program.views[view] {
+    fn local_copy(&self, element: Var, access: Access) -> Option<String> {
+        Some(format!("{}.bytes()", self.copy_of(element, access)?))
+    }
+
+    fn load(&mut self, location: &Location, pointer: &str) -> String {
+        let value = match &self.program.views[location.view] {
             view if view.written => self.agreed(&format!("*({pointer})")),
             view if view.scratch => {
                 self.barrier();
@@ -130,7 +177,8 @@ impl<'a> Dialect<'a> for Emitter<'a> {
             // The borrow checker has seen to it that nothing writes this view during the launch.
             _ => format!("__ldg({pointer})"),
         };
-        if self.in_stage { format!("guard.allows() ? {value} : 0") } else { value }
+        let is_fixed = self.fixed.contains(&location.element) && location.byte.integer().is_some();
+        if self.in_stage && !is_fixed { format!("guard.allows() ? {value} : 0") } else { value }
     }
 
     fn atomic(&self, view: usize, op: AtomicOp, ty: Scalar, pointer: &str, operands: &[String]) -> String {
@@ -150,20 +198,30 @@ impl<'a> Dialect<'a> for Emitter<'a> {
         self.by_leader(statement);
     }
 
-    fn around(&mut self, statement: &Statement, write: impl FnOnce(&mut Self)) {
+    fn around(&mut self, id: StatementId, statement: &Statement, write: impl FnOnce(&mut Self)) {
+        self.wait_for_phase(statement);
+        self.open_elements(id);
         match statement {
-            Statement::For { start, end, .. } => {
-                let len = start.integer().zip(end.integer()).map(|(start, end)| end - start);
-                if len > Some(LONGEST_UNROLLED as i128) {
-                    self.writer.line("#pragma unroll 4");
-                }
+            Statement::For { .. } => self.serial_loop(statement, write),
+            Statement::If { .. } if self.in_stage => {
+                let Check { fails, fault } = Check::of(statement).expect("a stage has no other branch");
+                self.writer.open(&format!("if (guard.stops({})) {{", self.expr(&fails)));
+                self.statements(fault.with_ids());
+                self.writer.close("}");
             }
-            Statement::Call { function, arguments, results } => return self.call(function.0, arguments, results),
-            // A line that follows a fault in another thread of the team must not appear.
-            Statement::Print { .. } => self.barrier(),
-            _ => {}
+            Statement::Locate(locate) => {
+                self.sums_narrowly = self.has_no_step(locate);
+                write(self);
+            }
+            Statement::Call { function, arguments, results } => self.call(function.0, arguments, results),
+            Statement::Print { .. } => {
+                // A line that follows a fault in another thread of the team must not appear.
+                self.barrier();
+                write(self);
+            }
+            _ => write(self),
         }
-        write(self);
+        self.close_elements(id);
         if let Statement::If { .. } | Statement::Block { .. } = statement {
             self.note_accesses(std::slice::from_ref(statement));
         }

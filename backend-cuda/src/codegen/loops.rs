@@ -101,6 +101,13 @@ impl Emitter<'_> {
         });
     }
 
+    /// Writes a stage other than the last.
+    pub(super) fn stage(&mut self, statements: &[(StatementId, &Statement)]) {
+        self.in_stage = true;
+        self.statements(statements.iter().copied());
+        self.in_stage = false;
+    }
+
     /// Defines `body`. Returns the expression for its stages, and the number of items to unroll.
     pub(super) fn staged_body(&mut self, parallel: &Loop, state: &str, unroll: usize) -> (&'static str, String) {
         let stages = if self.lockstep.group.is_none() { stages(self.program, parallel) } else { Vec::new() };
@@ -112,9 +119,7 @@ impl Emitter<'_> {
         };
         self.open_lambda("body", parallel, ("auto guard, ", ""));
         for stage in earlier {
-            self.in_stage = true;
-            self.statements(stage.iter().copied());
-            self.in_stage = false;
+            self.stage(stage);
             self.writer.open("return [=, &p]() mutable {");
         }
         self.item(parallel, state, last.iter().copied());
@@ -156,13 +161,14 @@ impl Emitter<'_> {
         let state = parallel.fold.as_ref().map(|fold| self.state_type(fold)).unwrap_or_default();
         parallel.fold.iter().for_each(|fold| self.reducer(fold, &state));
 
-        let (mut length, most) = if lanes <= tuning::SHORT_LOOP_LANES {
-            ("SHORT", tuning::SHORT_UNROLL)
+        let packing = self.specialization.packing.filter(|packing| packing.of_vectors == (level == Level::Vector));
+        let coarsening = packing.map_or(1, |packing| packing.coarsening);
+        let is_spread = self.specialization.spread.is_some();
+        let (mut length, most) = if lanes <= tuning::SHORT_LOOP_LANES && !is_spread {
+            ("SHORT", tuning::SHORT_UNROLL.max(coarsening))
         } else {
             ("LONG", self.specialization.unroll)
         };
-        let coarsening =
-            self.specialization.packing.filter(|_| level != Level::Vector).map_or(1, |packing| packing.coarsening);
         let was_in_item = self.in_thread_item;
         self.in_thread_item |= level == Level::Thread;
         let scan = parallel.scan();
@@ -175,13 +181,14 @@ impl Emitter<'_> {
             }
         });
         self.in_thread_item = was_in_item;
-        if let Some(items) =
-            items_per_lane(self.program, parallel, bounds, lanes).filter(|_| scan.is_none() && coarsening == 1)
+        if let Some(items) = items_per_lane(self.program, parallel, bounds, lanes)
+            .filter(|_| scan.is_none() && coarsening == 1 && !is_spread)
         {
             (unroll, length) = (unrolled(items), "WHOLE");
         }
 
-        let pattern = format!("ek::Nested<{lanes}, {stride}, {coarsening}, {unroll}, ek::Length::{length}>");
+        let pattern = (self.spread_pattern(level, lanes, &unroll))
+            .unwrap_or_else(|| format!("ek::Nested<{lanes}, {stride}, {coarsening}, {unroll}, ek::Length::{length}>"));
         match &parallel.fold {
             None => self.writer.line(&format!("{pattern}::parallel_for({group}, bounds, {body});")),
             Some(fold) => {

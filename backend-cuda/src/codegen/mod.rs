@@ -9,15 +9,21 @@
 mod builtins;
 mod calls;
 mod dialect;
+mod elements;
 mod lockstep;
 mod loops;
 mod module;
+mod serial;
+mod spread;
 mod sums;
+
+use std::collections::HashSet;
 
 use calls::Behaviour;
 use einkorn_gpu::codegen::{Builtin, Codegen, KernelInfo, KernelRequest, KernelSource, Specialization};
 use einkorn_ir::c::{Writer, identifier};
-use einkorn_ir::{Analysis, Program, Statement};
+use einkorn_ir::{Analysis, LoopValues, Program, Statement, Var, passes};
+use elements::Elements;
 use lockstep::Lockstep;
 
 /// Ends the name of the entry point that checks every index.
@@ -32,10 +38,17 @@ impl Codegen for CudaCodegen {
     }
 
     fn kernel(&self, request: &KernelRequest<'_, '_>) -> KernelSource {
-        let KernelRequest { launch, specialization, parameter_words, line_info } = *request;
+        let KernelRequest { launch, specialization, parameter_words, record_words, line_info } = *request;
         let plan = launch.plan;
-        let mut emitter = Emitter::new(&plan.program, &plan.analysis, KernelInfo::of(plan), specialization);
-        emitter.sums_report = plan.sums_report;
+        let narrowed = specialization.hot.map(|hot| {
+            let mut program = plan.program.clone();
+            passes::narrow(&mut program, &hot.narrowed);
+            program
+        });
+        let program = narrowed.as_ref().unwrap_or(&plan.program);
+        let mut emitter = Emitter::new(program, &plan.analysis, KernelInfo::of(plan), specialization);
+        (emitter.sums_report, emitter.later_parts, emitter.record_words) =
+            (plan.sums_report, &plan.later_parts, record_words);
         if line_info {
             emitter.writer = emitter.writer.with_line_directives();
         }
@@ -70,6 +83,20 @@ struct Emitter<'a> {
     sums_report: Option<usize>,
     /// A stage is being written, so checks and loads go through its `guard`.
     in_stage: bool,
+    /// In the stages of a serial loop: the elements that a batch does not check, and those that it loads in any case.
+    unchecked: HashSet<Var>,
+    fixed: HashSet<Var>,
+    /// The values of the innermost serial loop, if that is long.
+    turn: Option<LoopValues>,
+    has_serial: bool,
+    /// The offset that is being written is best summed as an `Index`.
+    sums_narrowly: bool,
+    elements: Elements,
+    /// In the program of a spread team, how many of its own loops have been written.
+    loops_passed: Option<usize>,
+    /// As in the plan of a fused launch.
+    later_parts: &'a [usize],
+    record_words: usize,
     /// The number of structs for reducers' states so far.
     states: usize,
     /// The definitions of the structs for reducers' states.
@@ -96,6 +123,15 @@ impl<'a> Emitter<'a> {
             depth: 0,
             sums_report: None,
             in_stage: false,
+            unchecked: HashSet::new(),
+            fixed: HashSet::new(),
+            turn: None,
+            has_serial: false,
+            sums_narrowly: false,
+            elements: Elements::of(program, specialization),
+            loops_passed: None,
+            later_parts: &[],
+            record_words: 0,
             states: 0,
             types: String::new(),
         }

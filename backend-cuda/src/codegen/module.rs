@@ -15,7 +15,7 @@ const MAX_PARAMETER_WORDS: usize = 512;
 
 impl Emitter<'_> {
     pub(super) fn module(mut self, name: &str, words: usize, captured: usize) -> KernelSource {
-        let (proved_faults, checked_faults) = self.faults();
+        let [proved_faults, checked_faults] = [true, false].map(|is_proved| self.analysis.can_fault(is_proved));
         self.define_functions();
         self.writer.line("template <bool CHECKED, bool GATHERS>");
         self.writer.open("EK_INLINE void run(const Parameters& p) {");
@@ -39,10 +39,10 @@ impl Emitter<'_> {
                 if passing == Passing::ByAddress { ("Indirect", "*p.parameters") } else { ("Parameters", "p") };
             let entry = format!("{name}{suffix}");
             self.writer.line(&format!("\nextern \"C\" __global__ void __launch_bounds__({bounds})"));
-            self.writer.line(&format!("{entry}(const __grid_constant__ {taken} p) {{ {body}({given}); }}"));
+            self.writer.line(&format!("{entry}(const __grid_constant__ {taken} p) {{ EK_START; {body}({given}); }}"));
             entry
         };
-        let bounds = if resident_blocks > 1 { format!("{threads}, {resident_blocks}") } else { threads.to_string() };
+        let bounds = resident_blocks.map_or(threads.to_string(), |blocks| format!("{threads}, {blocks}"));
         let main = entry("_kernel", bounds, "run<false, false>");
         let checked =
             if has_checked { entry(CHECKED_SUFFIX, threads.to_string(), "run<true, false>") } else { main.clone() };
@@ -81,20 +81,6 @@ impl Emitter<'_> {
         self.reduces() && (self.program.is_team || self.specialization.first_is_fastest)
     }
 
-    /// Whether the entry for proved indices can fault, and whether the entry that checks every index can.
-    fn faults(&self) -> (bool, bool) {
-        let (mut proved, mut checked) = (false, false);
-        self.program.walk(&mut |statement| match statement {
-            Statement::Fault { .. } => (proved, checked) = (true, true),
-            Statement::Locate(locate) if !locate.indices.is_empty() => {
-                proved |= !self.analysis.covered.contains(&locate.offset);
-                checked = true;
-            }
-            _ => {}
-        });
-        (proved, checked)
-    }
-
     /// Writes the call of the launch's pattern, and gives the type of its work.
     fn pattern(&mut self) -> String {
         let (outer, rank) = (&self.program.outer, self.program.outer.indices.len().max(1));
@@ -116,7 +102,11 @@ impl Emitter<'_> {
         }
         self.writer.open("if constexpr (!GATHERS) {");
         let work = if self.program.is_team {
-            self.teams(&state);
+            if self.specialization.spread.is_some() {
+                self.spread_teams(&state)
+            } else {
+                self.teams(&state)
+            }
             "League".to_owned()
         } else if self.reduces() {
             let (body, unroll) = self.staged_body(outer, &state, self.specialization.unroll);
@@ -172,7 +162,10 @@ impl Emitter<'_> {
         };
         self.writer.open("const auto program = [&](u64 league_rank, unsigned char* shared, unsigned char* spill) {");
         self.writer.line(&format!("const ek::Group<{size}, FAULTS> team = {{{exchange}}};"));
-        self.writer.line(&format!("const ek::Group<{}, FAULTS> lanes = {{}};", self.specialization.team.vector_length));
+        self.writer.line(&format!(
+            "const ek::Group<{}, FAULTS> lanes = {{}};",
+            self.specialization.running_team().vector_length
+        ));
         for layout in self
             .specialization
             .scratch_layouts
@@ -209,30 +202,39 @@ impl Emitter<'_> {
         let mut folds = Vec::from_iter(fold);
         self.program.walk(&mut |statement| folds.extend(statement.fold()));
         let joins_fault = folds.iter().any(|fold| self.behaviour(&fold.join).faults);
+        let writes = self.program.views.iter().any(|view| view.written && !view.scratch);
         let constants = format!(
             "constexpr unsigned THREADS = {}, STATE_BYTES = {}, PRINT_WORDS = {}, LONGEST_UNROLLED = {}, SHORT_UNROLL = {};\n\
-             constexpr bool JOINS_FAULT = {joins_fault}, STRIDES = {};\ntypedef unsigned {} Index;\n",
+             constexpr unsigned RECORD_WORDS = {};\n\
+             constexpr bool WRITES = {writes}, JOINS_FAULT = {joins_fault}, STRIDES = {};\ntypedef unsigned {} Index;\n",
             self.specialization.threads,
             self.info.exchanged_bytes,
             tuning::PRINT_WORDS,
             tuning::LONGEST_UNROLLED,
             tuning::SHORT_UNROLL,
+            self.record_words,
             self.specialization.strides(),
             if self.specialization.is_narrow { "int" } else { "long long" },
         );
         let sums_report = self.sums_report.filter(|_| !self.sums().is_empty());
         let constants =
             constants + &sums_report.map_or(String::new(), |n| format!("constexpr unsigned SUMS_REPORT = {n};\n"));
+        let spread = self.specialization.spread.map(|spread| self.spread_constants(spread));
+        let constants = constants + spread.as_deref().unwrap_or_default();
         let files = [
             (true, constants.as_str()),
+            (true, include_str!("../device/start.cu")),
             (true, include_str!("../device/numbers.cu")),
             (true, include_str!("../device/reports.cu")),
             (true, include_str!("../device/views.cu")),
+            (self.has_serial, include_str!("../device/serial.cu")),
+            (self.elements.is_used, include_str!("../device/elements.cu")),
             (has_atomics, include_str!("../device/atomics.cu")),
             (sums_report.is_some(), include_str!("../device/sums.cu")),
             (sums_report.is_some() && !self.copied_views().is_empty(), include_str!("../device/block_sums.cu")),
             (is_team || fold.is_some(), include_str!("../device/warp.cu")),
             (is_team, include_str!("../device/team.cu")),
+            (spread.is_some(), include_str!("../device/spread.cu")),
             (!is_team && fold.is_none(), include_str!("../device/parallel_for.cu")),
             (self.reduces(), include_str!("../device/parallel_reduce.cu")),
             (self.gathers() && !is_team, include_str!("../device/slabs.cu")),

@@ -40,15 +40,18 @@ fn module_with_calls() -> KernelSource {
     passes::run(&mut program);
     let specialization = Specialization {
         threads: 128,
-        resident_blocks: 1,
+        resident_blocks: None,
         unroll: 1,
+        is_sparse: false,
         is_narrow: true,
+        spread: None,
+        hot: None,
         team: TeamShape::SERIAL,
         packing: None,
         first_is_fastest: false,
         fast_math: false,
         exchange: Placement::Shared,
-        views: [ViewSpecialization { placement: Placement::Device, unit_axis: Some(0), per_thread: false }]
+        views: [ViewSpecialization { placement: Placement::Device, unit_axis: Some(0), align: 8, per_thread: false }]
             .into_iter()
             .collect(),
         scratch_layouts: &[],

@@ -4,31 +4,9 @@
 
 namespace ek {
 
-// `statuses` is zeroed. It has the counter of tiles, then a `TileStatus` for each tile, then two for each group of 32
+// `statuses` is zeroed. It has the counter of tiles, then a `Posted` state for each tile, then two for each group of 32
 // tiles: the group's total, and its inclusive prefix.
 struct Sweep { u64 first, count; u64* statuses; u64* result; };
-
-// A state for other blocks to read. Each word has its own flag that says it is written, so no fence is needed.
-template <class State> struct TileStatus {
-    static constexpr u32 WORDS = sizeof(State) / 4;
-    volatile u64 words[WORDS];
-
-    EK_INLINE void publish(const State& state) {
-#pragma unroll UNROLLED<WORDS>
-        for (u32 k = 0; k < WORDS; ++k) words[k] = 1ull << 32 | word(state, k);
-    }
-
-    EK_INLINE bool read(State& state) const {
-        u64 all = ~0ull;
-#pragma unroll UNROLLED<WORDS>
-        for (u32 k = 0; k < WORDS; ++k) {
-            const u64 published = words[k];
-            set_word(state, k, u32(published));
-            all &= published;
-        }
-        return all >> 32;
-    }
-};
 
 template <bool FAULTS> EK_INLINE void back_off(const Reports& reports) {
     if (FAULTS && reports.has_faulted()) ek_exit();
@@ -38,7 +16,7 @@ template <bool FAULTS> EK_INLINE void back_off(const Reports& reports) {
 // One warp finds the state before a group: it starts from the nearest group whose inclusive prefix is published, and
 // joins the totals since. Whichever group that is, the joins are those of one left fold.
 template <bool FAULTS, class State, class Join>
-EK_INLINE State before_group(const Reports& reports, const TileStatus<State>* groups, u32 group, State identity,
+EK_INLINE State before_group(const Reports& reports, const Posted<State>* groups, u32 group, State identity,
                              Join& join) {
     typedef Warp<32, FAULTS> Lanes;
     const u32 back = Lanes::rank() + 1;
@@ -63,10 +41,20 @@ EK_INLINE State before_group(const Reports& reports, const TileStatus<State>* gr
 template <class State, class StateOf, class Join>
 EK_INLINE State fold_before(State state, u32 count, StateOf state_of, Join& join) {
     const u32 end = lesser(threadIdx.x % 32, count);
-#pragma unroll sizeof(State) <= 16 ? 31 : 1
-    for (u32 lane = 0; lane < (sizeof(State) <= 16 ? 31 : lesser(count, 31u)); ++lane) {
-        const State other = state_of(lane);
-        if (lane < end) state = join(state, other);
+    if constexpr (sizeof(State) <= 16 && !JOINS_FAULT) {
+        // Every lane makes every join, so that no load or join waits for a test. Those past `count` are not used.
+        State all = state;
+#pragma unroll
+        for (u32 lane = 0; lane < 31; ++lane) {
+            all = join(all, state_of(lane));
+            if (lane + 1 == end) state = all;
+        }
+    } else {
+#pragma unroll 1
+        for (u32 lane = 0; lane < lesser(count, 31u); ++lane) {
+            const State other = state_of(lane);
+            if (lane < end) state = join(state, other);
+        }
     }
     return state;
 }
@@ -129,8 +117,8 @@ EK_INLINE void parallel_scan(const Reports& reports, const Sweep& work, const St
     if (lane == 31 && (!IS_LARGE || warp < SHARING_WARPS)) shared.states[warp] = state;
     sync_block<FAULTS>(THREADS);
 
-    TileStatus<State>* const tiles = (TileStatus<State>*)(work.statuses + 1);
-    TileStatus<State>* const groups = tiles + gridDim.x;
+    Posted<State>* const tiles = (Posted<State>*)(work.statuses + 1);
+    Posted<State>* const groups = tiles + gridDim.x;
     State before_warp = identity;
     for (u32 k = 0; k < warp; ++k) before_warp = join(before_warp, shared.states[k]);
     if (IS_LARGE) sync_block<FAULTS>(THREADS);

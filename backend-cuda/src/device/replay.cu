@@ -6,30 +6,41 @@ namespace ek {
 
 struct Replay {
     Reports reports;
-    // The graph's `faulted` word, its ticket counters, and last its fault flags.
+    // The graph's fault flags, its tickets, and the `faulted` words and the records of its launches.
     u64* control;
     u64 control_words;
-    // A fault record of `stride` words for each launch. Only the first fault fills one.
-    u64* records;
+    // Where the record of each launch that can fault is in `control`. None has more than `stride` words.
+    const u64* records;
     u64 launches, stride;
+    // In the host's memory, if it waits: the word that gets the replay's serial number.
+    u64* done;
 };
+
+// The flag that every launch of the graph inherits.
+constexpr u64 EARLIER_FAULT = 1;
 
 }  // namespace ek
 
 extern "C" __global__ void __launch_bounds__(THREADS) replay_start(const __grid_constant__ ek::Replay p) {
-    if (threadIdx.x == 0) p.control[p.control_words - 1] = p.reports.follows_fault();
+    EK_START;
+    if (threadIdx.x == 0) p.control[0] = p.reports.follows_fault() ? ek::EARLIER_FAULT : 0;
 }
 
-// This keeps the graph's fault flags, since a replay that comes straight after this one inherits the same faults.
 extern "C" __global__ void __launch_bounds__(THREADS) replay_end(const __grid_constant__ ek::Replay p) {
-    const bool faulted = p.control[0] != 0;
-    __syncthreads();
-    if (!faulted) return;
-    for (u64 launch = threadIdx.x; launch < p.launches; launch += THREADS) {
-        u64* const record = p.records + launch * p.stride;
-        if (record[0] == 0) continue;
-        ek::record(p.reports, launch, record, p.stride);
-        record[0] = 0;
+    EK_START;
+    if ((p.control[0] & ~ek::EARLIER_FAULT) != 0) {
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            u64 launch = 0;
+            while (launch + 1 < p.launches && p.control[p.records[launch]] == 0) ++launch;
+            ek::record(p.reports, launch, p.control + p.records[launch], p.stride);
+        }
+        __syncthreads();
+        // A replay that comes straight after this one inherits the fault.
+        for (u64 word = threadIdx.x; word < p.control_words; word += THREADS) p.control[word] = word == 0 ? ek::EARLIER_FAULT : 0;
     }
-    for (u64 word = threadIdx.x; word + 1 < p.control_words; word += THREADS) p.control[word] = 0;
+    if (threadIdx.x == 0 && p.done) {
+        __threadfence_system();
+        *(volatile u64*)p.done = p.reports.serial;
+    }
 }

@@ -5,7 +5,7 @@ namespace ek {
 struct Reports {
     // The launch's serial number. Within a queue, serial numbers only grow.
     u64 serial;
-    // The number of the queue's last launch to fault.
+    // The number of the queue's last launch to fault. In a graph, each launch has such a word of its own.
     u64* faulted;
     // In the host's memory: the report's number plus one, then its operands.
     u64* record;
@@ -21,16 +21,22 @@ struct Reports {
     EK_INLINE bool has_faulted() const { return *(volatile u64*)faulted == serial; }
 };
 
-__device__ __noinline__ void record(const Reports& reports, u32 report, const u64* operands, u32 count) {
-    if (!reports.has_faulted() && atomicMax(reports.faulted, reports.serial) < reports.serial) {
+// In a fused launch, the high half of `report` is the number of its part, from 1. Each part has a `faulted` word and a
+// record of its own, after those of the whole.
+__device__ __noinline__ void record(const Reports& reports, u64 report, const u64* operands, u32 count) {
+    const u32 part = report >> 32;
+    u64* const faulted = reports.faulted + part;
+    if (*(volatile u64*)faulted != reports.serial && atomicMax(faulted, reports.serial) < reports.serial) {
+        u64* const record = reports.record + part * RECORD_WORDS;
 #pragma unroll 1
-        for (u32 k = 0; k < count; ++k) reports.record[1 + k] = operands[k];
-        reports.record[0] = report + 1;
+        for (u32 k = 0; k < count; ++k) record[1 + k] = operands[k];
+        record[0] = u32(report) + 1;
+        if (part != 0) atomicMax(reports.faulted, reports.serial);
         atomicOr(reports.fault_flags, reports.own_flag);
     }
 }
 
-template <class... Words> __device__ __noinline__ void record_listed(const Reports& reports, u32 report, Words... listed) {
+template <class... Words> __device__ __noinline__ void record_listed(const Reports& reports, u64 report, Words... listed) {
     const u64 operands[] = {listed..., 0};
     record(reports, report, operands, sizeof...(listed));
 }
@@ -38,12 +44,12 @@ template <class... Words> __device__ __noinline__ void record_listed(const Repor
 // A trap would take the context with it. So the thread exits, and its team follows at its next wait.
 // The exit is not in the callee: ptxas takes every call to return, and may make the thread wait for
 // its warp first.
-[[noreturn]] EK_INLINE void fail_with(const Reports& reports, u32 report, const u64* operands, u32 count) {
+[[noreturn]] EK_INLINE void fail_with(const Reports& reports, u64 report, const u64* operands, u32 count) {
     record(reports, report, operands, count);
     ek_exit();
 }
 
-template <class... Operands> [[noreturn]] EK_INLINE void fail(const Reports& reports, u32 report, Operands... listed) {
+template <class... Operands> [[noreturn]] EK_INLINE void fail(const Reports& reports, u64 report, Operands... listed) {
     record_listed(reports, report, u64(listed)...);
     ek_exit();
 }

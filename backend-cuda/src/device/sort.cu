@@ -230,6 +230,7 @@ __device__ __forceinline__ void prepare(Shared& shared, u32 shift) {
 
 // Counts each digit of each pass. No block is given 2^32 keys.
 extern "C" __global__ void __launch_bounds__(ek::DIGITS) sort_count(ek::Histogram histogram) {
+    EK_START;
     using namespace ek;
     constexpr u32 LOADS = 8;
     u32* const counts = (u32*)ek_shared;
@@ -256,12 +257,14 @@ extern "C" __global__ void __launch_bounds__(ek::DIGITS) sort_count(ek::Histogra
 
 // Turns the counts into starts, with a block for each pass.
 extern "C" __global__ void __launch_bounds__(ek::DIGITS) sort_starts(ek::Histogram histogram) {
+    EK_START;
     u64& count = histogram.starts[blockIdx.x * ek::DIGITS + threadIdx.x];
     count = ek::before_digit(count, (u64*)ek_shared);
 }
 
 // One pass over a portion, with a block for each tile.
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS) sort_pass(ek::Pass pass) {
+    EK_START;
     using namespace ek;
     Shared& shared = *(Shared*)ek_shared;
     if constexpr (IS_SMALL) {

@@ -152,14 +152,18 @@ template <u32 LANES, u32 STRIDE, u32 COARSENING, int UNROLL, Length LENGTH> stru
     // by halves.
     template <class Group, int RANK, class State, class Start, class Join>
     static EK_INLINE State coarsened(const Group& group, const Bounds<RANK>& bounds, State identity, Start& start, Join& join) {
-        static_assert(STRIDE == 1 && (UNROLL == 1 || UNROLL % COARSENING == 0) && (LANES == 32 || COARSENING == 4));
+        static_assert(STRIDE == 1 && (UNROLL == 1 || UNROLL % COARSENING == 0) && (LANES == 32 || LANES * COARSENING <= 32));
         State states[COARSENING];
 #pragma unroll
         for (u32 part = 0; part < COARSENING; ++part) states[part] = identity;
         each(group, bounds, start, [&](const State& item, u32 nth) {
 #pragma unroll
             for (u32 part = 0; part < COARSENING; ++part) {
-                if (nth % COARSENING == part) states[part] = join(states[part], item);
+                // A choice of values keeps the states in registers, where a choice of places would not.
+                const bool is_own = nth % COARSENING == part;
+                if (JOINS_FAULT && !is_own) continue;
+                const State before = states[part], joined = join(before, item);
+                states[part] = is_own ? State(joined) : State(before);
             }
         });
         const auto take = [&](u32 part, u32 other) {
@@ -169,7 +173,11 @@ template <u32 LANES, u32 STRIDE, u32 COARSENING, int UNROLL, Length LENGTH> stru
 #pragma unroll
             for (u32 part = 1; part < COARSENING; ++part) take(0, part);
         } else {
-            take(0, 2), take(1, 3), take(0, 1);
+#pragma unroll
+            for (u32 half = COARSENING / 2; half > 0; half /= 2) {
+#pragma unroll
+                for (u32 part = 0; part < half; ++part) take(part, part + half);
+            }
         }
         return states[0];
     }
@@ -199,7 +207,9 @@ struct TeamMemory { u64 bytes, scratch_bytes; };
 struct League {
     Size size, first, end, teams_in_block;
     TeamMemory shared, spilled;
+    // Device memory for scratch, or for what spread teams keep from one phase to the next.
     unsigned char* spill;
+    Size phase;
 };
 
 template <u32 SIZE, class Count> EK_INLINE void clear(unsigned char* memory, Count bytes, u32 rank) {

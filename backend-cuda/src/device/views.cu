@@ -72,11 +72,14 @@ struct Speculative {
 
     EK_INLINE bool stops(bool is_bad) const { return in_bounds &= !(is_bad && present), false; }
     EK_INLINE bool allows() const { return in_bounds && present; }
+    // Whether to check an index that has been checked for the whole loop.
+    static constexpr bool RECHECKS = false;
 };
 
 struct Branching {
     EK_INLINE bool stops(bool is_bad) const { return is_bad; }
     EK_INLINE bool allows() const { return true; }
+    static constexpr bool RECHECKS = true;
 };
 
 template <class Body> EK_INLINE auto unstaged(Body body) {

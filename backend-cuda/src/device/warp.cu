@@ -21,6 +21,28 @@ template <class T> EK_INLINE void set_word(T& value, u32 k, u32 word) {
     memcpy((unsigned char*)&value + 4 * k, &word, sizeof(T) < 4 ? sizeof(T) : 4);
 }
 
+// A state for other blocks to read. Each word has its own tag that says it is written, so no fence is needed.
+template <class State> struct Posted {
+    static constexpr u32 WORDS = sizeof(State) / 4;
+    volatile u64 words[WORDS];
+
+    EK_INLINE void publish(const State& state, u32 tag = 1) {
+#pragma unroll UNROLLED<WORDS>
+        for (u32 k = 0; k < WORDS; ++k) words[k] = u64(tag) << 32 | word(state, k);
+    }
+
+    EK_INLINE bool read(State& state, u32 tag = 1) const {
+        u32 wrong = 0;
+#pragma unroll UNROLLED<WORDS>
+        for (u32 k = 0; k < WORDS; ++k) {
+            const u64 published = words[k];
+            set_word(state, k, u32(published));
+            wrong |= u32(published >> 32) ^ tag;
+        }
+        return wrong == 0;
+    }
+};
+
 // SIZE threads of a warp, which start at a multiple of the next power of two. With WHOLE, all parts of the warp are in
 // step.
 template <u32 SIZE, bool FAULTS, bool WHOLE = false> struct Warp {

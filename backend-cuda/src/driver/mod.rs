@@ -101,6 +101,11 @@ impl Gpu {
         })
     }
 
+    /// Whether a kernel may start while the one before it ends. It then waits in `start.cu`.
+    fn overlaps_launches(&self) -> bool {
+        self.target.arch >= 90
+    }
+
     /// Compiles `source`, or finds it in the cache. The image is a cubin, or PTX that ends in NUL.
     fn compile(&self, source: &str) -> DriverResult<Vec<u8>> {
         let compiler = format!("NVRTC {:?}", self.nvrtc.version);
@@ -224,15 +229,19 @@ impl Driver for Gpu {
 
     unsafe fn launch(&self, stream: Stream, function: EntryPoint, grid: Grid, parameter: &[u64]) -> DriverResult<()> {
         let _current = self.context.enter()?;
-        let Grid { blocks: [x, y, z], threads, shared_bytes } = grid;
-        let (function, stream, arguments) = (entry_point(function), queue(stream).stream, [parameter.as_ptr().cast()]);
+        let config = raw::LaunchConfig {
+            blocks: grid.blocks,
+            threads: [grid.threads, 1, 1],
+            shared_bytes: grid.shared_bytes,
+            stream: queue(stream).stream,
+            attributes: &raw::PROGRAMMATIC_LAUNCH,
+            attribute_count: self.overlaps_launches().into(),
+        };
+        let (function, arguments) = (entry_point(function), [parameter.as_ptr().cast()]);
         // A launch takes device memory if the kernel has larger local arrays than any before it.
         self.pool.retrying_if_full(|| {
             // SAFETY: the caller vouches for the parameter, which the driver copies before it returns.
-            unsafe {
-                raw::cuLaunchKernel(function, x, y, z, threads, 1, 1, shared_bytes, stream, &arguments, ptr::null())
-            }
-            .check("launch a kernel")
+            unsafe { raw::cuLaunchKernelEx(&config, function, &arguments, ptr::null()) }.check("launch a kernel")
         })
     }
 

@@ -6,14 +6,16 @@
 //! the library.
 
 use std::ffi::{c_char, c_void};
+use std::ptr;
 
+use cust::CudaApiVersion;
 use cust::sys::{
     CUDA_KERNEL_NODE_PARAMS, CUcontext, CUdevice, CUevent, CUfunction, CUgraph, CUgraphExec, CUgraphNode,
     CUmemPoolProps, CUmemoryPool, CUmodule, CUstream,
 };
 use einkorn_gpu::driver::Address;
 
-use super::result::ResultCode;
+use super::result::{Check, ResultCode};
 
 pub(super) const DEVICE_SHARED_BYTES_OPT_IN: i32 = 97;
 pub(super) const DEVICE_RESIDENT_BLOCKS: i32 = 106;
@@ -24,6 +26,45 @@ pub(super) const POOL_RELEASE_THRESHOLD: i32 = 4;
 pub(super) const POOL_RESERVED_BYTES: i32 = 5;
 pub(super) const HOST_MEMORY_MAPPED: u32 = 2;
 pub(super) const EVENT_WITHOUT_TIMING: u32 = 2;
+
+/// `CUlaunchConfig`.
+#[repr(C)]
+pub(super) struct LaunchConfig<'a> {
+    pub(super) blocks: [u32; 3],
+    pub(super) threads: [u32; 3],
+    pub(super) shared_bytes: u32,
+    pub(super) stream: CUstream,
+    pub(super) attributes: &'a LaunchAttribute,
+    pub(super) attribute_count: u32,
+}
+
+/// `CUlaunchAttribute`, with a value that is one `int`.
+#[repr(C, align(8))]
+pub(super) struct LaunchAttribute {
+    id: [u32; 2],
+    value: [i32; 16],
+}
+
+/// Lets a kernel start before the one ahead of it in its stream has ended.
+pub(super) const PROGRAMMATIC_LAUNCH: LaunchAttribute =
+    LaunchAttribute { id: [6, 0], value: [1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0] };
+
+/// The same for two nodes, as a `CUgraphEdgeData`: its ports, its type, and padding.
+pub(super) const PROGRAMMATIC_EDGE: [u8; 8] = [1, 0, 1, 0, 0, 0, 0, 0];
+
+type AddEdges = unsafe extern "C" fn(CUgraph, &CUgraphNode, &CUgraphNode, &[u8; 8], usize) -> ResultCode;
+
+/// The `cuGraphAddDependencies` that takes the type of each edge, which a driver has from CUDA 12.3 on.
+pub(super) fn graph_add_edges() -> Option<AddEdges> {
+    const VERSION: i32 = 12_030;
+    let mut function = None;
+    // An older driver would give the function that takes no types.
+    CudaApiVersion::get().ok().filter(|version| 1000 * version.major() + 10 * version.minor() >= VERSION)?;
+    // SAFETY: the name ends in NUL, and that is the function's type in this version.
+    let found =
+        unsafe { cuGetProcAddress_v2(c"cuGraphAddDependencies".as_ptr(), &mut function, VERSION, 0, ptr::null_mut()) };
+    found.check("find a function of the driver").ok().and(function)
+}
 
 unsafe extern "C" {
     pub(super) safe fn cuInit(flags: u32) -> ResultCode;
@@ -41,18 +82,18 @@ unsafe extern "C" {
     pub(super) fn cuModuleGetFunction(function: &mut CUfunction, module: CUmodule, name: *const c_char) -> ResultCode;
     pub(super) fn cuFuncGetAttribute(value: &mut i32, attribute: i32, function: CUfunction) -> ResultCode;
     pub(super) fn cuFuncSetAttribute(function: CUfunction, attribute: i32, value: i32) -> ResultCode;
-    pub(super) fn cuLaunchKernel(
+    pub(super) fn cuLaunchKernelEx(
+        config: &LaunchConfig<'_>,
         function: CUfunction,
-        blocks_x: u32,
-        blocks_y: u32,
-        blocks_z: u32,
-        threads_x: u32,
-        threads_y: u32,
-        threads_z: u32,
-        shared_bytes: u32,
-        stream: CUstream,
         parameters: &[*const c_void; 1],
         extra: *const *mut c_void,
+    ) -> ResultCode;
+    fn cuGetProcAddress_v2(
+        name: *const c_char,
+        function: &mut Option<AddEdges>,
+        version: i32,
+        flags: u64,
+        status: *mut i32,
     ) -> ResultCode;
 
     pub(super) safe fn cuMemGetInfo_v2(free: &mut usize, total: &mut usize) -> ResultCode;
@@ -84,6 +125,11 @@ unsafe extern "C" {
         kernel: &CUDA_KERNEL_NODE_PARAMS,
     ) -> ResultCode;
     pub(super) fn cuGraphInstantiateWithFlags(executable: &mut CUgraphExec, graph: CUgraph, flags: u64) -> ResultCode;
+    pub(super) fn cuGraphExecKernelNodeSetParams(
+        executable: CUgraphExec,
+        node: CUgraphNode,
+        kernel: &CUDA_KERNEL_NODE_PARAMS,
+    ) -> ResultCode;
     pub(super) fn cuGraphDestroy(graph: CUgraph) -> ResultCode;
     pub(super) fn cuGraphLaunch(executable: CUgraphExec, stream: CUstream) -> ResultCode;
     pub(super) fn cuGraphExecDestroy(executable: CUgraphExec) -> ResultCode;

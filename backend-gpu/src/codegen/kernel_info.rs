@@ -2,19 +2,33 @@
 
 use std::sync::OnceLock;
 
-use einkorn_core::backend::Plan;
-use einkorn_ir::{Fold, Program, Statement};
+use einkorn_core::backend::{Launch, Plan};
+use einkorn_ir::{self as ir, Fold, Level, LoopValues, Program, Statement};
 
-use super::ScratchLayout;
-use super::unrolling::{is_light, stages};
+use super::hot::Heat;
+use super::unrolling::{is_light, weight};
+use super::{Hot, ScratchLayout, stages};
 use crate::tuning;
 
 /// The facts about a program that decide how it is compiled and launched.
 pub struct KernelInfo {
     /// The outer loop's body is small enough to unroll.
     pub is_light: bool,
+    /// That body has at most a few loops, and few operations.
+    pub(crate) is_brief: bool,
+    /// It reaches a view inside a counted loop.
+    pub(crate) loads_in_loop: bool,
     /// The program has a loop whose length is not a constant.
     pub loops: bool,
+    /// The values in the outer loop's body.
+    pub values: LoopValues,
+    /// Each axis of a view that is reached in a long serial loop, with a bit for each axis of the range that its index
+    /// depends on.
+    pub(crate) looped_axes: Vec<(usize, usize, u8)>,
+    /// All its loops over a thread's lanes are inside loops over threads, and each of those has one.
+    pub(crate) has_rows: bool,
+    pub(crate) has_thread_loop: bool,
+    heat: Heat,
     /// The size of a state of the outer loop's reducer, or zero.
     pub(crate) state_bytes: usize,
     /// The bytes that a team's threads need to exchange one value.
@@ -39,7 +53,7 @@ impl KernelInfo {
     /// Works out the facts about `program`.
     pub fn new(program: &Program) -> Self {
         let mut exchanged_bytes = 8;
-        let (mut loops, mut has_scan) = (false, false);
+        let (mut loops, mut loads_in_loop, mut has_scan, mut has_thread_loop) = (false, false, false, false);
         let mut has_atomics = vec![false; program.views.len()];
         program.walk(&mut |statement| {
             loops |= match statement {
@@ -48,6 +62,10 @@ impl KernelInfo {
                 }
                 other => matches!(other, Statement::Loop(_)),
             };
+            if let Statement::For { body, .. } = statement {
+                ir::walk(body, &mut |inner| loads_in_loop |= matches!(inner, Statement::Load { .. }));
+            }
+            has_thread_loop |= matches!(statement, Statement::Nested { level: Level::Thread, .. });
             if let Some(fold) = statement.fold() {
                 exchanged_bytes = exchanged_bytes.max(state_bytes(program, fold).next_multiple_of(8));
                 has_scan |= fold.scan.is_some();
@@ -61,7 +79,15 @@ impl KernelInfo {
             Statement::Load { var, .. } => program.variables[var.0].ty.bytes(),
             _ => 0,
         });
+        let values = LoopValues::of(program, &program.outer.indices, &program.outer.body);
         Self {
+            heat: Heat::of(program, &values),
+            looped_axes: looped_axes(program, &values),
+            has_rows: has_rows(&program.outer.body),
+            has_thread_loop,
+            values,
+            is_brief: weight(&program.outer.body) < tuning::BRIEF_WEIGHT,
+            loads_in_loop,
             is_light: is_light(program, &program.outer),
             state_bytes: program.outer.fold.as_ref().map_or(0, |fold| state_bytes(program, fold)),
             loops,
@@ -80,14 +106,59 @@ impl KernelInfo {
         self.arrangements.iter().map(|kept| &kept.get_or_init(|| layouts.to_vec())[..]).find(|&kept| kept == layouts)
     }
 
-    /// How many items a thread should take at once: `least`, or more if they load little.
-    pub(crate) fn items_in_flight(&self, least: usize) -> usize {
+    /// What a large launch is to be compiled for, beyond what any other is.
+    pub(crate) fn hot(&self, launch: &Launch<'_>, is_recorded: bool) -> Option<&Hot> {
+        self.heat.facts(launch, is_recorded)
+    }
+
+    /// How many items a thread should take at once: `usual`, or more if they load little, or fewer if they would load more
+    /// than `most_bytes`.
+    pub(crate) fn items_in_flight(&self, usual: usize, most_bytes: usize) -> usize {
         match self.loaded_bytes {
             _ if !self.is_light => 1,
-            0 => least,
-            bytes => (tuning::BYTES_IN_FLIGHT / bytes.next_power_of_two()).clamp(least, tuning::MAX_UNROLLED),
+            0 => usual,
+            bytes => {
+                let least = usual.min(1 << (most_bytes / bytes).max(1).ilog2());
+                (tuning::BYTES_IN_FLIGHT / bytes.next_power_of_two()).clamp(least, tuning::MAX_UNROLLED)
+            }
         }
     }
+}
+
+fn looped_axes(program: &Program, values: &LoopValues) -> Vec<(usize, usize, u8)> {
+    let mut axes = Vec::new();
+    ir::walk(&program.outer.body, &mut |statement| {
+        let Statement::For { start, end, body, .. } = statement else { return };
+        if start
+            .integer()
+            .zip(end.integer())
+            .is_some_and(|(start, end)| end - start <= tuning::LONGEST_UNROLLED as i128)
+        {
+            return;
+        }
+        ir::walk(body, &mut |inner| {
+            let Statement::Locate(locate) = inner else { return };
+            for (axis, index) in locate.indices.iter().enumerate() {
+                let formula = values.formula(index).unwrap_or_else(|| index.clone());
+                let mentions = program.outer.indices.iter().rev().map(|&var| u8::from(formula.mentions(var)));
+                axes.push((locate.view, axis, mentions.fold(0, |bits, bit| bits << 1 | bit)));
+            }
+        });
+    });
+    axes.sort_unstable();
+    axes.dedup();
+    axes
+}
+
+fn has_rows(statements: &[Statement]) -> bool {
+    statements.iter().all(|statement| match statement {
+        Statement::Nested { level, parallel, .. } => {
+            let mut has_inner = false;
+            ir::walk(&parallel.body, &mut |inner| has_inner |= matches!(inner, Statement::Nested { .. }));
+            *level == Level::Thread && has_inner
+        }
+        _ => statement.children().into_iter().all(|inner| has_rows(inner)),
+    })
 }
 
 /// The size of the struct that holds a reducer's state, which is a whole number of 32-bit words.

@@ -2,18 +2,26 @@
 
 #![forbid(unsafe_code)]
 
+mod hot;
 mod kept;
 mod kernel_info;
+mod serial;
 mod sort_config;
 mod specialization;
+mod stages;
 mod unrolling;
+mod wide;
 
 use einkorn_core::backend::Launch;
+pub use hot::{Hot, Supplied};
 pub use kernel_info::{KernelInfo, state_bytes};
+pub use serial::Batched;
 pub use sort_config::SortConfig;
 pub(crate) use sort_config::{DIGITS, STARTS_BYTES, STATUS_ROW_BYTES};
-pub use specialization::{Packing, Placement, ScratchLayout, Specialization, ViewSpecialization};
-pub use unrolling::{items_per_lane, stages};
+pub use specialization::{Packing, Placement, ScratchLayout, Specialization, Spread, ViewSpecialization};
+pub use stages::{Check, Stages, stages};
+pub use unrolling::items_per_lane;
+pub use wide::{Span, Wide, wide_elements};
 
 /// Writes kernels in the language that a driver compiles. It is called only when a module is not yet loaded.
 ///
@@ -40,6 +48,8 @@ pub struct KernelRequest<'a, 'b> {
     pub specialization: &'a Specialization,
     /// The size of its parameter.
     pub parameter_words: usize,
+    /// The size of each of its fault records.
+    pub record_words: usize,
     /// Whether profilers should be able to tie its code to lines of Rust.
     pub line_info: bool,
 }

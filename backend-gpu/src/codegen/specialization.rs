@@ -4,22 +4,28 @@
 use einkorn_core::backend::TeamShape;
 use smallvec::SmallVec;
 
+use super::{Hot, Supplied};
+
 /// The choices that a module is compiled for.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Specialization {
     /// The most threads in a block.
     pub threads: u32,
-    /// Registers are rationed so that a multiprocessor holds this many blocks.
-    pub resident_blocks: u32,
+    /// Registers are rationed so that a multiprocessor holds this many blocks. `None` leaves that to the compiler.
+    pub resident_blocks: Option<u32>,
     /// How many items a thread starts at once: of the outer loop, or of a team's long loops. For a scan, the
     /// length of a run.
     pub unroll: usize,
+    /// The launch leaves most of the card idle, so each thread must keep many loads of its serial loops in flight.
+    pub is_sparse: bool,
     /// Every index, count and offset fits in 32 bits.
     pub is_narrow: bool,
     /// The shape of a team, as the kernel's code sees it.
     pub team: TeamShape,
     /// How a team runs on fewer threads than it has, if it does.
     pub packing: Option<Packing>,
+    /// How a team runs on more threads than it has, if it does.
+    pub spread: Option<Spread>,
     /// Neighbouring threads take neighbouring values of the first index, and not of the last.
     pub first_is_fastest: bool,
     /// Multiplies and adds may be fused, and the vendor's math functions called.
@@ -30,14 +36,27 @@ pub struct Specialization {
     pub views: SmallVec<[ViewSpecialization; 8]>,
     /// The layout of each scratch, or nothing if the module reads those from its parameters.
     pub scratch_layouts: &'static [ScratchLayout],
+    /// What is known of a kernel whose large launches repeat.
+    pub hot: Option<&'static Hot>,
+}
+
+/// A team runs on several blocks, in [phases](einkorn_ir::Phases).
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Spread {
+    /// The blocks of each team, which have an equal share of its lanes.
+    pub parts: usize,
+    /// The items of a reduction that each thread computes in a round.
+    pub produced: usize,
 }
 
 /// Thread coarsening: a team runs on fewer threads than it has, and each does the work of several.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Packing {
-    /// The threads that run the team.
+    /// Whether the lanes of each thread are packed, and not the team's threads.
+    pub of_vectors: bool,
+    /// The threads that run those.
     pub threads: usize,
-    /// The number of the team's threads that each of those stands for.
+    /// The number of them that each of those stands for.
     pub coarsening: usize,
 }
 
@@ -48,6 +67,8 @@ pub struct ViewSpecialization {
     pub placement: Placement,
     /// An axis whose stride is 1.
     pub unit_axis: Option<u8>,
+    /// A power of two, up to 32, that divides the address of each element.
+    pub align: u8,
     /// The view is scratch of which each thread has its own.
     pub per_thread: bool,
 }
@@ -88,7 +109,16 @@ impl ScratchLayout {
 impl Specialization {
     /// The shape of a team on the device, after any packing.
     pub fn running_team(&self) -> TeamShape {
-        self.packing.map_or(self.team, |packing| TeamShape { team_size: packing.threads, vector_length: 1 })
+        match self.packing {
+            Some(Packing { of_vectors: true, threads, .. }) => TeamShape { vector_length: threads, ..self.team },
+            Some(Packing { threads, .. }) => TeamShape { team_size: threads, vector_length: 1 },
+            None => self.team,
+        }
+    }
+
+    /// The value of a number that the launch supplies, if it is compiled in.
+    pub fn constant(&self, number: Supplied) -> Option<u64> {
+        self.hot?.constant(number)
     }
 
     /// Whether the grid may have too few blocks to give each part of the work its own.

@@ -5,6 +5,7 @@ use std::iter::zip;
 
 use einkorn_core::backend::{Backing, Launch, Reach, ViewArgument};
 use einkorn_core::{Error, Result};
+use einkorn_ir::ViewParameter;
 use smallvec::SmallVec;
 
 use super::MAX_BLOCKS;
@@ -14,6 +15,9 @@ use crate::driver::{Address, DriverError, DriverResult, EntryPoint, Grid};
 use crate::modules::Module;
 use crate::queue::{Command, Encoder, GraphBuilder, Handle, REPORT_WORDS, Submission};
 use crate::tuning;
+
+/// The most that a store can gain from being aligned to.
+const SECTOR_BYTES: usize = 32;
 
 /// A launch whose pattern is still choosing how to run it.
 pub(super) struct LaunchBuilder<'a, 'b> {
@@ -34,12 +38,13 @@ pub(super) struct Launcher<'a, 'b> {
     parameters: &'a mut [u64],
 }
 
-fn view_specialization(view: &ViewArgument<'_>) -> ViewSpecialization {
+fn view_specialization((view, parameter): (&ViewArgument<'_>, &ViewParameter)) -> ViewSpecialization {
     let axes = || (0..view.shape.len() as u8).rev();
     let has_unit_stride = |&axis: &u8| view.strides[usize::from(axis)] == 1;
     ViewSpecialization {
         placement: Placement::Device,
         unit_axis: axes().filter(has_unit_stride).max_by_key(|&axis| (view.shape[usize::from(axis)] > 1, axis)),
+        align: 1 << (view.data.addr() | parameter.element_bytes | SECTOR_BYTES).trailing_zeros(),
         per_thread: matches!(view.backing, Backing::Scratch { per_thread: true, .. }),
     }
 }
@@ -57,16 +62,19 @@ impl<'a, 'b> LaunchBuilder<'a, 'b> {
         let is_narrow = reach.fits_32_bits && launch.domain.count <= MAX_BLOCKS && views.iter().all(has_narrow_offsets);
         let specialization = Specialization {
             threads,
-            resident_blocks: 1,
+            resident_blocks: None,
             unroll,
+            is_sparse: false,
             is_narrow,
             team: launch.domain.team,
             packing: None,
+            spread: None,
+            hot: None,
             scratch_layouts: &[],
             first_is_fastest: launch.domain.reversed,
             fast_math: launch.fast_math,
             exchange: Placement::Shared,
-            views: views.iter().map(view_specialization).collect(),
+            views: zip(views, &launch.plan.program.views).map(view_specialization).collect(),
         };
         Self {
             handle,
@@ -94,13 +102,16 @@ impl<'a, 'b> LaunchBuilder<'a, 'b> {
     ///
     /// If the program has a result for the host, this waits, and calls `deliver` with it.
     pub(super) fn run(
-        self,
+        mut self,
         graph: Option<&mut GraphBuilder>,
         work: &[u64],
         start: impl FnOnce(&mut Launcher<'_, '_>) -> DriverResult<()>,
         deliver: impl FnOnce(&[u64]),
     ) -> Result<()> {
-        let sums = Sums::of(&self);
+        let (sums, info) = (Sums::of(&self), KernelInfo::of(self.launch.plan));
+        if self.launch.domain.lanes() >= self.resident_threads() / tuning::HOT_SHARE {
+            self.specialization.hot = info.hot(self.launch, graph.is_some());
+        }
         let Self { handle: handle @ Handle { device, .. }, launch, .. } = self;
         let mut parameters: SmallVec<[u64; 64]> = SmallVec::from_elem(0, REPORT_WORDS);
         parameters.extend_from_slice(work);
@@ -114,17 +125,20 @@ impl<'a, 'b> LaunchBuilder<'a, 'b> {
         let module = device.modules.kernel(launch, &self.specialization, parameters.len())?;
 
         let program = &launch.plan.program;
-        let len = program.result.and_then(|result| program.variables[result.0].len);
+        let len = program.result_words().filter(|_| graph.is_none());
         let words = len.map(|len| device.results.take(device.driver, 1 + len)).transpose()?;
         let Module { record_words, prints_with_user_code, .. } = module;
         let submission = Submission {
             command: Command::Kernel { label: launch.label, plan: launch.plan, prints_with_user_code },
             awaited: words.is_some() || prints_with_user_code,
             record_words,
-            loops: KernelInfo::of(launch.plan).loops,
+            loops: info.loops,
             ..Submission::new(launch.statuses())
         };
-        let result = words.as_ref().map_or(0, |words| words.address(1));
+        let result = match (&graph, &words) {
+            (Some(graph), _) if program.result.is_some() => graph.result,
+            (_, words) => words.as_ref().map_or(0, |words| words.address(1)),
+        };
         let lacks_room = Cell::new(false);
         let start = |encoder: &mut Encoder<'_>| {
             parameters[..REPORT_WORDS].copy_from_slice(&encoder.reports);
@@ -141,7 +155,7 @@ impl<'a, 'b> LaunchBuilder<'a, 'b> {
         };
         let explain = |error: Error| if lacks_room.get() { launch.no_room_for_sums() } else { error };
         if let Some(graph) = graph {
-            return graph.add(submission, start).map_err(|error| explain(error.into()));
+            return graph.add(info.loops, start).map_err(|error| explain(error.into()));
         }
         let outcome = handle.submit(submission, start).map_err(explain).and_then(|submitted| match &words {
             _ if prints_with_user_code => handle.finish_printing(submitted, launch),
@@ -156,12 +170,8 @@ impl<'a, 'b> LaunchBuilder<'a, 'b> {
             }
         });
         let (Some(mut words), Some(len)) = (words, len) else { return outcome };
-        if outcome.is_ok() {
-            // SAFETY: the launch is done.
-            deliver(unsafe { words.get(1..1 + len) });
-        }
-        device.results.give_back(words);
-        outcome
+        // SAFETY: the launch is done.
+        outcome.map(|()| deliver(unsafe { words.get(1..1 + len) }))
     }
 }
 

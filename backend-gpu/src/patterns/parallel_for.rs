@@ -27,8 +27,9 @@ pub(crate) unsafe fn parallel_for(
     let (program, domain) = (&launch.plan.program, &launch.domain);
     let info = KernelInfo::of(launch.plan);
     let unroll = match domain.rank {
+        _ if launch.plan.faults_compete => 1,
         2.. if info.is_light => tuning::PLANES,
-        _ => info.items_in_flight(tuning::FOR_UNROLL),
+        _ => info.items_in_flight(tuning::FOR_UNROLL, tuning::MOST_BYTES_IN_FLIGHT),
     };
     let threads = if info.is_light { tuning::THREADS } else { tuning::HEAVY_THREADS };
     let mut builder = LaunchBuilder::new(handle, launch, threads, unroll);
@@ -46,12 +47,29 @@ pub(crate) unsafe fn parallel_for(
     let (copies, shared_bytes) = copies(launch, resident / u64::from(threads));
     // Adding a block's exact sums to their view takes several atomics for each number, so such blocks are few and large.
     let is_few = info.is_light && copies.iter().any(|copy| launch.sum(copy.view).is_some());
-    let threads = if is_few { tuning::SUMMING_THREADS } else { threads };
-    builder.specialization.threads = threads;
+    let loops = !info.looped_axes.is_empty();
+    let is_sparse = loops && domain.count <= resident / tuning::SPARSE_SHARE;
+    let threads = match domain.rank {
+        _ if is_few => tuning::SUMMING_THREADS,
+        _ if is_sparse => tuning::SPARSE_THREADS,
+        2.. if loops => tuning::THREADS,
+        _ if info.is_brief => tuning::THREADS,
+        _ => threads,
+    };
+    (builder.specialization.threads, builder.specialization.is_sparse) = (threads, is_sparse);
+    if is_sparse {
+        builder.specialization.resident_blocks = Some(tuning::SPARSE_BLOCKS);
+    } else if loops && domain.rank > 1 && info.is_brief {
+        // Left alone, the compiler saves registers by using each load before it starts the next.
+        builder.specialization.resident_blocks = Some(builder.resident_blocks(threads) / 2);
+    }
     // A small launch spreads over more threads instead.
     let each = if domain.count >= resident * unroll as u64 { unroll as u64 } else { 1 };
-    let (mut work, mut blocks) =
-        if domain.rank > 1 { in_boxes(domain, threads, each) } else { in_line(domain, threads, each) };
+    let (mut work, mut blocks) = if domain.rank > 1 {
+        in_boxes(domain, threads, each, widest_row(launch))
+    } else {
+        in_line(domain, threads, each)
+    };
     // The data that the previous launch touched last is still in the cache, so this launch starts from that end.
     let alternates = (resident..=resident * tuning::MAX_ALTERNATING_WAVES).contains(&domain.count);
     work.insert(0, (alternates && handle.went_forward.fetch_not(Ordering::Relaxed)).into());
@@ -62,7 +80,7 @@ pub(crate) unsafe fn parallel_for(
     if shared_bytes != 0 {
         let each = if is_few { tuning::SUMMING_BLOCKS } else { builder.resident_blocks(threads) };
         let each = each.min(builder.resident_blocks(threads));
-        builder.specialization.resident_blocks = if unroll > 1 { each } else { 1 };
+        builder.specialization.resident_blocks = (unroll > 1).then_some(each);
         blocks = blocks.min(u64::from(handle.device.driver.properties().multiprocessors * each));
     }
     let start = |launcher: &mut Launcher<'_, '_>| {
@@ -78,8 +96,23 @@ fn in_line(domain: &Domain, threads: u32, each: u64) -> (PatternWords, u64) {
     (smallvec![domain.first[0], domain.count, span], domain.count.div_ceil(span))
 }
 
+/// The most indices of a box's fastest axis that a block spans. The items of a squarer block share more of what their
+/// loops load, above all where neighbours walk along different rows.
+fn widest_row(launch: &Launch<'_>) -> u64 {
+    let (info, domain) = (KernelInfo::of(launch.plan), &launch.domain);
+    let fastest = if domain.reversed { 0 } else { domain.rank - 1 };
+    let crosses_rows = |&(view, axis, indices): &(usize, usize, u8)| {
+        indices >> fastest & 1 == 1 && launch.arguments.views[view].strides[axis] != 1
+    };
+    match info.looped_axes.iter().any(crosses_rows) {
+        true => tuning::WIDEST_CROSSING_ROW,
+        false if info.loads_in_loop => tuning::WIDEST_LOOPING_ROW,
+        false => tuning::WIDEST_ROW,
+    }
+}
+
 /// The words of an `ek::Box` that follow its direction, and the number of blocks.
-fn in_boxes(domain: &Domain, threads: u32, each: u64) -> (PatternWords, u64) {
+fn in_boxes(domain: &Domain, threads: u32, each: u64, widest_row: u64) -> (PatternWords, u64) {
     let (mut work, mut tiles, mut threads): (PatternWords, u64, u64) = (smallvec![0, 1], 1, threads.into());
     for place in 0..domain.rank {
         let axis = if domain.reversed { place } else { domain.rank - 1 - place };
@@ -87,7 +120,7 @@ fn in_boxes(domain: &Domain, threads: u32, each: u64) -> (PatternWords, u64) {
         let wanted = match domain.tile {
             _ if is_slowest => threads,
             Some(tile) => tile[axis].min(extent),
-            None if place == 0 => extent.min(tuning::WIDEST_ROW),
+            None if place == 0 => extent.min(widest_row),
             None => extent,
         };
         let width = wanted.clamp(1, threads).next_power_of_two();

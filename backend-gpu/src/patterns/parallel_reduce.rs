@@ -13,7 +13,7 @@ use crate::queue::{GraphBuilder, Handle};
 use crate::tuning::{self, MAX_THREADS, THREADS};
 
 /// The size of `ek::Gather`, which comes first in the pattern's words.
-const GATHER: usize = 5;
+const GATHER: usize = 6;
 const WARP: u32 = super::WARP as u32;
 /// The shared memory for the states of a block's warps.
 const MAX_SHARED_BYTES: usize = 48 << 10;
@@ -35,7 +35,7 @@ pub(crate) unsafe fn parallel_reduce(
     let most = WARP << ((MAX_SHARED_BYTES / state) as u32).clamp(1, MAX_THREADS / WARP).ilog2();
     let tree = Tree { state, threads: if state <= 32 { most } else { most.min(THREADS) } };
     let (threads, unroll) = if info.is_light {
-        (tree.threads, info.items_in_flight(tuning::REDUCE_UNROLL))
+        (tree.threads, info.items_in_flight(tuning::REDUCE_UNROLL, tuning::MOST_BYTES_IN_FLIGHT))
     } else {
         (tree.threads.min(THREADS), 1)
     };
@@ -49,7 +49,7 @@ pub(crate) unsafe fn parallel_reduce(
 
     let tile_len = order::tile_len(domain.count);
     let (tiles, rank) = (domain.count.div_ceil(tile_len), domain.rank.max(1));
-    let mut work: PatternWords = smallvec![0, 0, 0, 0, 0, domain.count, tiles, tile_len];
+    let mut work: PatternWords = smallvec![0, 0, 0, 0, 0, 0, domain.count, tiles, tile_len];
     work.extend(domain.first[..rank].iter().copied().chain(domain.extents[..rank].iter().copied().flat_map(divisor)));
     if goes_by_slabs(&builder, tile_len, state) {
         return by_slabs(builder, graph, &tree, work, deliver);
@@ -63,8 +63,16 @@ pub(crate) unsafe fn parallel_reduce(
         _ => most_warps.min((tuning::REDUCE_THREADS / WARP).into()),
     };
     let blocks = tiles.div_ceil(warps).max(1);
+    // Items that load much, as a stencil's do, need the registers that smaller blocks can have.
+    let deeper = info.items_in_flight(tuning::REDUCE_UNROLL, tuning::MOST_REDUCED_BYTES_IN_FLIGHT);
+    if deeper > unroll && WARP * warps as u32 == tuning::REDUCE_THREADS {
+        let specialization = &mut builder.specialization;
+        (specialization.threads, specialization.resident_blocks, specialization.unroll) =
+            (tuning::REDUCE_THREADS, Some(1), deeper);
+    }
     let start = |launcher: &mut Launcher<'_, '_>| {
-        let words = [0, 0, launcher.encoder.workspace(tree.room(blocks))?, 0, launcher.result];
+        let words =
+            [0, 0, launcher.encoder.workspace(tree.room(blocks))?, 0, launcher.result, launcher.encoder.tickets()];
         launcher.work()[..GATHER].copy_from_slice(&words);
         // SAFETY: the caller's promise, and there is room for each block's state.
         unsafe { launcher.launch(launcher.module.main, blocks, WARP * warps as u32, tree.shared_bytes()) }
@@ -98,7 +106,7 @@ fn by_slabs(
     (builder.specialization.first_is_fastest, builder.specialization.threads) = (true, threads);
     let start = |launcher: &mut Launcher<'_, '_>| {
         let states = launcher.encoder.workspace(tree.room(tiles))?;
-        launcher.work()[..GATHER].copy_from_slice(&[0, states, 0, 0, 0]);
+        launcher.work()[..GATHER].copy_from_slice(&[0, states, 0, 0, 0, 0]);
         // SAFETY: the launch's views are in this memory, and there is room for each tile's state.
         unsafe {
             launcher.launch(launcher.module.main, blocks, threads, SLAB_STATES * tree.state)?;
@@ -137,7 +145,7 @@ impl Tree {
         to: Address,
     ) -> DriverResult<()> {
         let threads = count.clamp(1, self.threads.into()).next_multiple_of(WARP.into()) as u32;
-        let words = [count, from, from + count * self.state as u64, to, launcher.result];
+        let words = [count, from, from + count * self.state as u64, to, launcher.result, launcher.encoder.tickets()];
         launcher.work()[..GATHER].copy_from_slice(&words);
         // SAFETY: the caller's promise.
         unsafe {
@@ -160,7 +168,7 @@ impl Tree {
         unsafe {
             for number in 0..batches {
                 let (first, len) = (number * batch, batch.min(count - number * batch));
-                launcher.work()[..GATHER].copy_from_slice(&[0, states, 0, 0, 0]);
+                launcher.work()[..GATHER].copy_from_slice(&[0, states, 0, 0, 0, 0]);
                 league.launch(launcher, GATHER, first..first + len, spill)?;
                 self.gather(launcher, states, len, if batches == 1 { 0 } else { totals + number * self.state as u64 })?;
             }

@@ -47,7 +47,7 @@ pub(crate) unsafe fn parallel_scan(
         );
         return Err(Error::new(ErrorKind::Unsupported, message));
     }
-    // An `ek::TileStatus` is twice the size of its state.
+    // An `ek::Posted` is twice the size of its state.
     let status_bytes = size_of::<u64>() + 2 * state * (tiles + 2 * tiles.div_ceil(LANES as u64)) as usize;
     let start = |launcher: &mut Launcher<'_, '_>| -> DriverResult<()> {
         let statuses = launcher.encoder.workspace(status_bytes)?;
@@ -62,7 +62,7 @@ pub(crate) unsafe fn parallel_scan(
     let mut builder = LaunchBuilder::new(handle, launch, RUNS as u32, run_len as usize);
     if info.is_light {
         let wanted = if state == 4 { tuning::NARROW_SCAN_BLOCKS } else { tuning::SCAN_BLOCKS };
-        builder.specialization.resident_blocks = wanted.min(builder.resident_blocks(RUNS as u32));
+        builder.specialization.resident_blocks = Some(wanted.min(builder.resident_blocks(RUNS as u32)));
     }
     builder.run(None, &[0; 4], start, deliver)
 }

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use einkorn_core::backend::TeamShape;
+use einkorn_core::backend::{LoopLengths, TeamShape};
+use einkorn_ir::Phases;
 
 use super::WARP;
 use super::launch::{LaunchBuilder, Launcher};
 use super::scratch::{self, TeamMemory};
-use crate::codegen::{KernelInfo, Packing};
+use crate::codegen::{KernelInfo, Packing, Spread};
 use crate::driver::{Address, DriverResult};
 use crate::tuning;
 
@@ -18,25 +19,32 @@ pub(super) struct League {
     teams_in_block: usize,
     threads: u32,
     most_blocks: u64,
+    /// If its teams are spread: their phases, the blocks of each, and the bytes that each keeps between phases.
+    spread: Option<(Phases, u64, usize)>,
 }
 
 impl League {
     /// The size of `ek::League`.
-    pub(super) const WORDS: usize = 9;
+    pub(super) const WORDS: usize = 10;
 
     /// Chooses how the call's teams run, and where their scratch goes.
     pub(super) fn new(builder: &mut LaunchBuilder<'_, '_>) -> Self {
         let (domain, card) = (&builder.launch.domain, builder.handle.device.driver.properties());
         let resident = builder.resident_threads();
-        let wanted = domain.lanes();
+        let (wanted, lengths) = (domain.lanes(), builder.launch.loop_lengths(builder.reach));
+        if let Some(league) = Self::spread(builder, lengths) {
+            return league;
+        }
         builder.specialization.packing =
-            packing(builder).filter(|packing| wanted >= resident * packing.coarsening as u64);
+            packing(builder, lengths).filter(|packing| wanted >= resident * packing.coarsening as u64);
         let lanes = builder.specialization.running_team().threads();
         let is_sparse = wanted <= resident / tuning::SPARSE_SHARE && has_long_loops(builder, lanes);
-        // With few threads, each must keep more loads in flight. Asking for only two resident blocks leaves them the
-        // registers.
-        (builder.specialization.unroll, builder.specialization.resident_blocks) =
-            if is_sparse { (tuning::SPARSE_UNROLL, 2) } else { (tuning::NESTED_UNROLL, 1) };
+        // With few threads, each must keep more loads in flight.
+        (builder.specialization.unroll, builder.specialization.resident_blocks) = if is_sparse {
+            (tuning::SPARSE_UNROLL, Some(tuning::SPARSE_BLOCKS))
+        } else {
+            (tuning::NESTED_UNROLL, None)
+        };
         let (shared, spilled) = scratch::place(builder, lanes);
 
         let width = if lanes > WARP { lanes } else { lanes.next_power_of_two() };
@@ -49,11 +57,57 @@ impl League {
             0 => u64::MAX,
             bytes => (tuning::MAX_SPILLED_BYTES / bytes).clamp(1, in_flight).min(domain.count),
         };
-        Self { size: domain.count, shared, spilled, teams_in_block, threads, most_blocks }
+        Self { size: domain.count, shared, spilled, teams_in_block, threads, most_blocks, spread: None }
     }
 
+    /// Spreads each team over several blocks, if the league would leave most of the card idle and its loops are long.
+    fn spread(builder: &mut LaunchBuilder<'_, '_>, lengths: LoopLengths) -> Option<Self> {
+        let (launch, card) = (builder.launch, builder.handle.device.driver.properties());
+        let (phases, domain, info) = (launch.plan.analysis.phases?, &launch.domain, KernelInfo::of(launch.plan));
+        let TeamShape { team_size, vector_length } = domain.team;
+        let length = if vector_length == 1 {
+            lengths.team
+        } else if info.has_rows {
+            lengths.vector
+        } else {
+            lengths.team
+        };
+        let lanes = if vector_length > 1 && info.has_rows { vector_length } else { domain.team.threads() };
+        let is_few = (1..=builder.resident_threads() / tuning::SPREAD_SHARE).contains(&domain.lanes());
+        let is_long = length >= tuning::SPREAD_ITEMS.max(tuning::SPREAD_LANE_ITEMS * lanes as u64);
+        if !is_few || !is_long || (vector_length > 1 && !info.has_rows && info.has_thread_loop) {
+            return None;
+        }
+        let producers = tuning::SPREAD_PRODUCERS;
+        let room = (card.shared_bytes as usize / 2).min(tuning::SPREAD_SHARED_BYTES) / info.exchanged_bytes;
+        let produced = 1 << (room.saturating_sub(1) / (2 * producers)).min(tuning::SPREAD_PRODUCED).checked_ilog2()?;
+        // Fewer lanes to a block make more blocks, until those would load less than a line at a time.
+        let own = |least| (least..=WARP.min(team_size)).rev().filter(|own| team_size.is_multiple_of(*own));
+        let is_enough =
+            |own: &usize| domain.count * (team_size / own) as u64 >= u64::from(card.multiprocessors) * 7 / 8;
+        let own = own(tuning::FEWEST_SPREAD_LANES)
+            .find(is_enough)
+            .or(own(tuning::FEWEST_SPREAD_LANES).next_back())
+            .or(own(1).next())?;
+        let parts = if vector_length == 1 { team_size / own } else { team_size };
+
+        let (shared, spilled) = scratch::place(builder, 2 * producers * produced);
+        let threads = (producers + WARP) as u32;
+        let specialization = &mut builder.specialization;
+        (specialization.spread, specialization.threads) = (Some(Spread { parts, produced }), threads);
+        (specialization.unroll, specialization.resident_blocks) = (produced, Some(1));
+        let kept = phases.loops * domain.team.threads() * info.exchanged_bytes;
+        let spread = Some((phases, parts as u64, kept));
+        Some(Self { size: domain.count, shared, spilled, teams_in_block: 1, threads, most_blocks: u64::MAX, spread })
+    }
+
+    /// The device memory that it needs, for scratch or for what spread teams keep.
     pub(super) fn spill_bytes(&self) -> usize {
-        if self.spilled.bytes == 0 { 0 } else { self.spilled.bytes * self.most_blocks as usize }
+        match self.spread {
+            Some((.., kept)) => (kept * self.size as usize).next_multiple_of(16),
+            None if self.spilled.bytes == 0 => 0,
+            None => self.spilled.bytes * self.most_blocks as usize,
+        }
     }
 
     /// Runs `teams`. `ek::League` is at `offset` in the pattern's words.
@@ -73,25 +127,36 @@ impl League {
         let words = [self.size, teams.start, teams.end].into_iter().chain(sizes.map(|size| size as u64)).chain([spill]);
         launcher.work()[offset..].iter_mut().zip(words).for_each(|(place, word)| *place = word);
         let blocks = (teams.end - teams.start).div_ceil(teams_in_block as u64).min(self.most_blocks);
-        // SAFETY: the caller's promise, and each team has a place in a block, unless the blocks stride.
-        unsafe { launcher.launch(launcher.module.main, blocks, self.threads, teams_in_block * shared.bytes) }
+        let (loops, has_last, parts) =
+            self.spread.map_or((0, true, 1), |(phases, parts, _)| (phases.loops, phases.has_last, parts));
+        (1..=loops + usize::from(has_last)).try_for_each(|phase| {
+            launcher.work()[offset + Self::WORDS - 1] = phase as u64;
+            let blocks = if phase <= loops { blocks * parts } else { blocks };
+            // SAFETY: the caller's promise, and each team has a place in a block, unless the blocks stride.
+            unsafe { launcher.launch(launcher.module.main, blocks, self.threads, teams_in_block * shared.bytes) }
+        })
     }
 }
 
 /// How a team could run on fewer threads with the same order of sums, if its loops are too short to keep
 /// all of its own busy.
-fn packing(builder: &LaunchBuilder<'_, '_>) -> Option<Packing> {
+fn packing(builder: &LaunchBuilder<'_, '_>, lengths: LoopLengths) -> Option<Packing> {
     const COARSENING: usize = 4;
     let TeamShape { team_size, vector_length } = builder.launch.domain.team;
-    let items = usize::try_from(builder.reach.most_items).ok()?;
+    let (info, items) = (KernelInfo::of(builder.launch.plan), lengths.team as usize);
     match team_size {
-        _ if vector_length != 1 || !KernelInfo::of(builder.launch.plan).can_pack => None,
+        _ if !info.can_pack => None,
+        _ if vector_length != 1 => {
+            let coarsening = vector_length.min(tuning::PACKED_LANES);
+            let is_short = info.has_rows && 2 * lengths.vector <= vector_length as u64;
+            is_short.then_some(Packing { of_vectors: true, threads: vector_length / coarsening, coarsening })
+        }
         2.. if items <= team_size.min(WARP) => {
             let threads = tuning::PACKED_THREADS.into_iter().find(|threads| threads * COARSENING >= items)?;
-            Some(Packing { threads, coarsening: COARSENING })
+            Some(Packing { of_vectors: false, threads, coarsening: COARSENING })
         }
         64 | 128 if items <= team_size * tuning::MAX_PACKED_ITEMS => {
-            Some(Packing { threads: WARP, coarsening: team_size / WARP })
+            Some(Packing { of_vectors: false, threads: WARP, coarsening: team_size / WARP })
         }
         _ => None,
     }

@@ -37,6 +37,18 @@ impl Encoder<'_> {
         Ok(address)
     }
 
+    /// The address of an `ek::Tickets`.
+    pub(crate) fn tickets(&mut self) -> Address {
+        match &mut self.destination {
+            // They follow the queue's `faulted` word.
+            Destination::Stream(_) => self.reports[1] + size_of::<u64>() as Address,
+            Destination::Graph(graph) => {
+                graph.current.needs.has_workspace = true;
+                graph.tickets
+            }
+        }
+    }
+
     /// One of the workspaces, with at least `bytes`, and its size if it is new.
     fn memory(
         &mut self,
@@ -54,6 +66,7 @@ impl Encoder<'_> {
                 *workspace.0.insert((self.driver.allocate(self.stream, bytes)?, bytes))
             }
             Destination::Graph(graph) => {
+                graph.current.needs.has_workspace = true;
                 if let Some(address) = which(&mut graph.workspace).get(bytes) {
                     return Ok((address, None));
                 }
@@ -80,20 +93,20 @@ impl Encoder<'_> {
         let (driver, stream, bytes) = (self.driver, self.stream, size_of_val(parameters));
         // SAFETY: the caller's promise, and a copy of the parameters lives until its last launch is done.
         unsafe {
-            let upload = |copy: Address| driver.upload(stream, copy, parameters.as_ptr().cast(), bytes);
             match &mut self.destination {
                 Destination::Stream(_) if by_address => {
                     let copy = driver.allocate(stream, bytes)?;
-                    upload(copy)
+                    driver
+                        .upload(stream, copy, parameters.as_ptr().cast(), bytes)
                         .and_then(|()| driver.launch(stream, function, grid, &[copy]))
                         .and(driver.free(stream, copy))
                 }
                 Destination::Stream(_) => driver.launch(stream, function, grid, parameters),
                 Destination::Graph(graph) => {
-                    let copy = by_address.then(|| graph.memory.allocate(bytes)).transpose()?;
-                    copy.map_or(Ok(()), upload)?;
+                    let copy = by_address.then(|| graph.memory.copy_of(parameters)).transpose()?;
                     let parameter = copy.map_or_else(|| parameters.to_vec(), |copy| vec![copy]);
-                    graph.nodes.push(KernelNode { function, grid, parameter });
+                    graph.current.needs.copies_parameters |= by_address;
+                    graph.current.nodes.push(KernelNode { function, grid, parameter, after: Vec::new() });
                     Ok(())
                 }
             }

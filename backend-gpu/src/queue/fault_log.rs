@@ -183,18 +183,19 @@ impl Pending {
     fn fault(&self, origin: &Origin, record: &[u64]) -> Option<Error> {
         let [first @ (1..), rest @ ..] = record else { return None };
         Some(match origin {
-            Origin::Launch(label, plan) => describe(label, plan, &self.views, record),
+            Origin::Launch(label, plan) => describe(label, plan, &self.views, record, 0),
             Origin::Graph(recorded) => {
-                let RecordedLaunch { label, plan, views } = &recorded[*first as usize - 1];
-                describe(label, plan, views, rest)
+                let RecordedLaunch { label, plan, views, first_report } = &recorded[*first as usize - 1];
+                describe(label, plan, views, rest, *first_report)
             }
         })
     }
 }
 
 /// The error that a fault record stands for. `views` leaves out the program's scratch.
-fn describe(label: &str, plan: &Plan, views: &Views, record: &[u64]) -> Error {
-    let (Report { location, cause, words }, operands) = (plan.program.reports[record[0] as usize - 1], &record[1..]);
+fn describe(label: &str, plan: &Plan, views: &Views, record: &[u64], first_report: usize) -> Error {
+    let (Report { location, cause, words }, operands) =
+        (plan.program.reports[record[0] as usize - 1 - first_report], &record[1..]);
     let numbers: Vec<usize> = operands[..words].iter().map(|&word| word as usize).collect();
     let cause = match cause {
         Cause::Fixed(text) => text.to_owned(),

@@ -1,13 +1,9 @@
 //! Building a graph from launches, instead of queuing them.
 
-use super::encoder::{Destination, Encoder, Workspaces};
-use super::order::CONTROL_BYTES;
-use super::submission::{Command, RecordedLaunch, Submission};
+use super::encoder::{Destination, Encoder, REPORT_WORDS, Workspaces};
 use crate::driver::{Address, Driver, DriverResult, KernelNode, Stream};
 
 const WORD: usize = size_of::<u64>();
-/// Where `ek::Reports` has the address of the fault record.
-const RECORD_WORD: usize = 2;
 
 /// Device memory that lasts as long as a graph. All that uses it is in one stream.
 pub(crate) struct GraphMemory {
@@ -19,6 +15,12 @@ pub(crate) struct GraphMemory {
 impl GraphMemory {
     pub(crate) fn allocate(&mut self, bytes: usize) -> DriverResult<Address> {
         Ok(*self.blocks.push_mut(self.driver.allocate(self.stream, bytes)?))
+    }
+
+    pub(crate) fn copy_of(&mut self, words: &[u64]) -> DriverResult<Address> {
+        let block = self.allocate(size_of_val(words))?;
+        // SAFETY: that is the block's size.
+        unsafe { self.driver.upload(self.stream, block, words.as_ptr().cast(), size_of_val(words)) }.map(|()| block)
     }
 
     pub(crate) fn zeros(&mut self, words: usize) -> DriverResult<Address> {
@@ -40,51 +42,62 @@ impl Drop for GraphMemory {
 
 pub(crate) struct GraphBuilder {
     pub(crate) memory: GraphMemory,
-    pub(crate) nodes: Vec<KernelNode>,
-    /// The graph's own words for faults and tickets: `control` in `ek::Replay`.
-    pub(crate) control: Address,
-    /// The fault records, each of `stride` words.
-    pub(crate) records: Address,
-    pub(crate) stride: usize,
-    /// The launches that can fault.
-    pub(crate) recorded: Vec<RecordedLaunch>,
-    /// A kernel has a loop that garbage could keep from ending.
-    pub(crate) loops: bool,
+    /// The address of the graph's `ek::Tickets`, and of the words of its result.
+    pub(crate) tickets: Address,
+    pub(crate) result: Address,
     pub(super) workspace: Workspaces,
+    /// The words of `ek::Reports` for the launch that is being added, and what has come of it so far.
+    reports: [u64; REPORT_WORDS],
+    pub(super) current: Encoded,
+}
+
+/// One launch, as nodes that run one after another.
+#[derive(Default)]
+pub(crate) struct Encoded {
+    pub(crate) nodes: Vec<KernelNode>,
+    pub(crate) needs: Needs,
+}
+
+/// What a launch needs of its graph.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Needs {
+    /// It has a loop that garbage could keep from ending.
+    pub(crate) loops: bool,
+    /// It uses the graph's working memory or its tickets.
+    pub(crate) has_workspace: bool,
+    /// Its parameters are in device memory.
+    pub(crate) copies_parameters: bool,
 }
 
 impl GraphBuilder {
-    pub(crate) const CONTROL_WORDS: usize = CONTROL_BYTES / WORD + 1;
+    pub(crate) fn new(driver: &'static dyn Driver, stream: Stream) -> Self {
+        let (tickets, result, workspace, reports, current) = Default::default();
+        Self {
+            memory: GraphMemory { driver, stream, blocks: Vec::new() },
+            tickets,
+            result,
+            workspace,
+            reports,
+            current,
+        }
+    }
 
-    /// An empty graph, with room for `launches` fault records of `stride` words.
-    pub(crate) fn new(
-        driver: &'static dyn Driver,
-        stream: Stream,
-        launches: usize,
-        stride: usize,
-    ) -> DriverResult<Self> {
-        let mut memory = GraphMemory { driver, stream, blocks: Vec::new() };
-        let (control, records) = (memory.zeros(Self::CONTROL_WORDS)?, memory.zeros(launches * stride)?);
-        let (nodes, recorded, workspace) = Default::default();
-        Ok(Self { memory, nodes, control, records, stride, recorded, loops: false, workspace })
+    pub(crate) fn begin(&mut self, reports: [u64; REPORT_WORDS]) {
+        (self.reports, self.current) = (reports, Encoded::default());
     }
 
     /// Adds the nodes that `start` launches.
     pub(crate) fn add(
         &mut self,
-        work: Submission<'_>,
+        loops: bool,
         start: impl FnOnce(&mut Encoder<'_>) -> DriverResult<()>,
     ) -> DriverResult<()> {
-        let fault_flags = self.control + CONTROL_BYTES as Address;
-        let mut reports = [1, self.control, 0, 0, fault_flags, 1, 1];
-        if let Command::Kernel { label, plan, .. } = work.command
-            && work.record_words != 0
-        {
-            reports[RECORD_WORD] = self.records + (self.recorded.len() * self.stride * WORD) as Address;
-            self.recorded.push(RecordedLaunch { label: label.to_owned(), plan, views: work.views });
-        }
-        self.loops |= work.loops;
+        self.current.needs.loops = loops;
         let GraphMemory { driver, stream, .. } = self.memory;
-        start(&mut Encoder { driver, stream, reports, destination: Destination::Graph(self) })
+        start(&mut Encoder { driver, stream, reports: self.reports, destination: Destination::Graph(self) })
+    }
+
+    pub(crate) fn end(&mut self) -> Encoded {
+        std::mem::take(&mut self.current)
     }
 }

@@ -1,6 +1,6 @@
 //! Host memory that kernels write: fault records, and the results of reductions.
 
-use std::ops::Range;
+use std::ops::{Deref, DerefMut, Range};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -58,17 +58,39 @@ impl MappedWords {
 pub(crate) struct ResultPool(Mutex<Vec<MappedWords>>);
 
 impl ResultPool {
-    pub(crate) fn take(&self, driver: &dyn Driver, len: usize) -> DriverResult<MappedWords> {
+    pub(crate) fn take(&'static self, driver: &dyn Driver, len: usize) -> DriverResult<ResultWords> {
         const PAGE_WORDS: usize = 512;
         let mut spare = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        match spare.iter().position(|words| words.len >= len) {
-            Some(position) => Ok(spare.swap_remove(position)),
-            None => MappedWords::new(driver, len.next_power_of_two().max(PAGE_WORDS)),
-        }
+        let words = match spare.iter().position(|words| words.len >= len) {
+            Some(position) => spare.swap_remove(position),
+            None => MappedWords::new(driver, len.next_power_of_two().max(PAGE_WORDS))?,
+        };
+        Ok(ResultWords { words, pool: self })
     }
+}
 
-    /// No queued kernel writes `words`.
-    pub(crate) fn give_back(&self, words: MappedWords) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(words);
+/// Words that go back to their pool when they are dropped. By then, no queued kernel writes them.
+pub(crate) struct ResultWords {
+    words: MappedWords,
+    pool: &'static ResultPool,
+}
+
+impl Deref for ResultWords {
+    type Target = MappedWords;
+
+    fn deref(&self) -> &MappedWords {
+        &self.words
+    }
+}
+
+impl DerefMut for ResultWords {
+    fn deref_mut(&mut self) -> &mut MappedWords {
+        &mut self.words
+    }
+}
+
+impl Drop for ResultWords {
+    fn drop(&mut self) {
+        self.pool.0.lock().unwrap_or_else(PoisonError::into_inner).push(MappedWords { ..self.words });
     }
 }

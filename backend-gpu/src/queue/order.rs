@@ -12,9 +12,11 @@ use crate::driver::{Address, Driver, DriverResult, Stream};
 /// No card runs more than this many streams independently.
 pub(super) const MAX_QUEUES: usize = 32;
 
-/// The size of a queue's `faulted` word and of the tickets after it: a word for each 32 blocks of a reduction, which
+/// The size of `ek::Tickets`: the states that a few blocks post, and a counter for each 32 blocks of a reduction, which
 /// has at most 2^17 blocks.
-pub(super) const CONTROL_BYTES: usize = 64 << 10;
+pub(super) const TICKET_WORDS: usize = (8 << 10) - 1;
+/// The size of a queue's `faulted` word and of the tickets after it.
+const CONTROL_BYTES: usize = (1 + TICKET_WORDS) * size_of::<u64>();
 
 /// A serial number for each queue.
 pub(super) type Clock = [u64; MAX_QUEUES];

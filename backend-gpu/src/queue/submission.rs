@@ -35,6 +35,8 @@ pub(crate) struct RecordedLaunch {
     pub(super) label: String,
     pub(super) plan: &'static Plan,
     pub(super) views: Views,
+    /// What the number of its first report has become, in a fused launch.
+    pub(super) first_report: usize,
 }
 
 impl Submission<'_> {

@@ -22,6 +22,9 @@ typedef struct Call {
     void* carry_out;
     const Band* band;
     u64 uses_lanes;
+    u64 phase, part, parts;
+    u8* kept;
+    u64 reached;
     u64* result;
     u64 faulted_lane;
     u64 league_rank, thread;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use einkorn_core::backend::ir::c::{Dialect, Emit, Input, Words, Writer};
 use einkorn_core::backend::ir::{
-    AtomicOp, Expr, Function, Kind, Level, Locate, Location, Loop, Query, Scalar, Statement, Summed,
+    AtomicOp, Expr, Function, Kind, Level, Locate, Location, Loop, Query, Scalar, Statement, StatementId, Summed,
 };
 
 use super::{Emitter, Pattern};
@@ -119,7 +119,7 @@ impl<'a> Dialect<'a> for Emitter<'a> {
 
     fn input(&self, input: Input) -> String {
         match input {
-            Input::Argument { index } => self.supplied(format!("words[{index}]"), format!("words[{index}]")),
+            Input::Argument { index, .. } => self.supplied(format!("words[{index}]"), format!("words[{index}]")),
             Input::Extent { view, axis } => {
                 self.supplied(format!("view{view}extent{axis}"), format!("views[{view}].shape[{axis}]"))
             }
@@ -161,11 +161,19 @@ impl<'a> Dialect<'a> for Emitter<'a> {
         if self.known.unchecked.contains(&locate.offset) { "false".to_owned() } else { is_outside.to_owned() }
     }
 
-    fn load(&mut self, view: usize, pointer: &str) -> String {
-        if self.may_race(view) { format!("ONCE({pointer})") } else { format!("*({pointer})") }
+    fn load(&mut self, location: &Location, pointer: &str) -> String {
+        if self.may_race(location.view) { format!("ONCE({pointer})") } else { format!("*({pointer})") }
     }
 
-    fn around(&mut self, statement: &Statement, write: impl FnOnce(&mut Self)) {
+    fn effect(&mut self, statement: &str) {
+        match self.between_loops() {
+            Some(passed) => self.line(&format!("if (call->part == 0 && call->phase == {passed} + 1) {statement}")),
+            None => self.line(statement),
+        }
+    }
+
+    fn around(&mut self, _: StatementId, statement: &Statement, write: impl FnOnce(&mut Self)) {
+        self.before_statement(statement);
         match statement {
             // A pattern writes a join several times in one function.
             Statement::Block { label, .. } => self.braced("", |this| {

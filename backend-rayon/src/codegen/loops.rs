@@ -69,7 +69,7 @@ impl<'a> Emitter<'a> {
             if outer.fold.is_some() { "sizeof(State)" } else { "0" }
         ));
         match self.specialization.pattern {
-            Pattern::For { .. } => self.expand("parallel_for.c", &running),
+            Pattern::For { .. } | Pattern::Fused => self.expand("parallel_for.c", &running),
             Pattern::Reduce { has_bands } => {
                 self.expand("parallel_reduce.c", &running);
                 if has_bands {
@@ -160,7 +160,10 @@ impl<'a> Emitter<'a> {
             let extents: Vec<_> = (0..bounds.len()).map(|place| format!("extents[{place}]")).collect();
             this.line(&format!("const u64 end = {};", extents.join(" * ")));
             code.fold.iter().for_each(|fold| this.declare_state_type(fold));
+            let is_spread = this.begin_spread_loop();
             let template = match (&code.fold, code.scan()) {
+                (None, _) if is_spread => "spread_for.c",
+                _ if is_spread => "spread_reduce.c",
                 (None, _) => "team_for.c",
                 (_, None) if this.fits_registers(&running) => "team_reduce_few.c",
                 (_, None) => "team_reduce.c",
@@ -240,7 +243,10 @@ impl<'a> Emitter<'a> {
     fn body_then(&mut self, running: &Running<'_>, then: impl FnOnce(&mut Self, Place<'_>)) {
         self.braced("", |this| {
             running.code.fold.iter().for_each(|fold| this.declare(&fold.item));
-            this.statements(running.code.body.with_ids());
+            match running.level {
+                None if this.specialization.is_spread => this.spread_team(running.code),
+                _ => this.statements(running.code.body.with_ids()),
+            }
             if let Some(fold) = &running.code.fold {
                 then(this, Place::Variables(&fold.item));
             }

@@ -10,6 +10,7 @@ mod gang;
 mod loops;
 mod prelude;
 mod specialization;
+mod spread;
 mod states;
 mod template;
 
@@ -33,6 +34,8 @@ pub(crate) struct Source {
     pub(crate) grouping: Grouping,
     /// Whether its gangs may be slower than its scalar code.
     pub(crate) lanes_may_lose: bool,
+    /// If its teams are spread, the bytes that each keeps from one phase to the next.
+    pub(crate) kept_bytes: Option<usize>,
 }
 
 struct Emitter<'a> {
@@ -52,6 +55,8 @@ struct Emitter<'a> {
     entry: Option<&'static str>,
     /// How many nested loops are open.
     depth: usize,
+    /// In the program of a spread team, how many of its own loops have been written.
+    loops_passed: Option<usize>,
     can_stream: bool,
     has_streamed: bool,
     lanes_bytes: usize,
@@ -87,6 +92,7 @@ pub(crate) fn source(plan: &Plan, specialization: &Specialization, vectors: Vect
         stem: identifier(label, "launch"),
         entry: None,
         depth: 0,
+        loops_passed: None,
         lanes_bytes: 0,
         lanes_may_lose: false,
     };
@@ -94,6 +100,7 @@ pub(crate) fn source(plan: &Plan, specialization: &Specialization, vectors: Vect
     let grouping = emitter.launch();
 
     let has_sums = (0..program.views.len()).any(|view| emitter.summed(view).is_some());
+    let kept_bytes = specialization.is_spread.then(|| emitter.own_loops() * emitter.kept_bytes());
     let Emitter { writer, width, lanes_bytes, lanes_may_lose, .. } = emitter;
     let contraction = if specialization.fast_math && !prelude::has_math_function(program) {
         "-ffp-contract=fast"
@@ -108,6 +115,7 @@ pub(crate) fn source(plan: &Plan, specialization: &Specialization, vectors: Vect
         stack_bytes: 16 * variables + lanes_bytes,
         grouping,
         lanes_may_lose,
+        kept_bytes,
     }
 }
 

@@ -5,8 +5,8 @@ use einkorn_core::backend::{Backing, Launch, MAX_RANK, TeamShape, ViewArgument};
 use smallvec::SmallVec;
 
 use crate::tuning::{
-    CACHED_BYTES_PER_CORE, FEWEST_CACHING_CORES, LARGEST_CONSTANT_STRIDE, SHORT_ROW, SHORTEST_HALF_STREAMED_ROW,
-    SHORTEST_STREAMED_ROW, SMALLEST_SPECIALISED_VIEW,
+    CACHED_BYTES_PER_CORE, FEWEST_CACHING_CORES, FEWEST_SPREAD_ITEMS, LARGEST_CONSTANT_STRIDE, SHORT_ROW,
+    SHORTEST_HALF_STREAMED_ROW, SHORTEST_STREAMED_ROW, SMALLEST_SPECIALISED_VIEW,
 };
 
 /// The widest vectors that kernels use.
@@ -72,6 +72,8 @@ pub(crate) enum Pattern {
     For {
         has_copies: bool,
     },
+    /// A `parallel_for` that takes turns with others, which read what it writes from the cache.
+    Fused,
     Reduce {
         has_bands: bool,
     },
@@ -97,6 +99,8 @@ pub(crate) struct Specialization {
     pub(super) has_short_rows: bool,
     /// Whether its views are too large for the caches, and its rows long enough to fill whole lines.
     pub(super) streams: bool,
+    /// Whether its teams run in phases, each on several cores.
+    pub(super) is_spread: bool,
     pub(super) fast_math: bool,
     pub(super) team: TeamShape,
     pub(super) views: SmallVec<[ViewKind; 8]>,
@@ -116,7 +120,9 @@ impl Specialization {
             has_short_rows: row < SHORT_ROW && !launch.plan.program.is_team,
             streams: (row >= shortest_streamed || launch.plan.program.is_team)
                 && touched_bytes(launch) >= CACHED_BYTES_PER_CORE * cores.max(FEWEST_CACHING_CORES)
-                && !is_in_place(launch),
+                && !is_in_place(launch)
+                && pattern != Pattern::Fused,
+            is_spread: pattern != Pattern::For { has_copies: true } && is_worth_spreading(launch, cores),
             fast_math: launch.fast_math,
             team: domain.team,
             views: launch.arguments.views.iter().map(ViewKind::of).collect(),
@@ -137,6 +143,15 @@ impl Specialization {
             .map(|(kind, view)| kind.strides[..view.rank].iter().map(known).collect())
             .collect()
     }
+}
+
+/// Whether a launch has too few teams for the cores, and enough work in each.
+fn is_worth_spreading(launch: &Launch<'_>, cores: usize) -> bool {
+    let is_long = || {
+        let lengths = launch.loop_lengths(launch.reach());
+        lengths.team.saturating_mul(lengths.vector.max(1)) >= FEWEST_SPREAD_ITEMS
+    };
+    launch.plan.analysis.phases.is_some() && (1..=cores as u64 / 2).contains(&launch.domain.count) && is_long()
 }
 
 /// Whether a launch has one view twice, as a scan in place does. It then reads the lines that it writes.

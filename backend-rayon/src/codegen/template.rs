@@ -13,7 +13,7 @@ macro_rules! templates {
 
 const TEMPLATES: &[(&str, &str)] = templates! {
     "parallel_for.c" "parallel_reduce.c" "band.c" "parallel_scan.c" "team_for.c" "team_reduce.c" "team_scan.c"
-    "team_reduce_few.c" "items.c" "run.c" "fold.c" "join_lanes.c" "join_span.c" "carries.c"
+    "team_reduce_few.c" "items.c" "run.c" "fold.c" "join_lanes.c" "join_span.c" "carries.c" "spread_for.c" "spread_reduce.c"
 };
 
 impl Emitter<'_> {

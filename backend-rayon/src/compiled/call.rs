@@ -2,6 +2,7 @@
 //!
 //! Nothing unwinds through C. A fault is kept in the `Call`, the kernel returns, and the fault is raised here.
 
+use std::alloc::Layout;
 use std::any::Any;
 use std::cell::Cell;
 use std::panic;
@@ -16,6 +17,8 @@ use smallvec::SmallVec;
 
 use super::library::{Entry, Library};
 use crate::codegen::Source;
+use crate::spread::Part;
+use crate::states::States;
 
 /// Every thread has room for a kernel whose variables take less than this.
 const SMALL_STACK: usize = 64 << 10;
@@ -59,6 +62,10 @@ pub(super) struct Work {
     pub(super) band: *const Band,
     /// Whether to use gangs, as 1 or 0.
     pub(super) uses_lanes: u64,
+    /// For a spread team, as in [`Part`]. The pattern's own calls are the last phase.
+    pub(super) phase: u64,
+    pub(super) part: u64,
+    pub(super) parts: u64,
 }
 
 impl Work {
@@ -72,6 +79,9 @@ impl Work {
         carry_out: null_mut(),
         band: null(),
         uses_lanes: 1,
+        phase: 0,
+        part: 0,
+        parts: 1,
     };
 }
 
@@ -82,6 +92,10 @@ pub(super) struct Call<'a> {
     first: *const u64,
     extents: *const u64,
     work: Work,
+    /// What spread teams keep from one phase to the next.
+    kept: *mut u8,
+    /// The first item of the round of lanes that a spread reduction has come to.
+    reached: u64,
     /// Room for the words of a result for the host.
     result: *const Cell<u64>,
     /// The lowest lane that has faulted, or `u64::MAX`.
@@ -146,6 +160,8 @@ pub(crate) struct Compiled<'a, 'l> {
     is_muted: bool,
     views: SmallVec<[View; 8]>,
     result: SmallVec<[Cell<u64>; 4]>,
+    /// `Some` if its teams are spread.
+    kept: Option<States>,
 }
 
 // SAFETY: threads share the launch's views as the kernel's IR says, and only the call that ends the launch writes the
@@ -159,8 +175,36 @@ impl<'a, 'l> Compiled<'a, 'l> {
         let views = views
             .map(|view| View { data: view.data, shape: view.shape.as_ptr(), strides: view.strides.as_ptr() })
             .collect();
-        let words = program.result.and_then(|words| program.variables[words.0].len).unwrap_or(0);
-        Self { launch, library, source, is_muted, views, result: smallvec::smallvec![Cell::new(0); words] }
+        let words = program.result_words().unwrap_or(0);
+        let kept =
+            source.kept_bytes.map(|bytes| States::new(Layout::new::<u64>(), launch.domain.count * bytes as u64 / 8));
+        Self { launch, library, source, is_muted, views, result: smallvec::smallvec![Cell::new(0); words], kept }
+    }
+
+    pub(crate) fn is_spread(&self) -> bool {
+        self.kept.is_some()
+    }
+
+    /// Runs one part of a spread team, and leaves in `reached` how far its reduction came. A fault unwinds.
+    ///
+    /// # Safety
+    ///
+    /// The launch's views are in host memory, the team's earlier phases have ended, and no part runs twice.
+    pub(crate) unsafe fn run_part(&self, Part { team, phase, number, parts }: Part, reached: &mut u64) {
+        let entry = if self.launch.plan.program.outer.fold.is_some() { Entry::FoldTiles } else { Entry::Run };
+        let state = States::new(self.state(), 1);
+        let work = Work {
+            start: team,
+            end: team + 1,
+            tile_len: 1,
+            states: state.at(0),
+            phase,
+            part: number,
+            parts,
+            ..Work::NONE
+        };
+        // SAFETY: the caller's promise, and there is room for the team's state.
+        unsafe { self.call_reaching(entry, &self.launch.domain, work, &[], reached) };
     }
 
     /// The words of the result for the host, if the program has one.
@@ -178,6 +222,16 @@ impl<'a, 'l> Compiled<'a, 'l> {
     ///
     /// The requirements of the method that `entry` stands for hold for `work` and `copies`.
     pub(super) unsafe fn call(&self, entry: Entry, part: &Domain, work: Work, copies: &[ScatterCopy]) {
+        let phase = self.launch.plan.analysis.phases.map_or(0, |phases| phases.loops as u64 + 1);
+        // SAFETY: the caller's promise.
+        unsafe { self.call_reaching(entry, part, Work { phase, ..work }, copies, &mut 0) };
+    }
+
+    /// # Safety
+    ///
+    /// As for `call`.
+    #[inline]
+    unsafe fn call_reaching(&self, entry: Entry, part: &Domain, work: Work, copies: &[ScatterCopy], reached: &mut u64) {
         let launch = self.launch;
         let has_items = matches!(entry, Entry::Run | Entry::FoldTiles);
         let layout = if has_items && launch.plan.program.is_team {
@@ -193,6 +247,8 @@ impl<'a, 'l> Compiled<'a, 'l> {
             first: part.first.as_ptr(),
             extents: part.extents.as_ptr(),
             work,
+            kept: self.kept.as_ref().map_or(null_mut(), |kept| kept.at(0)),
+            reached: 0,
             result: self.result.as_ptr(),
             faulted_lane: u64::MAX,
             league_rank: 0,
@@ -210,6 +266,7 @@ impl<'a, 'l> Compiled<'a, 'l> {
             ..SMALL_STACK => run(),
             bytes => stacker::maybe_grow(bytes + SMALL_STACK, 2 * bytes + SMALL_STACK, run),
         }
+        *reached = call.reached;
         match call.failure {
             None => {}
             Some(Failure::Fault { report, operands }) => self.raise(report, &operands),

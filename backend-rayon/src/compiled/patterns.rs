@@ -11,7 +11,7 @@ use super::library::Entry;
 use crate::states::States;
 
 impl Compiled<'_, '_> {
-    fn state(&self) -> Layout {
+    pub(super) fn state(&self) -> Layout {
         Layout::from_size_align(self.library.state_bytes, align_of::<u64>()).expect("a state fits on a stack")
     }
 

@@ -5,6 +5,7 @@
 
 mod compound;
 mod encoding;
+mod parameter;
 mod primitive;
 mod private_copy;
 mod references;
@@ -15,6 +16,7 @@ use einkorn_frontend::{Field, Type, Variant};
 use einkorn_ir::Scalar;
 pub(crate) use encoding::stored_layout;
 pub use encoding::{Encoding, NumberSink, NumberSource, Part, PartVisitor, blank, decode, encode, narrow};
+pub use parameter::Parameter;
 pub use private_copy::CopyContext;
 pub(crate) use private_copy::{NO_THREAD, TeamMemory, ViewAccess, WrittenView, written_views};
 pub(crate) use references::Referent;

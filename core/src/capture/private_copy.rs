@@ -11,7 +11,7 @@ use std::ptr::NonNull;
 use bumpalo::Bump;
 
 use super::{Capture, Value, stored_layout};
-use crate::space::{CaptureStore, ScatterCopy};
+use crate::space::{CaptureStore, Reading, ScatterCopy};
 
 /// The value of a team's current thread outside any item of a `TeamThreadRange`.
 pub(crate) const NO_THREAD: usize = usize::MAX;
@@ -43,6 +43,13 @@ pub(crate) struct TeamMemory<'a> {
     pub(crate) team_size: usize,
     /// The thread of the team whose item is running.
     pub(crate) thread: &'a Cell<usize>,
+}
+
+/// What a copy to the heap comes across.
+#[derive(Default)]
+pub(super) struct Found {
+    written: Vec<WrittenView>,
+    pub(super) parameters: Vec<Reading>,
 }
 
 /// A view that some captures borrow mutably.
@@ -95,8 +102,8 @@ pub struct CopyContext<'a> {
     overflow: Arena,
     /// Set if the copy must outlive its launch. Everything is then copied to this heap, and the arenas are unused.
     pub(crate) heap: Option<&'a Bump>,
-    /// Where a copy to the heap lists the views that it finds `writable`.
-    written: Option<&'a mut Vec<WrittenView>>,
+    /// `Some` for a copy to the heap.
+    pub(super) found: Option<&'a mut Found>,
 }
 
 impl<'a> CopyContext<'a> {
@@ -124,12 +131,12 @@ impl<'a> CopyContext<'a> {
             ),
             overflow: Arena::of(&mut large),
             heap: None,
-            written: None,
+            found: None,
         })
     }
 
     #[inline(always)]
-    fn on_heap(heap: &'a Bump, written: &'a mut Vec<WrittenView>) -> Self {
+    fn on_heap(heap: &'a Bump, found: &'a mut Found) -> Self {
         Self {
             writable: false,
             copies: &[],
@@ -138,15 +145,15 @@ impl<'a> CopyContext<'a> {
             arenas: Default::default(),
             overflow: Arena::default(),
             heap: Some(heap),
-            written: Some(written),
+            found: Some(found),
         }
     }
 
     /// The access for the copy of a view of `T`s that start at `data`. Only the captures' types decide it.
     #[inline(always)]
     pub(crate) fn access<T: Value>(&mut self, data: *mut u8) -> ViewAccess {
-        if let (true, Some(written)) = (self.writable, &mut self.written) {
-            note(written, WrittenView { data, element: stored_layout::<T>() });
+        if let (true, Some(found)) = (self.writable, &mut self.found) {
+            note(&mut found.written, WrittenView { data, element: stored_layout::<T>() });
         }
         match (self.heap, self.writable) {
             (Some(_), _) => ViewAccess::Host,
@@ -198,29 +205,31 @@ fn find_copy(copies: &[ScatterCopy], original: *mut u8) -> Option<NonNull<u8>> {
     NonNull::new(copies.iter().find(|scatter| scatter.original == original)?.copy)
 }
 
-/// A copy of `captures` in `heap`, which drops nothing. `written` gets the views that they borrow mutably.
+/// A copy of `captures` in `heap`, which drops nothing.
 #[inline(never)]
-fn copy_to_heap<'a, C: Capture>(captures: &C, heap: &'a Bump, written: &mut Vec<WrittenView>) -> &'a C {
+fn copy_to_heap<'a, C: Capture>(captures: &C, heap: &'a Bump, found: &mut Found) -> &'a C {
     let copy = allocate(heap, Layout::new::<C>()).cast::<C>();
     // SAFETY: the room is fresh and fits a `C`. The copy is only gathered, or copied and privatised again.
     unsafe {
         copy.write(std::ptr::read(captures));
-        (*copy).privatise(&mut CopyContext::on_heap(heap, written));
+        (*copy).privatise(&mut CopyContext::on_heap(heap, found));
         &*copy
     }
 }
 
 /// The views that `captures` borrow mutably.
 pub(crate) fn written_views(captures: &impl Capture) -> Vec<WrittenView> {
-    let mut written = Vec::new();
-    copy_to_heap(captures, &Bump::new(), &mut written);
-    written
+    let mut found = Found::default();
+    copy_to_heap(captures, &Bump::new(), &mut found);
+    found.written
 }
 
 impl<'a> CaptureStore<'a> {
     /// A copy of `captures`, and of all that they refer to apart from the storages of views.
     pub(crate) fn copy<C: Capture>(&mut self, captures: &C) -> &'a C {
-        let copy = copy_to_heap(captures, self.heap, &mut Vec::new());
+        let mut found = Found::default();
+        let copy = copy_to_heap(captures, self.heap, &mut found);
+        self.parameters.append(&mut found.parameters);
         copy.gather(&mut self.arguments);
         copy
     }

@@ -4,7 +4,7 @@ use einkorn_frontend::{NonFinite, ParallelPattern};
 
 use crate::capture::Capture;
 use crate::policy::Point;
-use crate::space::{Arguments, Backing, Domain, Launch, Plan, Usage, ViewArgument, with_inputs};
+use crate::space::{Arguments, Backing, Domain, Launch, Plan, Usage, ViewArgument};
 use crate::view::{NO_IDENTITY, scratch_layout};
 use crate::{Error, ErrorKind, Policy, Result, Space};
 
@@ -75,16 +75,10 @@ impl Space {
         if scratch_layout(&arguments.views, domain.team.team_size).0 > MOST_SCRATCH_BYTES {
             return Err(refuse(ErrorKind::InvalidInput, "its scratch is too large"));
         }
-        let proved = with_inputs(&domain, &arguments, |inputs| plan.analysis.proves(inputs));
-        Ok(Launch {
-            label,
-            plan,
-            domain,
-            arguments,
-            proved,
-            write_usage: Usage::Write,
-            fast_math: self.has_fast_math(),
-        })
+        let (write_usage, fast_math) = (Usage::Write, self.has_fast_math());
+        let mut launch = Launch { label, plan, domain, arguments, proved: false, write_usage, fast_math };
+        launch.prove();
+        Ok(launch)
     }
 }
 

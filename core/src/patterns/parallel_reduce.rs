@@ -1,6 +1,8 @@
 //! `parallel_reduce`.
 
 use std::alloc;
+use std::any::TypeId;
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use einkorn_frontend::{ParallelPattern, Type};
@@ -14,7 +16,7 @@ use crate::capture::Capture;
 use crate::policy::{Point, repeat};
 use crate::reducer::folding;
 use crate::space::{Band, CaptureStore, JoinOrder, NativeCode, NativeReduce, ReduceCode, recording};
-use crate::{Body, Kernel, Policy, Reducer, Result, Space};
+use crate::{Body, Deferred, Kernel, Policy, Reducer, Result, Space};
 
 impl Space {
     /// Runs `kernel` once for each index of `policy`, and gives what `reducer` makes of the values
@@ -95,6 +97,23 @@ impl Space {
         }
         let kernel = policy.numbered(kernel);
         self.reduce(label, policy, &(kernel, reducer, then)).map(drop)
+    }
+
+    /// Ends a [recording with a result](Self::record_with_result) in a reduction. Each replay gives what
+    /// [`parallel_reduce`](Self::parallel_reduce) would.
+    ///
+    /// # Errors
+    ///
+    /// As for [`parallel_for`](Self::parallel_for), and if this thread is making no such recording.
+    pub fn parallel_reduce_deferred<P: Policy, T, R: Reducer<T>, B: Body>(
+        &self,
+        label: &str,
+        policy: P,
+        reducer: R,
+        kernel: Kernel<P::Index, T, B>,
+    ) -> Result<Deferred<R::Output>> {
+        let launch = || self.reduce(label, policy, &(kernel, reducer, ())).map(drop);
+        crate::recording::defer(label, TypeId::of::<R::Output>(), launch).map(|()| Deferred(PhantomData))
     }
 
     #[inline(never)]

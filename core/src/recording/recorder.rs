@@ -1,14 +1,13 @@
 //! The recording that a thread is making.
 
+use std::any::TypeId;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use bumpalo::Bump;
-
 use super::{Borrows, Step};
 use crate::space::recording::{self, CANNOT_WAIT};
-use crate::space::{Arguments, CaptureStore, Launch, NativeCode, Storage, Usage};
-use crate::{Result, Space};
+use crate::space::{Launch, NativeCode, Storage, Usage};
+use crate::{Error, Result, Space};
 
 thread_local! {
     static RECORDER: RefCell<Option<Recorder>> = const { RefCell::new(None) };
@@ -20,7 +19,17 @@ pub(super) struct Recorder {
     pub(super) borrows: Borrows,
     pub(super) steps: Vec<Step>,
     pub(super) storages: Vec<(Arc<Storage>, Usage)>,
-    pub(super) heap: Bump,
+    /// `None` unless the recording is to have a result.
+    pub(super) result: Option<Wanted>,
+}
+
+/// The result that a recording is to end in.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted {
+    pub(super) ty: TypeId,
+    /// The launch that is being made is the one that gives it.
+    pub(super) is_next: bool,
+    pub(super) is_made: bool,
 }
 
 /// Ends the thread's recording, on a panic too.
@@ -40,10 +49,25 @@ pub(crate) fn add(space: &Space, launch: &Launch<'_>, code: NativeCode<'_>) -> R
     added.map_err(|why| recording::refusal(&format!("launch `{}`", launch.label), &why))
 }
 
+/// Calls `launch`, which launches the reduction that ends this thread's recording, and whose result has the type `ty`.
+pub(crate) fn defer(label: &str, ty: TypeId, launch: impl FnOnce() -> Result<()>) -> Result<()> {
+    let set_next = |is_next| {
+        RECORDER.with_borrow_mut(|recorder| {
+            recorder.as_mut()?.result.as_mut().filter(|result| result.ty == ty).map(|result| result.is_next = is_next)
+        })
+    };
+    let why = "`parallel_reduce_deferred` must end the closure of `record_with_result`, which returns what it gives";
+    set_next(true).ok_or_else(|| Error::invalid(format!("cannot launch `{label}`: {why}")))?;
+    let outcome = launch();
+    set_next(false);
+    outcome
+}
+
 impl Recorder {
-    pub(super) fn new(label: &str, space: &Space, borrows: Borrows) -> Self {
+    pub(super) fn new(label: &str, space: &Space, borrows: Borrows, result: Option<TypeId>) -> Self {
+        let result = result.map(|ty| Wanted { ty, is_next: false, is_made: false });
         let (label, space) = (label.to_owned(), space.clone());
-        Self { label, space, borrows, steps: Vec::new(), storages: Vec::new(), heap: Bump::new() }
+        Self { label, space, borrows, steps: Vec::new(), storages: Vec::new(), result }
     }
 
     pub(super) fn record(self, launches: impl FnOnce() -> Result<()>) -> Result<Self> {
@@ -62,12 +86,14 @@ impl Recorder {
         if !program.messages.is_empty() {
             return Err("a recorded kernel cannot print".to_owned());
         }
-        let mut store = CaptureStore { heap: &self.heap, arguments: Arguments::default() };
-        let code = match code {
-            NativeCode::For(native) => NativeCode::For(native.store_in(&mut store)),
-            NativeCode::Reduce(native) if program.result.is_none() => NativeCode::Reduce(native.store_in(&mut store)),
-            NativeCode::Reduce(_) | NativeCode::Scan(_) => return Err(CANNOT_WAIT.to_owned()),
-        };
+        if self.result.is_some_and(|result| result.is_made) {
+            return Err("`parallel_reduce_deferred` has ended the recording".to_owned());
+        }
+        if program.result.is_some() {
+            let deferring =
+                self.result.as_mut().filter(|result| result.is_next && matches!(code, NativeCode::Reduce(_)));
+            deferring.ok_or(CANNOT_WAIT)?.is_made = true;
+        }
         let views = launch.arguments.views.iter().zip(&program.views);
         let used = views
             .filter_map(|(view, parameter)| Some((view.storage()?, parameter.written)))
@@ -80,17 +106,8 @@ impl Recorder {
                 None => self.storages.push((storage, if written { Usage::Write } else { Usage::Read })),
             }
         }
-        store.arguments.push_pitches();
-        let (label, arguments) = (&*self.heap.alloc_str(launch.label), store.arguments);
-        // A replay is checked for poison as a whole, so no single step may clear a view's poison.
-        let launch = Launch { label, arguments, write_usage: Usage::Write, ..*launch };
-        // SAFETY: the launch and the code point only to the heap and the storages, which outlive the steps.
-        self.steps.push(unsafe {
-            Step {
-                launch: std::mem::transmute::<Launch<'_>, Launch<'static>>(launch),
-                code: std::mem::transmute::<NativeCode<'_>, NativeCode<'static>>(code),
-            }
-        });
+        // SAFETY: a scan has a result, so it has been refused, and the recording keeps the storages.
+        self.steps.push(unsafe { Step::new(launch, code) });
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Soa, Storage};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Arguments<'a> {
     /// One word for each number. Signed integers are sign-extended, and floats are their bits.
     pub words: SmallVec<[u64; 16]>,
@@ -23,6 +23,12 @@ impl Arguments<'_> {
     #[inline]
     pub(crate) fn push_pitches(&mut self) {
         self.words.extend(self.views.iter().filter_map(|view| Some(view.soa()?.pitch as u64)));
+    }
+
+    /// The position of a view's pitch among the words, if it is a struct of arrays.
+    pub(crate) fn pitch_word(&self, view: usize) -> Option<usize> {
+        self.views[view].soa()?;
+        Some(self.words.len() - self.views[view..].iter().filter(|view| view.soa().is_some()).count())
     }
 
     /// Appends zeros in place of the fields of a variant that an enum does not hold.

@@ -4,7 +4,9 @@ use std::alloc::Layout;
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use super::{Launch, NativeFor, NativeReduce, NativeScan, Sort, Status, Storage, Usage, check_poison};
+use super::{
+    Graph, GraphLaunch, Launch, NativeFor, NativeReduce, NativeScan, Plan, Sort, Status, Storage, Usage, check_poison,
+};
 use crate::{Error, ErrorKind, Result};
 
 /// Where a space keeps its views. A launch can capture any view in the memory of its space.
@@ -102,6 +104,13 @@ pub unsafe trait Backend: Send + Sync {
 
     unsafe fn parallel_for(&self, launch: &Launch<'_>, native: &dyn NativeFor) -> Result<()>;
 
+    /// Runs launches over one range, which may take turns at each part of it. `fused` is the plan that does all their
+    /// work. The error is that of the first launch to fault.
+    unsafe fn parallel_for_fused(&self, _fused: &'static Plan, parts: &[(&Launch<'_>, &dyn NativeFor)]) -> Result<()> {
+        // SAFETY: the caller's promise.
+        parts.iter().try_for_each(|&(launch, native)| unsafe { self.parallel_for(launch, native) })
+    }
+
     /// If the program has a result for the host, this waits, and delivers it to `native`.
     unsafe fn parallel_reduce(&self, launch: &Launch<'_>, native: &dyn NativeReduce) -> Result<()>;
 
@@ -111,19 +120,11 @@ pub unsafe trait Backend: Send + Sync {
     /// A stable sort, which puts -0 before +0, and every NaN last.
     unsafe fn sort(&self, sort: &Sort<'_>) -> Result<()>;
 
-    /// Makes one graph of launches that neither wait nor print. On `None` the caller runs them one by one. Their views'
-    /// memory outlives the graph.
-    unsafe fn record(self: Arc<Self>, _launches: &[&Launch<'_>]) -> Result<Option<Box<dyn Graph>>> {
+    /// Makes one graph of launches that do not print, and of which only the last may have a result for the host. On
+    /// `None` the caller runs them one by one. Their views' memory outlives the graph.
+    unsafe fn record(self: Arc<Self>, _launches: &[GraphLaunch<'_>]) -> Result<Option<Box<dyn Graph>>> {
         Ok(None)
     }
-}
-
-/// Recorded launches, which are checked for poison as one piece of work.
-pub trait Graph: Send {
-    /// # Safety
-    ///
-    /// `views` has each view of the launches, and whether any launch writes it. The caller holds their borrows.
-    unsafe fn replay(&mut self, views: &mut dyn Iterator<Item = (&Arc<Status>, Usage)>) -> Result<()>;
 }
 
 /// Contiguous bytes of a view.

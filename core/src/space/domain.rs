@@ -6,7 +6,7 @@ pub const MAX_RANK: usize = 6;
 
 /// A box of indices. A league is a box of rank 1. *Items* number its points from 0, with the last
 /// index fastest.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Domain {
     pub rank: usize,
     /// The first index in each dimension, as a word.

@@ -9,6 +9,7 @@ use super::{Arguments, Backing, Domain, Plan, Status, Usage, ViewArgument, check
 use crate::{Error, ErrorKind, Result};
 
 /// One call of a pattern.
+#[derive(Clone)]
 pub struct Launch<'a> {
     pub label: &'a str,
     pub plan: &'static Plan,
@@ -45,8 +46,31 @@ impl<'a> Launch<'a> {
         rank > 1 && views.map(|(view, parameter)| vote(view) << u8::from(parameter.written)).sum::<i32>() > 0
     }
 
+    /// Sets `proved`, for the present domain and arguments.
+    #[inline]
+    pub(crate) fn prove(&mut self) {
+        self.proved = self.with_inputs(|inputs| self.plan.analysis.proves(inputs));
+    }
+
+    pub fn can_fault(&self) -> bool {
+        self.plan.analysis.can_fault(self.proved)
+    }
+
     pub fn reach(&self) -> Reach {
         self.with_inputs(|inputs| self.plan.analysis.reach(&self.plan.program, inputs))
+    }
+
+    /// A guess at the lengths of a team's loops. One whose bounds are read from memory is taken to cover its share of
+    /// the largest view, as the rows of a sparse matrix do.
+    pub fn loop_lengths(&self, reach: Reach) -> LoopLengths {
+        let largest = self.arguments.views.iter().map(|view| view.count() as u64).max().unwrap_or(0);
+        let known = |items: u64| (items < i32::MAX as u64).then_some(items);
+        let threads = self.domain.count.saturating_mul(self.domain.team.team_size as u64);
+        let rows = threads.max(known(reach.most_items).unwrap_or(0)).max(1);
+        LoopLengths {
+            team: known(reach.most_items).unwrap_or(largest / self.domain.count.max(1)),
+            vector: known(reach.most_vector_items).unwrap_or(largest / rows),
+        }
     }
 
     /// Poisons the views that the kernel can write.
@@ -96,19 +120,25 @@ impl<'a> Launch<'a> {
 
     /// Calls `read` with the launch's numbers, in the form that the IR's analysis and interpreter take.
     pub fn with_inputs<T>(&self, read: impl FnOnce(&Inputs<'_>) -> T) -> T {
-        with_inputs(&self.domain, &self.arguments, read)
+        let Self { domain, arguments, .. } = self;
+        let views = arguments.views.iter().map(|view| ViewLayout {
+            shape: view.shape,
+            strides: view.strides,
+            per_thread: matches!(view.backing, Backing::Scratch { per_thread: true, .. }),
+        });
+        let views: SmallVec<[_; 6]> = views.collect();
+        let (first, extents) = (&domain.first[..domain.rank], &domain.extents[..domain.rank]);
+        read(&Inputs { words: &arguments.words, views: &views, first, extents, team: domain.team })
     }
 }
 
-pub(crate) fn with_inputs<T>(domain: &Domain, arguments: &Arguments<'_>, read: impl FnOnce(&Inputs<'_>) -> T) -> T {
-    let views = arguments.views.iter().map(|view| ViewLayout {
-        shape: view.shape,
-        strides: view.strides,
-        per_thread: matches!(view.backing, Backing::Scratch { per_thread: true, .. }),
-    });
-    let views: SmallVec<[_; 6]> = views.collect();
-    let (first, extents) = (&domain.first[..domain.rank], &domain.extents[..domain.rank]);
-    read(&Inputs { words: &arguments.words, views: &views, first, extents, team: domain.team })
+/// The items in the longest loop of each kind.
+#[derive(Clone, Copy)]
+pub struct LoopLengths {
+    /// Of those that a team's threads share out.
+    pub team: u64,
+    /// Of those that one thread's lanes share out.
+    pub vector: u64,
 }
 
 /// A view or a scratch whose float adds are exact.

@@ -10,6 +10,7 @@ mod cache;
 mod domain;
 mod dump;
 mod environment;
+mod graph;
 mod launch;
 mod native;
 pub(crate) mod observe;
@@ -19,6 +20,7 @@ mod poison;
 mod profile;
 pub(crate) mod recording;
 mod scratch;
+mod setting;
 mod soa;
 mod sort;
 mod storage;
@@ -27,14 +29,14 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use arguments::{Arguments, Backing, ViewArgument, Words};
-pub use backend::{AllocInit, Backend, Graph, Memory, Region};
+pub use backend::{AllocInit, Backend, Memory, Region};
 pub use band::{Band, BandTiles};
 pub use cache::{Cache, CacheEntry, CacheKey};
 pub use domain::{Domain, MAX_RANK, TeamShape};
 pub use dump::dump;
 pub use environment::{command_words, env_flag};
-pub(crate) use launch::with_inputs;
-pub use launch::{Launch, Scatter, Sum};
+pub use graph::{Graph, GraphLaunch};
+pub use launch::{Launch, LoopLengths, Scatter, Sum};
 pub(crate) use native::NativeCode;
 pub use native::{
     CaptureStore, ForCode, Grouping, JoinOrder, NativeFor, NativeReduce, NativeScan, ReduceCode, ScanCode, ScatterCopy,
@@ -42,6 +44,7 @@ pub use native::{
 pub use plan::{Plan, with_deep_stack};
 pub use poison::{Usage, check_poison, poison};
 pub use scratch::ScratchMemory;
+pub(crate) use setting::{Reading, Setting};
 pub use soa::Soa;
 pub use sort::Sort;
 pub(crate) use storage::count;

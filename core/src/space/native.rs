@@ -9,7 +9,7 @@ use std::ops::Range;
 use bumpalo::Bump;
 use einkorn_frontend::Type;
 
-use super::{Arguments, Backend, Band, Domain, Launch};
+use super::{Arguments, Backend, Band, Domain, Launch, Reading};
 use crate::Result;
 
 /// A launch's native code, by pattern.
@@ -41,6 +41,8 @@ pub struct CaptureStore<'a> {
     pub(crate) heap: &'a Bump,
     /// The arguments that were gathered from the copied captures.
     pub(crate) arguments: Arguments<'a>,
+    /// The parameters among them.
+    pub(crate) parameters: Vec<Reading>,
 }
 
 /// One thread's private copy of a view that the kernel only adds to. Both pointers are to a first element.
@@ -127,8 +129,7 @@ pub trait NativeReduce: ReduceCode {
     /// The result for the host, if there is one, as a constant. Call it once the reduction has ended.
     unsafe fn outcome(&self) -> Option<Type>;
 
-    /// Copies this code and its captures into `store`, for a recording. The copy can run many times if it has no result
-    /// for the host.
+    /// Copies this code and its captures into `store`, for a recording. The copy can run many times.
     fn store_in<'a>(&'a self, store: &mut CaptureStore<'a>) -> &'a dyn NativeReduce;
 }
 

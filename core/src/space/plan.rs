@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError, RwLock};
 
 use einkorn_frontend::{Answers, Argument, Lowered, NonFinite, ParallelPattern, Type, lower};
-use einkorn_ir::passes::{self, Split};
+use einkorn_ir::passes::{self, Sharing, Split};
 use einkorn_ir::{Analysis, Cause, Program, Report};
 
 use super::{Arguments, dump};
@@ -32,6 +32,11 @@ pub struct Plan {
     pub elements: Vec<Type>,
     /// If the program may have exact sums, the report for a device that runs out of memory for them.
     pub sums_report: Option<usize>,
+    /// If the program fuses several, the number of the first report of each but the first.
+    pub later_parts: Vec<usize>,
+    /// Whether several of those can fault. Each item must then run, even after another has faulted, since the fault to
+    /// report may be its own.
+    pub faults_compete: bool,
     is_dumped: AtomicBool,
     /// The kernel's compiled code for the CPU, and what is known of its speed.
     pub cpu_cache: OnceLock<Box<dyn Any + Send + Sync>>,
@@ -45,6 +50,17 @@ pub struct Plan {
     alternative: OnceLock<Outcome>,
     /// The kernel's plans for launches in which some views are structs of arrays.
     split: Mutex<Vec<(Vec<Split>, &'static Plan)>>,
+    /// What has come of fusing the kernel with others.
+    fusions: Mutex<HashMap<Fusion, Option<&'static Plan>>>,
+}
+
+/// What decides a fusion, besides its first plan.
+#[derive(PartialEq, Eq, Hash)]
+struct Fusion {
+    /// The address of the second plan.
+    next: usize,
+    sharing: Sharing,
+    faults_compete: bool,
 }
 
 type Outcome = &'static Result<Plan, String>;
@@ -137,6 +153,25 @@ impl Plan {
         known.push_mut((splits.collect(), Box::leak(Box::new(plan)))).1
     }
 
+    /// The plan in which each item runs this kernel and then `next`, if that is safe.
+    pub(crate) fn fused_with(
+        &self,
+        next: &'static Self,
+        sharing: Sharing,
+        faults_compete: bool,
+    ) -> Option<&'static Self> {
+        let fuse = |Fusion { sharing, .. }: &Fusion| {
+            let program = passes::fuse(&self.program, &next.program, sharing)?;
+            let added = sharing.views.iter().zip(&next.elements).filter(|&(&view, _)| view >= self.elements.len());
+            let elements = self.elements.iter().chain(added.map(|(_, element)| element)).cloned().collect();
+            let later_parts = [&self.later_parts[..], &[self.program.reports.len()]].concat();
+            Some(&*Box::leak(Box::new(Self { later_parts, faults_compete, ..Self::of(program, elements, 0) })))
+        };
+        let fusion = Fusion { next: std::ptr::from_ref(next).addr(), sharing, faults_compete };
+        let mut known = self.fusions.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry(fusion).or_insert_with_key(|fusion| with_deep_stack(|| fuse(fusion)))
+    }
+
     /// The plan of a program that has been through the passes.
     fn of(mut program: Program, elements: Vec<Type>, stack_bytes: usize) -> Self {
         let analysis = Analysis::of(&program);
@@ -147,7 +182,7 @@ impl Plan {
             program.reports.push(Report { location, cause: Cause::Fixed(NO_ROOM_FOR_SUMS), words: 0 });
             program.reports.len() - 1
         });
-        let (is_dumped, cpu_cache, device_cache, assumptions, alternative, split) = Default::default();
+        let (is_dumped, cpu_cache, device_cache, assumptions, alternative, split, fusions) = Default::default();
         Self {
             analysis,
             sums_report,
@@ -160,6 +195,9 @@ impl Plan {
             assumptions,
             alternative,
             split,
+            fusions,
+            later_parts: Vec::new(),
+            faults_compete: false,
         }
     }
 

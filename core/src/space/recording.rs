@@ -11,7 +11,8 @@ thread_local! {
 }
 
 pub(crate) const CANNOT_WAIT: &str = "only `parallel_for`, `parallel_reduce_then`, `fill` and `copy_from` within one memory \
-                                      can be recorded, so do this before or after";
+                                      can be recorded, and `parallel_reduce_deferred` at the end of `record_with_result`, \
+                                      so do this before or after";
 
 /// Starts a recording with this label, or for `None` ends the recording.
 pub(crate) fn set(label: Option<&str>) {

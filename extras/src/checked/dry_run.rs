@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use einkorn_core::backend::{Arguments, Launch, Usage};
+use einkorn_core::backend::{Launch, Usage};
 use einkorn_ir::{AtomicOp, Statement};
 
 use crate::parity::outputs;
@@ -83,8 +83,7 @@ unsafe fn undone<T>(launch: &Launch<'_>, run: impl FnOnce(&Launch<'_>) -> T) -> 
     let mut saved = Vec::new();
     // SAFETY: the caller's promise.
     elements().for_each(|(element, bytes)| saved.extend(unsafe { std::slice::from_raw_parts(element, bytes) }));
-    let arguments = Arguments { words: launch.arguments.words.clone(), views: launch.arguments.views.clone() };
-    let outcome = run(&Launch { arguments, write_usage: Usage::Read, ..*launch });
+    let outcome = run(&Launch { write_usage: Usage::Read, ..launch.clone() });
     let mut rest: &[u8] = &saved;
     for (element, bytes) in elements() {
         // SAFETY: the caller's promise, and the elements come in the order in which they were saved.

@@ -6,13 +6,14 @@ use std::ops::Range;
 use super::intervals::{Node, NodeId, prune};
 use super::reach::{NestedLoop, NestedLoops};
 use super::terms::{Dependence, Interner, Term, TermId, Terms};
-use super::{Analysis, Obligation, scatter, sums};
+use super::widths::{Narrowable, Widths, half_of, wide_operands};
+use super::{Analysis, Obligation, Phases, scatter, sums};
 use crate::expr::{Expr, Kind, Query};
-use crate::id::Var;
+use crate::id::{StatementId, Var};
 use crate::op::UnaryOp;
 use crate::program::Program;
 use crate::scalar::Scalar;
-use crate::statement::{Locate, Statement, walk};
+use crate::statement::{Block, Locate, Statement, walk};
 
 struct Analyzer<'a> {
     program: &'a Program,
@@ -22,6 +23,7 @@ struct Analyzer<'a> {
     values: Vec<Option<TermId>>,
     obligations: Interner<Obligation>,
     loops: Vec<NestedLoop>,
+    narrowable: Vec<Narrowable>,
     covered: HashSet<Var>,
     /// The indices of each access to each view.
     accesses: Vec<Vec<Vec<TermId>>>,
@@ -35,6 +37,7 @@ pub(super) fn analyze(program: &Program) -> Analysis {
         values: vec![None; program.variables.len()],
         obligations: Interner::default(),
         loops: Vec::new(),
+        narrowable: Vec::new(),
         covered: HashSet::new(),
         accesses: vec![Vec::new(); program.views.len()],
     };
@@ -45,16 +48,43 @@ pub(super) fn analyze(program: &Program) -> Analysis {
         analyzer.values[index.0] = Some(analyzer.point(program.variables[index.0].ty, axis));
     }
     program.outer.parts().into_iter().for_each(|part| analyzer.scope(part));
-    let disjoint = (0..program.views.len()).all(|view| analyzer.is_disjoint(view));
+    let disjoint_views: Vec<_> = (0..program.views.len()).map(|view| analyzer.is_disjoint(view)).collect();
     let scattered = scatter::scattered(program);
     analyzer.scope(&program.epilogue);
 
-    let Analyzer { terms, obligations, covered, mut loops, .. } = analyzer;
+    let Analyzer { terms, obligations, covered, mut loops, mut narrowable, .. } = analyzer;
     let mut obligations = obligations.items;
     let indices = loops.iter_mut().flat_map(|nested| &mut nested.indices).map(|(_, range)| range);
     let nested = NestedLoops { nodes: prune(terms.nodes.items.clone(), indices.collect()), loops };
+    let operands = narrowable.iter_mut().flat_map(|each| &mut each.operands).map(|(_, range)| range);
+    let widths = Widths { nodes: prune(terms.nodes.items.clone(), operands.collect()), statements: narrowable };
     let nodes = prune(terms.nodes.items, obligations.iter_mut().map(|each| &mut each.index).collect());
-    Analysis { nodes, obligations, nested, covered, disjoint, scattered, summed: sums::summed(program) }
+    Analysis {
+        nodes,
+        obligations,
+        nested,
+        widths,
+        disjoint: disjoint_views.iter().all(|&is_disjoint| is_disjoint),
+        disjoint_views,
+        phases: Phases::of(program),
+        faults: faults(program, &covered),
+        covered,
+        scattered,
+        summed: sums::summed(program),
+    }
+}
+
+fn faults(program: &Program, covered: &HashSet<Var>) -> [bool; 2] {
+    let [mut proved, mut checked] = [false; 2];
+    program.walk(&mut |statement| match statement {
+        Statement::Fault { .. } => (proved, checked) = (true, true),
+        Statement::Locate(locate) if !locate.indices.is_empty() => {
+            proved |= !covered.contains(&locate.offset);
+            checked = true;
+        }
+        _ => {}
+    });
+    [proved, checked]
 }
 
 fn diverges(statements: &[Statement]) -> bool {
@@ -130,10 +160,29 @@ impl Analyzer<'_> {
         });
     }
 
-    fn scope(&mut self, statements: &[Statement]) {
+    fn scope(&mut self, statements: &Block) {
         let facts = self.terms.fact_count();
-        statements.iter().for_each(|statement| self.statement(statement));
+        for (id, statement) in statements.with_ids() {
+            self.note_widths(id, statement);
+            self.statement(statement);
+        }
         self.terms.forget(facts);
+    }
+
+    fn note_widths(&mut self, id: StatementId, statement: &Statement) {
+        let mut wide = Vec::new();
+        for expr in statement.exprs() {
+            expr.walk(&mut |node| wide.extend(wide_operands(node).into_iter().flatten()));
+        }
+        if let Statement::For { start, end, .. } = statement {
+            wide.extend(half_of(start.ty).into_iter().flat_map(|_| [start, end]));
+        }
+        if wide.iter().any(|operand| operand.integer().is_none()) {
+            let operands: Vec<_> = wide.into_iter().map(|operand| (operand.ty, self.range(operand))).collect();
+            if operands.iter().all(|&(_, range)| self.terms.bounded[range]) {
+                self.narrowable.push(Narrowable { id, operands });
+            }
+        }
     }
 
     fn statement(&mut self, statement: &Statement) {

@@ -8,28 +8,37 @@
 //! - whether two iterations can touch one element of a written view. If they cannot, code that is made from the IR may
 //!   use plain loads and stores, which vectorise;
 //! - which views are only added to, so that the adds can go to private copies, or be [exact](Summed);
-//! - formulas for the indices of nested loops: see [`Reach`].
+//! - formulas for the indices of nested loops: see [`Reach`];
+//! - formulas for the operands that may fit in 32 bits;
+//! - whether a team can be spread over several cores: see [`Phases`].
 //!
 //! Nothing is known of a function's results or of its indices. So it keeps its bounds checks, and iterations may meet in
 //! any written view that it touches.
 
 mod analyzer;
 mod intervals;
+mod loop_values;
+mod phases;
 mod reach;
 mod scatter;
 mod sums;
 mod terms;
+mod widths;
 
 use std::collections::HashSet;
 
-use crate::id::Var;
+use crate::id::{StatementId, Var};
 use crate::inputs::Inputs;
 use crate::program::Program;
 use crate::scalar::Scalar;
 use intervals::{Node, NodeId};
+pub use loop_values::LoopValues;
+pub use phases::Phases;
 use reach::NestedLoops;
 pub use reach::Reach;
 pub use sums::Summed;
+use widths::Widths;
+pub(crate) use widths::{half_of, wide_operands};
 
 /// What is known of a program's accesses to views, for any launch.
 pub struct Analysis {
@@ -37,10 +46,16 @@ pub struct Analysis {
     nodes: Vec<Node>,
     obligations: Vec<Obligation>,
     nested: NestedLoops,
+    widths: Widths,
     /// The `Locate`s, by their offset variable, that need no check in a launch that [`Self::proves`] accepts.
     pub covered: HashSet<Var>,
     /// Whether no two iterations touch one element of a written view.
     pub disjoint: bool,
+    disjoint_views: Vec<bool>,
+    /// How the program's teams can be spread, if they can.
+    pub phases: Option<Phases>,
+    /// Whether the program can fault even if it is proved, and whether it can if it is not.
+    faults: [bool; 2],
     /// For each view that the program only adds to, and whose old values it ignores, the type of its numbers.
     pub scattered: Vec<Option<Scalar>>,
     summed: Vec<Option<Summed>>,
@@ -64,6 +79,21 @@ impl Analysis {
     /// can settle only scratch that is `per_thread`.
     pub fn exact(&self, view: usize, per_thread: bool) -> Option<Summed> {
         self.summed[view].filter(|summed| summed.depth < 2 || per_thread)
+    }
+
+    /// Whether no two iterations touch one element of this view, or it is only read.
+    pub fn is_disjoint(&self, view: usize) -> bool {
+        self.disjoint_views[view]
+    }
+
+    /// Whether a launch can fault, given whether [`Self::proves`] accepts it.
+    pub fn can_fault(&self, is_proved: bool) -> bool {
+        self.faults[usize::from(!is_proved)]
+    }
+
+    /// The statements that [`narrow`](crate::passes::narrow) may rewrite for a launch.
+    pub fn narrowable(&self, inputs: &Inputs<'_>) -> impl Iterator<Item = StatementId> {
+        self.widths.fitting(inputs)
     }
 
     /// How far the parallel loops of a launch of `program` can reach.

@@ -14,6 +14,8 @@ pub struct Reach {
     pub fits_32_bits: bool,
     /// No loop that a team's threads share out has more items. It saturates.
     pub most_items: u64,
+    /// The same, of the loops that the lanes of one thread share out.
+    pub most_vector_items: u64,
 }
 
 /// A nested loop, with the type and the range of each index.
@@ -37,7 +39,8 @@ impl NestedLoops {
     pub(super) fn reach(&self, program: &Program, inputs: &Inputs<'_>) -> Reach {
         let ty = program.index_type();
         let outer_fits = |axis| fits_32_bits(ty, Interval::of_points(ty, inputs, axis));
-        let mut reach = Reach { fits_32_bits: (0..inputs.extents.len()).all(outer_fits), most_items: 0 };
+        let fits = (0..inputs.extents.len()).all(outer_fits);
+        let mut reach = Reach { fits_32_bits: fits, most_items: 0, most_vector_items: 0 };
         if self.loops.is_empty() {
             return reach;
         }
@@ -46,9 +49,8 @@ impl NestedLoops {
             let items = indices.iter().map(|&(_, index)| ranges[index].count()).fold(1, u64::saturating_mul);
             reach.fits_32_bits &=
                 items <= u32::MAX.into() && indices.iter().all(|&(ty, index)| fits_32_bits(ty, ranges[index]));
-            if *level != Level::Vector {
-                reach.most_items = reach.most_items.max(items);
-            }
+            let most = if *level == Level::Vector { &mut reach.most_vector_items } else { &mut reach.most_items };
+            *most = items.max(*most);
         }
         reach
     }

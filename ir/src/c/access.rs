@@ -1,6 +1,6 @@
 //! Accesses to views and scratch.
 
-use super::dialect::{Dialect, Emit, Input, Words};
+use super::dialect::{Access, Dialect, Emit, Input, Words};
 use crate::scalar::Scalar;
 use crate::statement::{Locate, Location};
 
@@ -23,6 +23,17 @@ pub(super) fn locate<'a>(dialect: &mut impl Dialect<'a>, locate: &Locate) -> Str
 pub(super) fn fault<'a>(dialect: &impl Dialect<'a>, report: usize, operands: Words) -> String {
     let location = dialect.writer().program.reports[report].location;
     format!("{}  // {}", dialect.fault(report, operands), location.escape_default())
+}
+
+/// The `ty` at `location` in the dialect's local copy of the element, if it has one.
+pub(super) fn in_copy<'a>(
+    dialect: &impl Dialect<'a>,
+    location: &Location,
+    ty: Scalar,
+    access: Access,
+) -> Option<String> {
+    let copy = dialect.local_copy(location.element, access)?;
+    Some(format!("*({ty}*)({copy} + {})", dialect.expr(&location.byte)))
 }
 
 /// A pointer to the `ty` at `location`.

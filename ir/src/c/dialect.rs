@@ -5,11 +5,11 @@ use std::ops::Range;
 use super::writer::Writer;
 use super::{expr, statement};
 use crate::expr::{Expr, Query};
-use crate::id::StatementId;
+use crate::id::{StatementId, Var};
 use crate::op::{self, AtomicOp};
 use crate::program::Function;
 use crate::scalar::Scalar;
-use crate::statement::{Block, Level, Locate, Loop, Statement};
+use crate::statement::{Block, Level, Locate, Location, Loop, Statement};
 
 /// A value that the launch supplies.
 pub enum Input {
@@ -17,6 +17,8 @@ pub enum Input {
     Argument {
         /// The index, as C.
         index: String,
+        /// The index, if it is a constant.
+        constant: Option<usize>,
     },
     /// A view's extent, as a `u64`.
     Extent {
@@ -29,6 +31,15 @@ pub enum Input {
     PerThread(usize),
     /// A fact about the launch.
     Query(Query),
+}
+
+/// The direction of an access to a view.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// It reads.
+    Load,
+    /// It writes.
+    Store,
 }
 
 /// The operands of a fault or a message, as C.
@@ -112,8 +123,13 @@ pub trait Dialect<'a>: Sized {
         is_outside.to_owned()
     }
 
-    /// The value at `pointer`, which is in `view`.
-    fn load(&mut self, _view: usize, pointer: &str) -> String {
+    /// The bytes of a local copy of an element, as an `unsigned char*`, if these accesses to it go there.
+    fn local_copy(&self, _element: Var, _access: Access) -> Option<String> {
+        None
+    }
+
+    /// The value at `pointer`, which is that of `location`.
+    fn load(&mut self, _location: &Location, pointer: &str) -> String {
         format!("*({pointer})")
     }
 
@@ -133,7 +149,7 @@ pub trait Dialect<'a>: Sized {
     }
 
     /// Writes a statement, whose variables have been declared, by calling `write`.
-    fn around(&mut self, _statement: &Statement, write: impl FnOnce(&mut Self)) {
+    fn around(&mut self, _id: StatementId, _statement: &Statement, write: impl FnOnce(&mut Self)) {
         write(self);
     }
 

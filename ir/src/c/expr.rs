@@ -14,7 +14,10 @@ pub(super) fn expr<'a>(dialect: &impl Dialect<'a>, node: &Expr) -> String {
         Kind::Constant(word) => constant(dialect, ty, *word),
         Kind::Variable(var) => dialect.writer().name(*var).to_owned(),
         Kind::Element { array, index } => format!("{}[{}]", dialect.writer().name(*array), text(index)),
-        Kind::Argument(index) => helper("from_bits", ty, &dialect.input(Input::Argument { index: text(index) })),
+        Kind::Argument(index) => {
+            let constant = index.integer().map(|index| index as usize);
+            helper("from_bits", ty, &dialect.input(Input::Argument { index: text(index), constant }))
+        }
         Kind::Table { table, index } => helper("from_bits", ty, &format!("table{table}[{}]", text(index))),
         Kind::Extent { view, axis } => dialect.input(Input::Extent { view: *view, axis: *axis }),
         Kind::PerThread(view) => dialect.input(Input::PerThread(*view)),

@@ -14,5 +14,5 @@ mod statement;
 mod writer;
 
 pub use crate::op::name as operation_name;
-pub use dialect::{Dialect, Emit, Input, Words};
+pub use dialect::{Access, Dialect, Emit, Input, Words};
 pub use writer::{Writer, identifier};

@@ -1,7 +1,7 @@
 //! Statements and functions.
 
 use super::access;
-use super::dialect::{Dialect, Emit, Words};
+use super::dialect::{Access, Dialect, Emit, Words};
 use super::writer::identifier;
 use crate::id::{StatementId, Var};
 use crate::program::Program;
@@ -14,7 +14,7 @@ pub(super) fn statement<'a>(dialect: &mut impl Dialect<'a>, id: StatementId, sta
     };
     dialect.writer_mut().locate_in_source(statement);
     dialect.writer_mut().declare(Some(id), set);
-    dialect.around(statement, |dialect| write(dialect, statement));
+    dialect.around(id, statement, |dialect| write(dialect, statement));
 }
 
 fn write<'a, D: Dialect<'a>>(dialect: &mut D, statement: &Statement) {
@@ -35,11 +35,17 @@ fn write<'a, D: Dialect<'a>>(dialect: &mut D, statement: &Statement) {
             assign(dialect, locate.offset, &offset);
         }
         Statement::Load { var, location } => {
-            let value = dialect.load(location.view, &access::pointer(dialect, location, program.variables[var.0].ty));
+            let ty = program.variables[var.0].ty;
+            let value = match access::in_copy(dialect, location, ty, Access::Load) {
+                Some(scalar) => scalar,
+                None => dialect.load(location, &access::pointer(dialect, location, ty)),
+            };
             assign(dialect, *var, &value);
         }
         Statement::Store { location, value } => {
-            dialect.effect(&format!("*({}) = {};", access::pointer(dialect, location, value.ty), dialect.expr(value)));
+            let scalar = access::in_copy(dialect, location, value.ty, Access::Store)
+                .unwrap_or_else(|| format!("*({})", access::pointer(dialect, location, value.ty)));
+            dialect.effect(&format!("{scalar} = {};", dialect.expr(value)));
         }
         Statement::Atomic { old, ty, location, op, operands } => {
             let operands: Vec<_> = operands.iter().map(|operand| dialect.expr(operand)).collect();

@@ -100,6 +100,12 @@ impl<'a> Writer<'a> {
         format!("{ty} {}{len}", self.names[var.0])
     }
 
+    /// The declaration of the variable that the current statement sets, which the caller writes in its place.
+    pub fn declaration_in_place(&mut self, var: Var) -> String {
+        self.undeclared = None;
+        format!("{} {}", self.program.variables[var.0].ty, self.names[var.0])
+    }
+
     /// The definitions of the program's tables, each of which starts with `qualifiers`.
     pub fn tables(&self, qualifiers: &str) -> String {
         let row = |row: &[u64]| format!("   {}\n", row.iter().map(|word| format!(" {word:#x},")).collect::<String>());

@@ -18,7 +18,6 @@ use crate::id::{Label, StatementId, Var};
 use crate::program::Program;
 use crate::statement::{Locate, Loop};
 pub use shape::Shape;
-pub use support::can_trap;
 
 /// What a backend knows of every launch that its code will serve.
 #[derive(Clone, Copy)]

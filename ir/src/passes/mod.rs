@@ -1,9 +1,12 @@
 //! Changes to a program that keep its meaning.
 
 mod cut_divisions;
+mod fuse;
 mod hide_counters;
 mod inline;
+mod narrow;
 mod remove_unused;
+mod reuse_values;
 mod split_elements;
 
 use crate::expr::{Kind, Query};
@@ -11,9 +14,12 @@ use crate::program::{Function, Program};
 use crate::statement::{Statement, walk};
 use crate::verify::verify;
 pub use cut_divisions::cut_divisions;
+pub use fuse::{Sharing, fuse};
 pub use hide_counters::hide_counters;
 pub use inline::inline;
+pub use narrow::narrow;
 pub use remove_unused::remove_unused;
+pub use reuse_values::reuse_values;
 pub use split_elements::{Split, split_elements};
 
 /// A function with more statements is not inlined, which bounds what each call can add to a program.

@@ -74,6 +74,6 @@ fn a_variable_that_a_call_sets_on_one_path_is_unknown() {
 fn the_reach_of_a_nested_loop_follows_its_bounds() {
     let program = team_scan();
     let reach = |len| with_inputs(2, &[], &[len, 0], |inputs| Analysis::of(&program).reach(&program, inputs));
-    assert_eq!(reach(70), Reach { fits_32_bits: true, most_items: 70 });
-    assert_eq!(reach(1 << 32), Reach { fits_32_bits: false, most_items: 1 << 32 });
+    assert_eq!(reach(70), Reach { fits_32_bits: true, most_items: 70, most_vector_items: 0 });
+    assert_eq!(reach(1 << 32), Reach { fits_32_bits: false, most_items: 1 << 32, most_vector_items: 0 });
 }

@@ -36,7 +36,7 @@ impl<'a> Dialect<'a> for PlainC<'a> {
 
     fn input(&self, input: Input) -> String {
         match input {
-            Input::Argument { index } => format!("p->words[{index}]"),
+            Input::Argument { index, .. } => format!("p->words[{index}]"),
             Input::Extent { view, .. } => format!("p->len[{view}]"),
             Input::PerThread(_) | Input::Query(_) => unreachable!("these programs have no teams"),
         }

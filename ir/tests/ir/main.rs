@@ -4,6 +4,7 @@ mod analysis;
 mod c;
 mod interpret;
 mod lanes;
+mod launch_passes;
 mod operations;
 mod passes;
 mod print;

@@ -87,5 +87,6 @@ int cuFuncGetAttribute(int* value) { IN_CONTEXT; *value = 0; return 0; }
 
 MAKES(cuStreamCreate) MAKES(cuModuleLoadData) MAKES(cuModuleGetFunction)
 MAKES(cuGraphCreate) MAKES(cuGraphAddKernelNode) MAKES(cuGraphInstantiateWithFlags)
-SUCCEEDS(cuFuncSetAttribute) SUCCEEDS(cuLaunchKernel) SUCCEEDS(cuStreamWaitEvent) SUCCEEDS(cuMemsetD8Async)
+SUCCEEDS(cuFuncSetAttribute) SUCCEEDS(cuLaunchKernelEx) SUCCEEDS(cuStreamWaitEvent) SUCCEEDS(cuMemsetD8Async)
 SUCCEEDS(cuMemcpyDtoDAsync_v2) SUCCEEDS(cuGraphDestroy) SUCCEEDS(cuGraphLaunch) SUCCEEDS(cuGraphExecDestroy)
+SUCCEEDS(cuGraphExecKernelNodeSetParams)

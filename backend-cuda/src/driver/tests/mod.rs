@@ -61,7 +61,8 @@ fn use_everything() -> DriverResult<()> {
     let function = driver.load(KERNEL, &["k"])?[0];
     let (address, mut word) = (driver.allocate(stream, 1 << 30)?, [0u8; 8]);
     driver.allocate_mapped(8)?;
-    let mut chain = driver.create_graph(vec![KernelNode { function, grid: GRID, parameter: vec![address] }])?;
+    let mut chain =
+        driver.create_graph(vec![KernelNode { function, grid: GRID, parameter: vec![address], after: Vec::new() }])?;
     // SAFETY: all stays within the allocation and the word, and the mock runs no kernel.
     unsafe {
         driver.zero(stream, address, 8)?;
@@ -90,7 +91,7 @@ fn a_thread_keeps_its_context_or_its_lack_of_one() {
             unsafe { raw::cuCtxSetCurrent(ptr::without_provenance_mut(own)) }.check("bind").unwrap();
             use_everything().unwrap();
             assert_eq!(current_context(), own);
-            fail(c"cuLaunchKernel", 700, 1);
+            fail(c"cuLaunchKernelEx", 700, 1);
             use_everything().unwrap_err();
             assert_eq!(current_context(), own);
         }
@@ -112,7 +113,7 @@ fn each_call_s_code_reaches_the_message() {
         c"cuFuncGetAttribute",
         c"cuMemGetInfo_v2",
         c"cuMemAllocFromPoolAsync",
-        c"cuLaunchKernel",
+        c"cuLaunchKernelEx",
         c"cuMemFreeAsync",
         c"cuCtxSynchronize",
     ];
@@ -176,7 +177,7 @@ fn the_pool_gives_memory_back_on_request_and_before_any_refusal() {
             assert!(matches!(driver.allocate(stream, bytes), Err(DriverError::OutOfMemory)));
             assert_eq!(reserved(), held);
         }
-        for call in [c"cuModuleLoadData", c"cuModuleGetFunction", c"cuLaunchKernel"] {
+        for call in [c"cuModuleLoadData", c"cuModuleGetFunction", c"cuLaunchKernelEx"] {
             leave_unused();
             fail(call, 2, 1);
             let function = driver.load(KERNEL, &["k"]).unwrap()[0];

@@ -1,7 +1,7 @@
 //! Statements, in lanes.
 
 use einkorn_core::backend::ir::c::Emit;
-use einkorn_core::backend::ir::lanes::{Shape, Shapes, can_trap};
+use einkorn_core::backend::ir::lanes::{Shape, Shapes};
 use einkorn_core::backend::ir::{Block, Expr, Label, Operands, Statement, StatementId, Var};
 
 use super::GangWriter;
@@ -24,7 +24,7 @@ fn harmless_size(arm: &[Statement]) -> Option<u32> {
             Statement::If { then, otherwise, .. } => harmless_size(then)? + harmless_size(otherwise)?,
             _ => return None,
         };
-        statement.exprs().into_iter().try_fold(inside, |size, expr| (!can_trap(expr)).then_some(size + expr.size))
+        statement.exprs().into_iter().try_fold(inside, |size, expr| (!expr.can_trap()).then_some(size + expr.size))
     };
     arm.iter().map(size).sum()
 }

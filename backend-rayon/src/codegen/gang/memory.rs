@@ -15,7 +15,7 @@ impl GangWriter<'_, '_> {
         let value = match self.address(shapes, location, ty) {
             _ if let Some(column) = self.columns.get(&id) => column.clone(),
             Address::Uniform(at) => {
-                let value = self.out.load(location.view, &format!("({ty}*)({at})"));
+                let value = self.out.load(location, &format!("({ty}*)({at})"));
                 return self.set_variable(
                     id,
                     var,

@@ -6,7 +6,7 @@ use einkorn_core::backend::ir::{Level, Loop, Program, Scalar, Statement, Var, wa
 use super::survey::Survey;
 use crate::codegen::loops::lanes_at;
 use crate::codegen::{Emitter, Pattern, Specialization, Vectors};
-use crate::tuning::{MOST_GANG_BYTES, MOST_GANG_OPERATIONS, MOST_VECTORS, SHORTEST_CHAIN};
+use crate::tuning::{MOST_GANG_BYTES, MOST_GANG_OPERATIONS, MOST_VECTORS, SHORTEST_CHAIN, SPREAD_LANES};
 
 /// The vectors of one kernel, which all have as many lanes.
 #[derive(Clone, Copy)]
@@ -107,8 +107,11 @@ impl<'a> Gang<'a> {
         let arrays = lanes.locals.iter().chain(states).filter(|&&var| program.variables[var.0].len.is_some());
         let lane_bytes: usize =
             arrays.filter(|&&var| lanes.variable(var) == Shape::Varying).map(|&var| bytes_in_lane(emitter, var)).sum();
-        let fits =
-            |vectors: usize| lane_bytes * width * vectors <= MOST_GANG_BYTES && dealt.is_multiple_of(width * vectors);
+        let longest = if specialization.is_spread && code.fold.is_some() { SPREAD_LANES.max(width) } else { dealt };
+        let fits = |vectors: usize| {
+            let len = width * vectors;
+            lane_bytes * len <= MOST_GANG_BYTES && dealt.is_multiple_of(len) && len <= longest
+        };
         let is_worth =
             |vectors: usize| vectors * survey.operations <= MOST_GANG_OPERATIONS && !specialization.has_short_rows;
         let wanted = if survey.is_irregular {

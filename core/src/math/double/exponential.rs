@@ -38,6 +38,16 @@ pub(crate) fn exp_m1(x: f64) -> f64 {
     }
 }
 
+/// `exp(x) - 1` with no pairs, which is enough for an `f32` result. `x` is from 0 to 36.
+#[function]
+pub(crate) fn rough_exp_m1(x: f64) -> f64 {
+    let shifted = x.mul_add(LOG2_E, ROUNDER);
+    let n = shifted - ROUNDER;
+    let r = n.mul_add(-LN_2_LOW, n.mul_add(-LN_2, x));
+    let scale = two_to(shifted.to_bits() as i32);
+    (r * r).mul_add(horner(r, EXP), r).mul_add(scale, scale - 1.0)
+}
+
 #[function]
 fn exp_reduced(r: f64) -> f64 {
     horner(r, EXP).mul_add(r, 1.0).mul_add(r, 1.0)

@@ -17,7 +17,7 @@ mod root;
 mod trigonometric;
 
 pub(crate) use error_function::{erf, erfc};
-pub(crate) use exponential::{exp, exp_m1, exp2};
+pub(crate) use exponential::{exp, exp_m1, exp2, rough_exp_m1};
 pub(super) use format::ROUNDER;
 pub(crate) use gamma_function::{gamma, ln_gamma};
 pub(crate) use hyperbolic::{cosh, sinh, tanh};

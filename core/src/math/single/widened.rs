@@ -12,7 +12,15 @@ macro_rules! widened {
     )*};
 }
 
-widened!(exp_m1 ln_1p cbrt tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc gamma);
+widened!(exp_m1 ln_1p cbrt tan asin acos atan sinh cosh asinh acosh atanh erf erfc gamma);
+
+#[function]
+pub(crate) fn tanh(x: f32) -> f32 {
+    // Every larger argument rounds to 1 as well.
+    let magnitude = if x.abs() > 10.0 { 10.0 } else { x.abs() };
+    let growth = double::rough_exp_m1(2.0 * magnitude as f64);
+    ((growth / (growth + 2.0)) as f32).copysign(x)
+}
 
 #[function]
 pub(crate) fn ln_gamma(x: f32) -> (f32, i32) {
