@@ -1,31 +1,32 @@
-//! What a small kernel costs when it is launched, and when it is replayed. It runs on the space that it is
-//! given, or on the default one.
-//!
-//! ```sh
-//! cargo bench --bench replay --features cuda
-//! ```
-
-mod timing;
+//! Small kernels that cannot fuse, since each reads what other iterations of the last one wrote.
 
 use Indexing::{Direct, Gathered};
 use einkorn::Result;
 use einkorn::prelude::*;
 
+use crate::timing;
+
 const N: usize = 1024;
 /// The kernels in one timed run, which ends in a fence.
 const KERNELS: usize = 1000;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Indexing {
+    Direct,
+    /// Indices that come from memory are checked at each use, so a kernel that uses them can fault.
+    Gathered,
+}
+
 #[derive(Capture)]
-struct Triad {
+struct Pair {
     a: View<f64, 1>,
     b: View<f64, 1>,
-    /// Indices that come from memory are checked at each use, so a kernel that uses them can fault.
     order: View<u32, 1>,
 }
 
-impl Triad {
-    fn new(space: &Space) -> Result<Triad> {
-        Ok(Triad {
+impl Pair {
+    fn new(space: &Space) -> Result<Pair> {
+        Ok(Pair {
             a: View::zeros(space, "a", [N])?,
             b: View::from_fn(space, "b", [N], |[i]| 1.0 / (1 + i) as f64)?,
             order: View::from_fn(space, "order", [N], |[i]| (N - 1 - i) as u32)?,
@@ -33,29 +34,24 @@ impl Triad {
     }
 
     fn launch(&mut self, space: &Space, kernels: usize, indexing: Indexing) -> Result<()> {
-        (0..kernels).try_for_each(|_| match indexing {
-            Direct => space.parallel_for("triad", 0..N, kernel!(|i| self.a[i] += 0.4 * self.b[i])),
+        let Pair { a, b, order } = self;
+        let mix = |to: &mut View<f64, 1>, from: &View<f64, 1>| match indexing {
+            Direct => space.parallel_for("mix", 0..N, kernel!(|i| to[i] = 0.6 * to[i] + 0.4 * from[N - 1 - i])),
             Gathered => {
-                space.parallel_for("gather", 0..N, kernel!(|i| self.a[i] += 0.4 * self.b[self.order[i] as usize]))
+                space.parallel_for("mix", 0..N, kernel!(|i| to[i] = 0.6 * to[i] + 0.4 * from[order[i] as usize]))
             }
-        })
+        };
+        (0..kernels / 2).try_for_each(|_| mix(a, b).and_then(|()| mix(b, a)))
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Indexing {
-    Direct,
-    Gathered,
-}
-
-fn main() -> Result<()> {
-    let space = timing::chosen_space()?;
+pub fn report(space: &Space) -> Result<()> {
     println!("| Kernels in a recording, on {} | Can fault | Launched, µs | Replayed, µs |", space.name());
     println!("|--:|---|--:|--:|");
     for (recorded, indexing) in [(10, Direct), (10, Gathered), (100, Direct), (100, Gathered)] {
-        let (mut launched, mut replayed) = (Triad::new(&space)?, Triad::new(&space)?);
-        let mut recording = space.record("triads", &mut replayed, |triad| triad.launch(&space, recorded, indexing))?;
-        let mut launch = || launched.launch(&space, KERNELS, indexing).and_then(|()| space.fence());
+        let (mut launched, mut replayed) = (Pair::new(space)?, Pair::new(space)?);
+        let mut recording = space.record("mixes", &mut replayed, |pair| pair.launch(space, recorded, indexing))?;
+        let mut launch = || launched.launch(space, KERNELS, indexing).and_then(|()| space.fence());
         let mut replay =
             || (0..KERNELS / recorded).try_for_each(|_| recording.replay(&mut replayed)).and_then(|()| space.fence());
         let [each_launch, each_replay] =
