@@ -2,12 +2,12 @@
 
 use einkorn::Result;
 use einkorn::prelude::*;
+use glam::DVec3;
 
 use crate::domain::{Domain, Elements};
 use crate::eos::{State, snap};
 use crate::hex::Hex;
-use crate::mesh::{Across, FREE, SYMMETRY};
-use crate::vec3::Vec3;
+use crate::mesh::Across;
 
 const HOURGLASS: f64 = 3.0;
 const Q_STOP: f64 = 1e12;
@@ -38,9 +38,9 @@ fn limiter(del_v: &ViewRef<[f64; 3], 1>, e: usize, axis: usize, sides: [Across; 
     let own = del_v[e][axis];
     let [below, above] = sides.map(|side| {
         let theirs = match side {
-            SYMMETRY => own,
-            FREE => 0.0,
-            other => del_v[other as usize][axis],
+            Across::Symmetry => own,
+            Across::Free => 0.0,
+            Across::Element(other) => del_v[other as usize][axis],
         };
         theirs * (own + TINY).recip()
     });
@@ -93,10 +93,10 @@ impl Domain {
             "acceleration",
             0..nodes.mass.len(),
             kernel!(|i| {
-                let force: Vec3 = (mesh.touch_start[i]..mesh.touch_start[i + 1])
+                let force: DVec3 = (mesh.touch_start[i]..mesh.touch_start[i + 1])
                     .map(|k| mesh.touch[k as usize] as usize)
                     .map(|corner| elements.corner_force[corner / 8][corner % 8])
-                    .fold(Vec3::ZERO, Vec3::add);
+                    .sum();
                 nodes.acceleration[i] = force / nodes.mass[i];
             }),
         )?;
@@ -104,7 +104,7 @@ impl Domain {
             space.parallel_for(
                 "symmetry",
                 0..plane.len(),
-                kernel!(|k| *(&mut nodes.acceleration[plane[k] as usize]).axis_mut(axis) = 0.0),
+                kernel!(|k| nodes.acceleration[plane[k] as usize][axis] = 0.0),
             )?;
         }
         space.parallel_for(
@@ -135,13 +135,12 @@ impl Domain {
                     *p -= 0.5 * self.dt.get() * u;
                 }
                 let (b, determinant) = hex.shape_derivatives();
-                let strain: Vec3 = [6, 7, 4, 5]
+                let strain: DVec3 = [6, 7, 4, 5]
                     .into_iter()
                     .enumerate()
                     .map(|(c, opposite)| b[c] * (velocity.0[c] - velocity.0[opposite]))
-                    .fold(Vec3::ZERO, Vec3::add);
-                let Vec3 { x, y, z } = determinant.recip() * strain;
-                self.elements.v_rate[e] = x + y + z;
+                    .sum();
+                self.elements.v_rate[e] = (determinant.recip() * strain).element_sum();
             }),
         )
     }

@@ -16,7 +16,6 @@ mod outcome;
 mod simulation;
 #[cfg(test)]
 mod tests;
-mod vec3;
 
 use std::error::Error;
 use std::process::ExitCode;
