@@ -42,8 +42,8 @@ pub use einkorn_core::{
     Value, View, ViewIndex, ViewRef, on_device,
 };
 pub use einkorn_core::{
-    Deferred, ForeignView, HostView, Parameter, RawStream, Recording, Row, Selection, Strided, Subview, SubviewMut,
-    ViewList,
+    Deferred, ForeignView, HostView, OffsetView, Parameter, RawStream, Recording, Row, Selection, Strided, Subview,
+    SubviewMut, ViewList,
 };
 #[cfg(feature = "ndarray")]
 #[doc(inline)]

@@ -20,5 +20,5 @@ pub mod exact {
 /// Catching faults, and the fault messages that all backends share.
 pub mod fault {
     pub use crate::error::to_error;
-    pub use crate::fault::{array_index, catch, in_launch, is_in_launch, raise, view_index};
+    pub use crate::fault::{Decoded, catch, decode, in_launch, is_in_launch, raise};
 }

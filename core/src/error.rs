@@ -81,8 +81,8 @@ impl Error {
     }
 
     #[doc(hidden)]
-    pub fn fault(label: &str, location: &str, cause: &str) -> Self {
-        Self::new(ErrorKind::Fault, format!("launch `{label}` faulted at {location}: {cause}"))
+    pub fn fault(label: &str, place: &str, cause: &str) -> Self {
+        Self::new(ErrorKind::Fault, format!("launch `{label}` faulted at {place}: {cause}"))
     }
 
     /// A copy of this error whose message comes from `make`, which is called when the message is first needed.
@@ -140,6 +140,6 @@ impl std::error::Error for Error {}
 
 /// The error of the launch `label`, from what a fault unwound with.
 pub fn to_error(label: &str, payload: &(dyn Any + Send)) -> Error {
-    let (location, cause) = fault::explain(payload);
-    Error::fault(label, location, cause)
+    let (place, cause) = fault::explain(payload);
+    Error::fault(label, &place, cause)
 }

@@ -69,6 +69,6 @@ pub use space::Space;
 #[doc(hidden)]
 pub use support as __private;
 pub use view::{
-    Element, ForeignView, HostView, Row, Scratch, Selection, Strided, Subview, SubviewMut, View, ViewIndex, ViewList,
-    ViewRef,
+    Element, ForeignView, HostView, OffsetView, Row, Scratch, Selection, Strided, Subview, SubviewMut, View, ViewIndex,
+    ViewList, ViewRef,
 };

@@ -32,3 +32,17 @@ pub fn slice_range(start: u64, end: u64, len: u64) -> String {
         () => format!("range end index {end} out of range for slice of length {len}"),
     }
 }
+
+/// What follows a fault's location for each call that led there. einkorn's own calls have no location.
+pub fn called(function: &str, location: &str) -> String {
+    if location.is_empty() { format!(", in `{function}`") } else { format!(", in `{function}` called at {location}") }
+}
+
+/// What follows the calls.
+pub fn iteration(index: impl std::fmt::Debug) -> String {
+    format!(", in iteration {index:?}")
+}
+
+pub fn team(league_rank: usize) -> String {
+    format!(", in team {league_rank}")
+}

@@ -22,6 +22,8 @@ pub struct Function {
     pub body: Expr,
     /// Faults are reported at the caller's site, and its overflow setting applies.
     pub tracks_caller: bool,
+    /// A fault in it names it, and where it was called.
+    pub is_traced: bool,
     pub checks_overflow: bool,
 }
 

@@ -119,9 +119,9 @@ impl Builder {
 
     /// Finds an element of a view, and gives the location of its first byte.
     pub fn locate(&mut self, view: usize, indices: Vec<Expr>) -> Location {
-        let report = Report { location: self.location, cause: Cause::ViewIndex(view), words: 2 * indices.len() };
+        let report = Report::new(self.location, Cause::ViewIndex(view), 2 * indices.len());
         let (report, offset) = (self.report(report), self.scalar("at", Scalar::U64));
-        self.emit(Statement::Locate(Locate { offset, view, indices, report }));
+        self.emit(Statement::Locate(Locate { offset, view, indices, report, notes: Vec::new() }));
         Location { view, element: offset, byte: Expr::index(0) }
     }
 

@@ -77,7 +77,7 @@ pub use fused::FusedMulAdd;
 pub use id::{FunctionId, IdAllocator, Label, StatementId, Var};
 pub use inputs::{Inputs, TeamShape, ViewLayout};
 pub use op::{AtomicOp, BinaryOp, UnaryOp};
-pub use program::{Cause, Function, Message, Program, Renderer, Report, Variable, ViewParameter};
+pub use program::{Cause, Function, Message, Program, Renderer, Report, Trace, Variable, ViewParameter};
 pub use rewrite::{Rewriter, rewrite_block, rewrite_expr, rewrite_program, rewrite_statement};
 pub use scalar::Scalar;
 pub use statement::{Block, Fold, Level, Locate, Location, Loop, Operands, Scan, Statement, walk};

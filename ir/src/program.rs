@@ -116,8 +116,28 @@ pub struct Report {
     pub location: &'static str,
     /// How its text is made.
     pub cause: Cause,
-    /// The number of its operands.
+    /// The number of its operands: those of its cause, then its `origins`, then those of its `trace`.
     pub words: usize,
+    /// For a view whose indices do not start at 0, its rank. The first index of each axis is then an operand.
+    pub origins: usize,
+    /// What led to it.
+    pub trace: Option<&'static dyn Trace>,
+}
+
+impl Report {
+    /// A report that has only the operands of its cause.
+    pub fn new(location: &'static str, cause: Cause, words: usize) -> Self {
+        Self { location, cause, words, origins: 0, trace: None }
+    }
+}
+
+/// Host code that tells which calls and which iteration led to a fault.
+pub trait Trace: std::fmt::Debug + Sync + std::panic::RefUnwindSafe {
+    /// The number of its operands.
+    fn words(&self) -> usize;
+
+    /// The text that follows the fault's location.
+    fn describe(&self, words: &[u64]) -> String;
 }
 
 /// How the text of a fault is made.

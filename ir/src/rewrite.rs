@@ -64,8 +64,8 @@ pub fn rewrite_statement<R: Rewriter + ?Sized>(rewriter: &mut R, statement: &mut
             index.iter_mut().chain([value]).for_each(|expr| rewriter.expr(expr));
             rewriter.var(var);
         }
-        Statement::Locate(Locate { offset, indices, .. }) => {
-            indices.iter_mut().for_each(|index| rewriter.expr(index));
+        Statement::Locate(Locate { offset, indices, notes, .. }) => {
+            indices.iter_mut().chain(notes).for_each(|index| rewriter.expr(index));
             rewriter.var(offset);
         }
         Statement::Load { var, location } => {

@@ -180,6 +180,8 @@ pub struct Locate {
     pub indices: Vec<Expr>,
     /// The report of an index that is out of bounds.
     pub report: usize,
+    /// The report's operands after the indices and the extents. Only a fault evaluates them.
+    pub notes: Vec<Expr>,
 }
 
 /// One scalar in a view.
@@ -305,7 +307,7 @@ impl Statement {
     pub fn exprs(&self) -> Vec<&Expr> {
         match self {
             Self::Assign { index, value, .. } => index.iter().chain([value]).collect(),
-            Self::Locate(locate) => locate.indices.iter().collect(),
+            Self::Locate(locate) => locate.indices.iter().chain(&locate.notes).collect(),
             Self::Load { location, .. } => vec![&location.byte],
             Self::Store { location, value } => vec![&location.byte, value],
             Self::Atomic { location, operands, .. } => operands.iter().chain([&location.byte]).collect(),

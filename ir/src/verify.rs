@@ -197,11 +197,14 @@ impl<'a> Verifier<'a> {
                 };
                 ensure!(found == ty, "expected {ty}, found {found}");
             }
-            Statement::Locate(Locate { offset, view, indices, report, .. }) => {
+            Statement::Locate(Locate { offset, view, indices, report, notes }) => {
                 let rank = entry(&program.views, *view, "view")?.rank;
                 ensure!(indices.len() == rank, "view {view} has rank {rank}, and {} indices", indices.len());
-                indices.iter().try_for_each(|index| self.expect(index, Scalar::U64))?;
-                ensure!(entry(&program.reports, *report, "report")?.words == 2 * rank, "the report has another rank");
+                indices.iter().chain(notes).try_for_each(|word| self.expect(word, Scalar::U64))?;
+                ensure!(
+                    entry(&program.reports, *report, "report")?.words == 2 * rank + notes.len(),
+                    "the report has another rank"
+                );
                 ensure!(self.set_scalar(*offset)? == Scalar::U64, "an offset is not a u64");
                 self.variables[offset.0].located_in = Some(*view);
             }

@@ -14,7 +14,7 @@ fn before(x: &ViewRef<u32, 1>, i: usize) -> u32 {
 }
 
 fn place(line: u32) -> String {
-    format!("{}:{line}:", file!())
+    format!("{}:{line}, in ", file!())
 }
 
 /// A launch whose one fault is at `index`.
@@ -50,7 +50,7 @@ on_every_space! {
             let mut x = View::<u32, 1>::zeros(space, "cells", [n])?;
             let (outcome, line) = (space.parallel_for("one too many", 0..n + 1, kernel!(|i| x[i] = 1)), line!());
             let cause = format!("index {n} is out of bounds for view `cells` of extent {n}");
-            assert_eq!(assert_faults(space, outcome, &[]).to_string(), format!("launch `one too many` faulted at {} {cause}", place(line)));
+            assert_eq!(assert_faults(space, outcome, &[]).to_string(), format!("launch `one too many` faulted at {}:{line}, in iteration {n}: {cause}", file!()));
         }
         assert_usable(space)?
     }
@@ -58,7 +58,7 @@ on_every_space! {
     fn each_dimension_is_checked(space) {
         let a = View::<u32, 3>::zeros(space, "a", [4, 5, 6])?;
         [[4, 0, 0], [0, 5, 0], [0, 0, 6], [0, 1 << 32, 0], [usize::MAX, 1, 1]].map(|at| {
-            let outcome = space.parallel_reduce("read", 0..100, Sum, kernel!(|_| a[at]));
+            let outcome = space.parallel_reduce("read", 0..100, Sum, kernel!(|i| a[if i == 41 { at } else { [0; 3] }]));
             assert_fails(outcome, ErrorKind::Fault, &["`read`", &format!("{at:?}"), "`a`", "[4, 5, 6]"])
         })
     }

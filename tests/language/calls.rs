@@ -173,7 +173,7 @@ fn teams(league: usize) -> [Team; 3] {
 }
 
 fn at_line(line: u32) -> String {
-    format!("{}:{line}: ", file!())
+    format!("{}:{line}, in ", file!())
 }
 
 on_every_space! {

@@ -161,8 +161,8 @@ on_every_space! {
 
     fn a_fault_names_the_line_in_the_helper(space) {
         let error = space.parallel_reduce("helper", 0..2, Sum, kernel!(|i| reciprocal(i).0)).unwrap_err().to_string();
-        let line = reciprocal(1).1;
-        assert_eq!(error, format!("launch `helper` faulted at {}:{line}: attempt to divide by zero", file!()));
+        let place = format!("{0}:{1}, in `reciprocal` called at {0}:{2}", file!(), reciprocal(1).1, line!() - 1);
+        assert_eq!(error, format!("launch `helper` faulted at {place}, in iteration 0: attempt to divide by zero"));
         error
     }
 }

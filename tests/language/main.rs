@@ -11,6 +11,7 @@ mod oracle;
 
 mod accessors;
 mod adaptors;
+mod by_name;
 mod calls;
 mod captures;
 mod complex;

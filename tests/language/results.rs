@@ -21,7 +21,7 @@ marked_and_plain! {
         }
     }
 
-    pub fn half(n: i64) -> Result<i64, Trouble> {
+    pub fn halved(n: i64) -> Result<i64, Trouble> {
         if n < 0 {
             return Err(Trouble::Negative(n));
         }
@@ -38,9 +38,9 @@ marked_and_plain! {
     }
 
     pub fn quarter(n: i64) -> Result<f64, Trouble> {
-        let half_way = half(n)?;
+        let half_way = halved(n)?;
         small(half_way)?;
-        Ok(half(half_way)? as f64)
+        Ok(halved(half_way)? as f64)
     }
 
     pub fn element(a: &[i64], n: i64) -> Result<&i64, ()> {
@@ -49,7 +49,7 @@ marked_and_plain! {
     }
 
     pub fn uses(n: i64) -> [i64; 11] {
-        let mut kept = half(n);
+        let mut kept = halved(n);
         if n == 6 {
             kept = Err(Trouble::Code(1));
         }
@@ -60,16 +60,16 @@ marked_and_plain! {
                 Err(Trouble::Odd) => 100,
                 Err(Trouble::Code(code)) => 200 + code as i64,
             },
-            kept.is_ok() as i64 + 2 * half(n).is_err() as i64,
-            half(n).map(|half| half + 1).unwrap_or(-1),
-            half(n).and_then(|n| half(n)).unwrap_or_default(),
-            half(n).map_err(|_| 7u8).err().map_or(0, |code| code as i64),
-            half(n).or_else(|_| twice_small(n)).unwrap_or_else(|code| -(code as i64)),
-            half(n).ok().or_else(|| Some(3)).unwrap() + half(n).map_or(5, |half| half),
-            half(n).is_ok_and(|half| half > 1) as i64 + 2 * small(n).is_err_and(|code| code > 4) as i64,
+            kept.is_ok() as i64 + 2 * halved(n).is_err() as i64,
+            halved(n).map(|half| half + 1).unwrap_or(-1),
+            halved(n).and_then(|n| halved(n)).unwrap_or_default(),
+            halved(n).map_err(|_| 7u8).err().map_or(0, |code| code as i64),
+            halved(n).or_else(|_| twice_small(n)).unwrap_or_else(|code| -(code as i64)),
+            halved(n).ok().or_else(|| Some(3)).unwrap() + halved(n).map_or(5, |half| half),
+            halved(n).is_ok_and(|half| half > 1) as i64 + 2 * small(n).is_err_and(|code| code > 4) as i64,
             (twice_small(n) == Ok(1)) as i64 + 2 * (twice_small(n) != Err(8)) as i64,
             *element(&[4, 5, 6], n).unwrap_or(&0),
-            (|| -> Result<i64, Trouble> { Ok(half(n)? + half(n + 2)?) })().unwrap_or(9),
+            (|| -> Result<i64, Trouble> { Ok(halved(n)? + halved(n + 2)?) })().unwrap_or(9),
         ]
     }
 }
@@ -92,9 +92,9 @@ on_every_space! {
     }
 
     fn an_error_that_is_unwrapped_is_a_fault(space) {
-        let unwrapped = space.parallel_reduce("unwrap", -2..-1, Sum, kernel!(|n| marked::half(n).unwrap()));
+        let unwrapped = space.parallel_reduce("unwrap", -2..-1, Sum, kernel!(|n| marked::halved(n).unwrap()));
         assert_faults(space, unwrapped, &["called `Result::unwrap()` on an `Err` value: Negative(-2)"]);
-        let expected = space.parallel_reduce("expect", 3..4, Sum, kernel!(|n| marked::half(n).expect("no half")));
+        let expected = space.parallel_reduce("expect", 3..4, Sum, kernel!(|n| marked::halved(n).expect("no half")));
         assert_faults(space, expected, &["no half: Odd"]);
     }
 }

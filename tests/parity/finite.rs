@@ -17,7 +17,7 @@ fn the_first_is_named_with_its_line_and_iteration() -> Result<()> {
     let (line, invert) = (line!(), kernel!(|i: usize| y[i] = (1.0 / x[i]).min(5.0)));
     // The plan of another space must not be taken for this one's.
     einkorn::cpu().parallel_for("invert", 0..100, invert)?;
-    let words = [&format!("{}:{line}", file!()), "`/` made inf from 1.0 and 0.0"];
+    let words = [&format!("{}:{line}, in iteration 37: ", file!()), "`/` made inf from 1.0 and 0.0"];
     assert_fails(finite().parallel_for("invert", 0..100, invert), ErrorKind::Fault, &words);
     assert!(y.to_vec().is_err());
     Ok(())

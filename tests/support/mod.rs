@@ -108,7 +108,16 @@ macro_rules! printed_on_every_space {
 pub fn agree(case: fn(&Space) -> Result<String>, spaces: impl IntoIterator<Item = Result<Space>>) {
     let spaces =
         std::iter::once(einkorn::cpu_with_code(1, einkorn::CpuCode::Closure)).chain(spaces).map(Result::unwrap);
-    Parity::on(spaces).check(|space| Ok(case(space)?.into_bytes())).unwrap();
+    Parity::on(spaces).check(|space| Ok(without_iterations(&case(space)?).into_bytes())).unwrap();
+}
+
+/// If several iterations fault alike, spaces may differ on which one they name.
+fn without_iterations(text: &str) -> String {
+    [", in iteration ", ", in team "].into_iter().fold(text.to_owned(), |text, start| {
+        let mut pieces = text.split(start);
+        let first = pieces.next();
+        first.into_iter().chain(pieces.map(|piece| piece.find(':').map_or(piece, |end| &piece[end..]))).collect()
+    })
 }
 
 /// `assert_eq!` for long lists: it shows the first difference only.

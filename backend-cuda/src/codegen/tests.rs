@@ -12,7 +12,7 @@ use crate::nvrtc::nvrtc_check;
 fn module_with_calls() -> KernelSource {
     let mut builder = Builder::default();
     let x = builder.view(ViewParameter { written: true, ..ViewParameter::new("x", 1, 8) });
-    let report = builder.report(Report { location: "main.rs:1", cause: Cause::Fixed("too large"), words: 0 });
+    let report = builder.report(Report::new("main.rs:1", Cause::Fixed("too large"), 0));
     let functions = ["square", "checked"].map(|name| {
         let (parameter, result) = (builder.scalar("n", Scalar::U64), builder.scalar("result", Scalar::U64));
         let body = builder.block(|builder| {

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread::{self, ThreadId};
 
 use einkorn_core::Error;
-use einkorn_core::backend::ir::{Cause, Report};
+use einkorn_core::backend::fault::Decoded;
 use einkorn_core::backend::{self, FormattedLine, Plan, fault};
 
 use super::formatting;
@@ -194,19 +194,13 @@ impl Pending {
 
 /// The error that a fault record stands for. `views` leaves out the program's scratch.
 fn describe(label: &str, plan: &Plan, views: &Views, record: &[u64], first_report: usize) -> Error {
-    let (Report { location, cause, words }, operands) =
-        (plan.program.reports[record[0] as usize - 1 - first_report], &record[1..]);
-    let numbers: Vec<usize> = operands[..words].iter().map(|&word| word as usize).collect();
-    let cause = match cause {
-        Cause::Fixed(text) => text.to_owned(),
-        Cause::ArrayIndex => fault::array_index(numbers[0], numbers[1]),
-        Cause::Formatted(format) => return formatting::fault(label, location, format, &operands[..words]),
-        Cause::ViewIndex(view) => {
-            let parameters = &plan.program.views;
-            let position = parameters[..view].iter().filter(|parameter| !parameter.scratch).count();
-            let label = (!parameters[view].scratch).then(|| views[position].0.label.as_str());
-            fault::view_index(label, &numbers[..words / 2], &numbers[words / 2..])
-        }
+    let label_of = |view: usize| {
+        let parameters = &plan.program.views;
+        let position = parameters[..view].iter().filter(|parameter| !parameter.scratch).count();
+        (!parameters[view].scratch).then(|| views[position].0.label.as_str())
     };
-    Error::fault(label, location, &cause)
+    match fault::decode(plan.program.reports[record[0] as usize - 1 - first_report], &record[1..], label_of) {
+        (place, Decoded::Text(cause)) => Error::fault(label, &place, &cause),
+        (place, Decoded::Unformatted(format, words)) => formatting::fault(label, place, format, words),
+    }
 }

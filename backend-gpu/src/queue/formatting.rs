@@ -17,11 +17,11 @@ pub(super) fn render(label: &str, format: Renderer, operands: &[u64]) -> Result<
 }
 
 /// The error of a `panic!` or an `assert!` in a kernel. Its message is made when it is first needed.
-pub(super) fn fault(label: &str, location: &'static str, format: Renderer, operands: &[u64]) -> Error {
-    let provisional = Error::fault(label, location, "its message is still being formatted");
+pub(super) fn fault(label: &str, place: String, format: Renderer, operands: &[u64]) -> Error {
+    let provisional = Error::fault(label, &place, "its message is still being formatted");
     let (label, operands) = (label.to_owned(), operands.to_vec());
     provisional.with_late_message(move || match render(&label, format, &operands) {
-        Ok(text) => Error::fault(&label, location, &text).to_string(),
+        Ok(text) => Error::fault(&label, &place, &text).to_string(),
         Err(error) => error.to_string(),
     })
 }

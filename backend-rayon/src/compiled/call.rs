@@ -9,7 +9,8 @@ use std::panic;
 use std::ptr::{null, null_mut};
 
 use einkorn_core::backend::exact::Tally;
-use einkorn_core::backend::ir::{Cause, Program};
+use einkorn_core::backend::fault::Decoded;
+use einkorn_core::backend::ir::Program;
 use einkorn_core::backend::{
     Domain, FormattedLine, Launch, ScatterCopy, ScratchMemory, fault, scratch_layout, scratch_offset,
 };
@@ -291,17 +292,13 @@ impl<'a, 'l> Compiled<'a, 'l> {
     #[cold]
     fn raise(&self, report: usize, operands: &[u64]) -> ! {
         let report = self.launch.plan.program.reports[report];
-        let numbers: Vec<_> = operands.iter().map(|&word| word as usize).collect();
-        let cause = match report.cause {
-            Cause::Fixed(text) => text.to_owned(),
-            Cause::ViewIndex(view) => {
-                let label = self.launch.arguments.views[view].storage().map(|storage| storage.status.label.as_str());
-                let (index, shape) = numbers.split_at(numbers.len() / 2);
-                fault::view_index(label, index, shape)
-            }
-            Cause::ArrayIndex => fault::array_index(numbers[0], numbers[1]),
-            Cause::Formatted(format) => (format.render)(operands),
+        let label =
+            |view: usize| self.launch.arguments.views[view].storage().map(|storage| storage.status.label.as_str());
+        let (place, cause) = fault::decode(report, operands, label);
+        let cause = match cause {
+            Decoded::Text(text) => text,
+            Decoded::Unformatted(format, words) => (format.render)(words),
         };
-        fault::raise(report.location, &cause)
+        fault::raise(&place, &cause)
     }
 }

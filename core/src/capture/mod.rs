@@ -162,3 +162,8 @@ pub(crate) fn constant<T: Capture>(value: &T) -> Type {
     }
     erased(T::ty, &|into| value.gather_constant(into))
 }
+
+/// The description would not know of the call that rustc adds.
+pub(crate) fn refuse_drop<T: Capture>() {
+    const { assert!(!T::HAS_DROP, "a kernel cannot make a value that implements `Drop`; call a method instead") };
+}

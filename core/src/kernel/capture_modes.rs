@@ -28,7 +28,7 @@ macro_rules! transparent {
 }
 
 /// A shared borrow.
-pub struct ByRef<'a, T: ?Sized>(&'a T);
+pub struct ByRef<'a, T: ?Sized>(pub(super) &'a T);
 
 #[inline(always)]
 pub fn capture<T: ReadAs<Same> + ?Sized, Same: ?Sized>(value: &T) -> ByRef<'_, Same> {
@@ -139,7 +139,7 @@ by_value!(ByCopyMut mut);
 
 /// A variable of a `move` kernel. `take` copies it if it is `Copy`, and otherwise borrows it, because an inherent
 /// method wins over a trait's.
-pub struct Moved<'a, T: ?Sized>(&'a T);
+pub struct Moved<'a, T: ?Sized>(pub(super) &'a T);
 
 #[inline(always)]
 pub fn capture_moved<T: ReadAs<Same> + ?Sized, Same: ?Sized>(value: &T) -> Moved<'_, Same> {

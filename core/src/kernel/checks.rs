@@ -19,7 +19,7 @@ pub enum Refused {}
     label = "this cannot go to a GPU",
     note = "copy a `Vec` or a slice into a view with `View::from_slice`, and keep strings outside the kernel",
     note = "put `#[derive(Value)]` on a type that holds numbers, or `#[derive(Capture)]` on a struct that holds views",
-    note = "make a closure with `kernel!` and write `.call(..)`; pass a function as `|x| f(x)`"
+    note = "put `#[einkorn::function]` on a function that you pass on; make a closure with `kernel!` and write `.call(..)`"
 )]
 pub trait ReadAs<Same: ?Sized> {
     fn checked_ref(&self) -> &Same;
@@ -43,6 +43,7 @@ impl<T: Never + ?Sized> ReadAs<Refused> for T {
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot change a captured `{Self}`",
     label = "only views can be written, and only through `mut` or `&mut`",
+    note = "to write the views of a struct, or to call its `&mut self` methods, put `#[derive(Capture)]` on it",
     note = "to combine values from all iterations, return them and use `parallel_reduce`; to keep them, store them in a `View`"
 )]
 pub trait WrittenAs<Same: ?Sized> {

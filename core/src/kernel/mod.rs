@@ -1,5 +1,6 @@
 //! Kernels as values.
 
+pub mod by_name;
 mod capture_modes;
 mod checks;
 

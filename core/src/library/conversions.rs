@@ -2,11 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use einkorn_frontend::{Describe, Shim};
 use num_complex::Complex;
 
 use super::iterators::inclusive_bounds;
 use super::mirrors;
 use super::numbers::{FloatFormat, Number, Primitive};
+use crate::fault::Site;
 use crate::{Value, function, remote};
 
 /// `as`, for generic code.
@@ -57,6 +59,38 @@ impl<T: Copy> RangeInclusive<T> {
         (start, last)
     }
 }
+
+/// Gives the type back as its parameter. The second impl never applies, so for a bad type the parameter stays unknown,
+/// and rustc reports nothing more about it.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot see the `Default` of `{Self}`",
+    note = "put `#[einkorn::function]` above its `#[derive(Default)]` or its `impl Default`"
+)]
+pub trait DefaultAs<Same> {}
+
+pub trait NoType {}
+
+pub enum Refused {}
+
+#[diagnostic::do_not_recommend]
+impl<T: mirrors::Default> DefaultAs<T> for T {}
+#[diagnostic::do_not_recommend]
+impl<T: NoType> DefaultAs<Refused> for T {}
+
+/// Every type has the shim of `default`, so that one without a marked impl draws an error that says so.
+pub trait DefaultMethod: Sized {
+    #[inline(always)]
+    fn default_with_einkorn_function_attribute<Same: mirrors::Default>(
+        site: Site,
+    ) -> (Same, Shim<(), impl Sized, impl Describe>)
+    where
+        Self: DefaultAs<Same>,
+    {
+        <Same as mirrors::Default>::default_with_einkorn_function_attribute(site)
+    }
+}
+
+impl<T> DefaultMethod for T {}
 
 /// A type whose `Clone` is known to make a plain copy. No macro can tell that of a user's type.
 #[diagnostic::on_unimplemented(

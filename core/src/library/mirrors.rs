@@ -125,7 +125,7 @@ pub trait Default: Sized {
 
 #[function(builtin)]
 #[diagnostic::on_unimplemented(
-    message = "a kernel cannot index a `{Self}` by a `{I}`",
+    message = "a kernel cannot index a `{Self}` this way",
     note = "an array takes a `usize`; for a type of your own, put `#[einkorn::function]` on its `impl Index`"
 )]
 pub trait Index<I> {

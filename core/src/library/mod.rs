@@ -57,13 +57,13 @@ pub mod traits {
 pub mod methods {
     pub use super::arrays::{ArrayMethods as _, BorrowedMethods as _, PartMethods as _, SliceMethods as _};
     pub use super::complex::{ComplexFunctions as _, ComplexMethods as _};
-    pub use super::conversions::{CloneMethod as _, InclusiveRangeMethods as _, IntoMethod as _};
+    pub use super::conversions::{CloneMethod as _, DefaultMethod as _, InclusiveRangeMethods as _, IntoMethod as _};
     pub use super::floats::{FloatMethods as _, Floating as _};
     pub use super::integers::{IntegerMethods as _, SignedMethods as _, UnsignedMethods as _};
     pub use super::iterators::{AdaptorMethods as _, ConsumerMethods as _, RangeMethods as _};
     pub use super::mirrors::{
-        Add as _, AddAssign as _, Default as _, Div as _, DivAssign as _, From as _, Mul as _, MulAssign as _,
-        Neg as _, Not as _, PartialEq as _, PartialOrd as _, Rem as _, Sub as _, SubAssign as _,
+        Add as _, AddAssign as _, Div as _, DivAssign as _, From as _, Mul as _, MulAssign as _, Neg as _, Not as _,
+        PartialEq as _, PartialOrd as _, Rem as _, Sub as _, SubAssign as _,
     };
     pub use super::neighbours::Neighbours as _;
     pub use super::numbers::{Identities as _, NumberMethods as _};

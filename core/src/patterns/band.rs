@@ -5,7 +5,7 @@
 //! of its own, so the inner loop runs along the first index.
 
 use super::joins;
-use crate::policy::{Point, Run};
+use crate::policy::{Point, Run, run_at};
 use crate::space::order::LANES;
 use crate::space::{Band, BandTiles, Domain};
 use crate::{Body, Kernel, Reducer, TeamHandle};
@@ -40,7 +40,7 @@ pub(super) unsafe fn fold<P: Point, T, R: Reducer<T>>(
             for (offset, ((state, &start), &len)) in row.iter_mut().zip(&tiles.starts).zip(&tiles.lens).enumerate() {
                 if is_shared || position.wrapping_sub(start) < len {
                     // SAFETY: the item is in one of this slab's tiles, and the kernel cannot keep its argument.
-                    *state = reducer.join(*state, reducer.lift(kernel.call(unsafe { P::at(&run, offset, team) })));
+                    *state = reducer.join(*state, reducer.lift(run_at(unsafe { P::at(&run, offset, team) }, kernel)));
                 }
             }
             position += 1;

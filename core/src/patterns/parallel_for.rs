@@ -7,7 +7,7 @@ use einkorn_frontend::ParallelPattern;
 use super::native::Native;
 use super::scatter;
 use crate::capture::written_views;
-use crate::policy::{Point, runs};
+use crate::policy::{Point, run_at, runs};
 use crate::space::{CaptureStore, Domain, ForCode, NativeCode, NativeFor, ScatterCopy, Usage};
 use crate::{Body, Kernel, Layout, Policy, Result, Space};
 
@@ -79,7 +79,7 @@ impl<P: Point, B: Body> ForCode for Loop<'_, P, B> {
                             run.for_each(
                                 team,
                                 #[inline(always)]
-                                |point| kernel.call(point),
+                                |point| run_at(point, kernel),
                             )
                         },
                     );

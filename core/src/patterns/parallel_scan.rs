@@ -8,7 +8,7 @@ use einkorn_frontend::{ParallelPattern, Type};
 use super::joins;
 use super::native::{Native, run_with};
 use super::with_result::WithResult;
-use crate::policy::Index;
+use crate::policy::{Index, run_at, run_with_argument};
 use crate::reducer::folding;
 use crate::space::order::{LANES, RUNS};
 use crate::space::{Domain, NativeCode, NativeScan, ScanCode};
@@ -221,7 +221,7 @@ impl Upsweep<'_> {
                         tile,
                         RUNS * run_len,
                         #[inline(always)]
-                        |index| total = reducer.join(total, reducer.lift(item.call(index))),
+                        |index| total = reducer.join(total, reducer.lift(run_at(index, item))),
                     );
                 }
             } else {
@@ -237,7 +237,7 @@ impl Upsweep<'_> {
                             tile + (run * run_len) as u64,
                             run_len,
                             #[inline(always)]
-                            |index| in_run = reducer.join(in_run, reducer.lift(item.call(index))),
+                            |index| in_run = reducer.join(in_run, reducer.lift(run_at(index, item))),
                         );
                         in_row = reducer.join(in_row, in_run);
                     }
@@ -327,9 +327,9 @@ impl Downsweep<'_> {
                 #[inline(always)]
                 |index| {
                     let exclusive = reducer.finish(state);
-                    in_run = reducer.join(in_run, reducer.lift(item.call(index)));
+                    in_run = reducer.join(in_run, reducer.lift(run_at(index, item)));
                     state = with_carries(reducer, carries, in_run);
-                    emit.call((index, Prefix { exclusive, inclusive: reducer.finish(state) }));
+                    run_with_argument(index, emit, (index, Prefix { exclusive, inclusive: reducer.finish(state) }));
                 },
             );
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::joins;
-use crate::policy::{Point, Run, repeat, runs};
+use crate::policy::{Point, Run, repeat, run_at, runs};
 use crate::space::Domain;
 use crate::space::order::LANES;
 use crate::{Body, Kernel, Layout, Reducer, TeamHandle};
@@ -25,7 +25,7 @@ impl<P: Point, T, B: Body, R: Reducer<T>> Tile<'_, P, T, B, R> {
     #[inline(always)]
     fn unlifted(&self, run: &Run, offset: usize) -> T {
         // SAFETY: the offset is within the run, and the kernel cannot keep its argument.
-        self.kernel.call(unsafe { P::at(run, offset, self.team) })
+        run_at(unsafe { P::at(run, offset, self.team) }, self.kernel)
     }
 
     #[inline(always)]

@@ -18,7 +18,7 @@ pub use md_range::MdRange;
 pub use nested::{NestedPolicy, TeamThreadRange, TeamVectorRange, ThreadVectorRange};
 pub(crate) use ordinal::{Numbering, Ordinal};
 pub use point::Index;
-pub(crate) use point::{Point, Run, repeat, runs};
+pub(crate) use point::{Point, Run, repeat, run_at, run_with_argument, runs};
 pub use range::Range;
 pub use team::Team;
 pub use team_handle::TeamHandle;

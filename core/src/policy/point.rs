@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use einkorn_frontend::Argument;
+use einkorn_frontend::{Argument, Intrinsic};
 
 use super::{Domain, MAX_RANK, Ordinal};
 use crate::library::Integer;
-use crate::{Layout, TeamHandle};
+use crate::{Body, Kernel, Layout, TeamHandle, fault, function};
 
 /// An integer that ranges can be over: `usize`, `isize`, `u32`, `i32`, `u64` or `i64`.
 #[diagnostic::on_unimplemented(
@@ -87,11 +87,18 @@ pub trait Point: Ordinal + 'static {
     /// `run` is from a domain of such points, and `offset` is below its length. A team's handle is
     /// not used after the next call, nor after `team` is gone.
     unsafe fn at(run: &Run, offset: usize, team: &TeamHandle) -> Self;
+
+    /// How a fault's message names this point.
+    fn in_words(point: Self) -> String;
 }
 
 impl<I: Index> Point for I {
     const RANK: usize = 1;
     const ARGUMENT: Argument = Argument::Index(I::SCALAR);
+
+    fn in_words(point: Self) -> String {
+        fault::iteration(point)
+    }
 
     #[inline(always)]
     unsafe fn at(run: &Run, offset: usize, _: &TeamHandle) -> Self {
@@ -103,6 +110,10 @@ impl<I: Index> Point for I {
 impl<I: Index, const N: usize> Point for [I; N] {
     const RANK: usize = N;
     const ARGUMENT: Argument = Argument::Indices(I::SCALAR, N);
+
+    fn in_words(point: Self) -> String {
+        fault::iteration(point)
+    }
 
     #[inline(always)]
     unsafe fn at(run: &Run, offset: usize, _: &TeamHandle) -> Self {
@@ -121,12 +132,39 @@ impl Point for &'static TeamHandle {
     const RANK: usize = 1;
     const ARGUMENT: Argument = Argument::Team;
 
+    fn in_words(point: Self) -> String {
+        fault::team(point.league_rank())
+    }
+
     #[inline(always)]
     unsafe fn at(run: &Run, offset: usize, team: &TeamHandle) -> Self {
         team.begin(run.first[0] as usize + offset);
         // SAFETY: the caller's promise.
         unsafe { &*std::ptr::from_ref(team) }
     }
+}
+
+/// Runs `kernel` as the iteration for `point`.
+#[inline(always)]
+pub(crate) fn run_at<P: Point, T>(point: P, kernel: &Kernel<P, T, impl Body>) -> T {
+    fault::in_iteration(
+        point,
+        P::in_words,
+        #[inline(always)]
+        || kernel.call(point),
+    )
+}
+
+/// The same for any argument, and for a kernel that calls another.
+#[function]
+#[intrinsic(Intrinsic::Iteration)]
+pub(crate) fn run_with_argument<P: Point, A, T, B: Body>(point: P, kernel: &Kernel<A, T, B>, argument: A) -> T {
+    fault::in_iteration(
+        point,
+        P::in_words,
+        #[inline(always)]
+        || kernel.call(argument),
+    )
 }
 
 /// Runs `body` until it gives false. This is for the loops around a kernel's innermost one, and hides that they are

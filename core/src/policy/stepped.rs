@@ -5,7 +5,7 @@ use std::iter::{Rev, StepBy};
 
 use super::domain::TOO_MANY;
 use super::sealed::Sealed;
-use super::{Domain, Index, Policy};
+use super::{Domain, Index, Point, Policy, run_with_argument};
 use crate::library::{Progression, cast, terms, wrapping_add, wrapping_mul};
 use crate::{Body, Kernel, Value, function, kernel};
 
@@ -117,14 +117,20 @@ macro_rules! stepped_policies {
 
 stepped_policies!(StepBy<P>, Rev<P>);
 
-fn with_steps<P: Steppable, T>(base: P, step: P, kernel: Kernel<P, T, impl Body>) -> Kernel<P, T, impl Body> {
-    kernel!(move |number: P| kernel.call(Steppable::scaled(number, base, step)))
+fn with_steps<P: Steppable + Point, T>(base: P, step: P, kernel: Kernel<P, T, impl Body>) -> Kernel<P, T, impl Body> {
+    kernel!(move |number: P| {
+        let index = Steppable::scaled(number, base, step);
+        run_with_argument(index, &kernel, index)
+    })
 }
 
-fn first_with_steps<P: Steppable, X>(
+fn first_with_steps<P: Steppable + Point, X>(
     base: P,
     step: P,
     kernel: Kernel<(P, X), (), impl Body>,
 ) -> Kernel<(P, X), (), impl Body> {
-    kernel!(move |number: P, other: X| kernel.call(Steppable::scaled(number, base, step), other))
+    kernel!(move |number: P, other: X| {
+        let index = Steppable::scaled(number, base, step);
+        run_with_argument(index, &kernel, (index, other))
+    })
 }

@@ -179,7 +179,7 @@ impl Plan {
             |report: &&Report| matches!(report.cause, Cause::ViewIndex(view) if analysis.exact(view, true).is_some());
         let sums_report = (0..program.views.len()).any(|view| analysis.exact(view, true).is_some()).then(|| {
             let location = program.reports.iter().find(is_of_sum).map_or("its end", |report| report.location);
-            program.reports.push(Report { location, cause: Cause::Fixed(NO_ROOM_FOR_SUMS), words: 0 });
+            program.reports.push(Report::new(location, Cause::Fixed(NO_ROOM_FOR_SUMS), 0));
             program.reports.len() - 1
         });
         let (is_dumped, cpu_cache, device_cache, assumptions, alternative, split, fusions) = Default::default();

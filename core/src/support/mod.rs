@@ -27,9 +27,9 @@ pub use crate::capture::{
     Capture, CopyContext, Derived, Encoding, NumberSink, NumberSource, Part, PartVisitor, ScalarVisitor, Value,
     Writable, blank, decode, encode, fields, narrow,
 };
-pub use crate::fault::Site;
+pub use crate::fault::{Site, in_call};
 pub use crate::for_editors;
-pub use crate::kernel::{PartOf, capture, capture_moved, capture_named, iterate, kernel, printed, type_of};
+pub use crate::kernel::{PartOf, by_name, capture, capture_moved, capture_named, iterate, kernel, printed, type_of};
 pub use crate::library::accumulator::{Rounded, SumOfF64};
 pub use crate::library::indexing::ByIndex;
 pub use crate::library::{
@@ -48,6 +48,7 @@ pub mod remote {
 
 /// The traits that a kernel's captures are taken with.
 pub mod capturing {
+    pub use crate::kernel::by_name::{MayBeFunction as _, NotPassed as _};
     pub use crate::kernel::{CaptureWritten as _, TakeByReference as _};
 }
 
@@ -64,6 +65,7 @@ pub mod methods {
     };
     pub use super::rivals::{NoRival as _, OfRealParameter as _};
     pub use super::witness::UnitVariant as _;
+    pub use crate::kernel::by_name::{MayBeFunction as _, NotPassed as _};
     pub use crate::library::methods::*;
     #[allow(unused_imports, reason = "it is empty without features")]
     pub use crate::remote::methods::*;

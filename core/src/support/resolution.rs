@@ -8,6 +8,7 @@ use std::marker::{PhantomData, PhantomPinned};
 
 use super::rivals::Rival;
 use super::{Shim, Witness};
+use crate::kernel::by_name::SameFunction;
 use crate::library::Exclusive;
 
 /// The home of a shim that is inherent, or that stands for an inherent method.
@@ -67,16 +68,6 @@ impl<F> Unpin for Equal<F, F> {}
 pub fn same_function<Named, Original>(_: Witness<Named>, _: Original) -> Equal<Named, Original> {
     Equal(PhantomData, PhantomPinned)
 }
-
-#[diagnostic::on_unimplemented(
-    message = "this name means a function or a closure that is not marked for kernels",
-    label = "it hides a function of the same name that kernels can call",
-    note = "put `#[einkorn::function]` on it; for a closure from outside the kernel, make it with `kernel!` and write `.call(..)`"
-)]
-pub trait SameFunction {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Unpin> SameFunction for T {}
 
 /// Two functions. Their `sameness` is `Unpin` if they are one.
 pub struct Compared<A, B>(pub A, pub B);

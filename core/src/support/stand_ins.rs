@@ -63,3 +63,8 @@ macro_rules! standard {
 }
 
 standard!(from_fn max min replace swap);
+
+/// For a bare name as an argument.
+pub mod argument {
+    pub use crate::kernel::by_name::NoCompanion::{self as __Callee, __Companion};
+}

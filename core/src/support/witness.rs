@@ -5,8 +5,9 @@ use std::marker::PhantomData;
 use einkorn_frontend::syntax::{Mutability, Stream};
 use einkorn_frontend::{Describe, Fact, Format, Type, VariantTest, conjure};
 
-use crate::capture::{Capture, Value};
+use crate::capture::{Capture, Value, refuse_drop};
 use crate::fault::{self, Site};
+use crate::kernel::by_name::Item;
 use crate::library::Integer;
 use crate::space::Words;
 
@@ -122,6 +123,13 @@ impl<T> Witness<T> {
         Fact::Type { ty: constant::<T, C>, bytes: size_of::<C>() }
     }
 
+    pub fn item(self) -> Fact
+    where
+        T: Item,
+    {
+        Fact::Type { ty: T::item_type, bytes: size_of::<T::Value>() }
+    }
+
     pub fn place<C: Capture>(self) -> Fact
     where
         T: Fn() -> C + Copy,
@@ -129,11 +137,6 @@ impl<T> Witness<T> {
         refuse_drop::<C>();
         Fact::Type { ty: constant::<T, C>, bytes: 0 }
     }
-}
-
-/// The description would not know of the call that rustc adds.
-fn refuse_drop<T: Capture>() {
-    const { assert!(!T::HAS_DROP, "a kernel cannot make a value that implements `Drop`; call a method instead") };
 }
 
 fn constant<F: Fn() -> C + Copy, C: Capture>() -> Type {

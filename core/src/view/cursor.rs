@@ -180,7 +180,10 @@ impl<'a, T, E: Value, const N: usize> CursorMut<'a, [T; N], E> {
     }
 }
 
-pub struct Loaded<'a, T> {
+pub type Loaded<'a, T> = WriteAmpersandMutBeforeTheElement<'a, T>;
+
+/// rustc prints this name when a method needs `&mut` of an element that is only read.
+pub struct WriteAmpersandMutBeforeTheElement<'a, T> {
     place: Place<'a, T>,
     /// Initialised if the place `is_copied`.
     copy: MaybeUninit<T>,

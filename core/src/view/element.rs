@@ -67,9 +67,10 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "a view cannot be indexed outside a kernel, since its memory may be on a GPU",
-    label = "this is host code",
-    note = "copy the elements with `to_vec()`, or put `#[einkorn::function]` on this function and call it from a kernel"
+    message = "a view cannot be indexed outside a kernel, since its memory may be on a GPU, or by a range",
+    label = "this is host code, or a range",
+    note = "copy the elements with `to_vec()`, or put `#[einkorn::function]` on this function and call it from a kernel",
+    note = "for a part of a view, in a kernel too, write `slice(a..b)` or `slice_mut(a..b)`"
 )]
 pub trait HostIndex {
     fn absurd(self) -> !;

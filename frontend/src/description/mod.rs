@@ -117,6 +117,8 @@ pub enum Intrinsic {
     Zero(fn() -> Type),
     SameBits,
     CallKernel,
+    /// Calls a kernel as the iteration with a given index, which faults then name.
+    Iteration,
     NestedFor(Level),
     /// With a second closure, it is a scan.
     NestedReduce(Level, Folding),

@@ -86,10 +86,13 @@ impl Lowering {
         {
             frame.variables[variable] = Some(self.named_capture(capture, function.variables[variable])?);
         }
+        let depth = self.tracing.position.calls.len();
+        self.tracing.position.calls.extend(function.is_traced.then_some((function.name, site.location)));
         let result = match captures {
             Some(_) => self.inline(&mut frame, &arguments),
             None => self.inline_or_call(&mut frame, &arguments),
         };
+        self.tracing.position.calls.truncate(depth);
         self.builder.location = site.location;
         result
     }
@@ -124,6 +127,10 @@ impl Lowering {
 
     pub(super) fn invoke(&mut self, closure: &Val, arguments: &[Val]) -> Flow<Val> {
         self.resolve(&closure.innermost()?, &mut |this, closure| {
+            // A function that was passed by its name. The native code does not know where that is called.
+            if let Val::Kernel(_, function) = closure {
+                return this.call(function(), arguments.to_vec(), Site::NOWHERE);
+            }
             let Val::Closure(closure) = closure else {
                 return unexpected("a call of something that is not a closure");
             };

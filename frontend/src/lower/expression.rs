@@ -108,8 +108,18 @@ impl Lowering {
                 Ok(Val::UNIT)
             }
             Tree::Panic(fact, location, arguments) => {
-                let (format, operands, words) = self.message(frame, *fact, arguments)?;
-                let report = self.report(frame.site(location), Cause::Formatted(format), words);
+                let (format, mut operands, words) = self.message(frame, *fact, arguments)?;
+                let report = self.report(frame.site(location), Cause::Formatted(format), words, 0);
+                let traced = self.tracing.position.words();
+                match &mut operands {
+                    Operands::Listed(listed) => listed.extend(traced),
+                    &mut Operands::Array(var) => {
+                        self.builder.variables[var.0].len = Some(words + traced.len());
+                        for (position, value) in (words..).zip(traced) {
+                            self.emit(Statement::Assign { var, index: Some(Expr::index(position)), value });
+                        }
+                    }
+                }
                 self.emit(Statement::Fault { report, operands });
                 Err(Stop::Diverged)
             }

@@ -37,6 +37,7 @@ impl Lowering {
             (Intrinsic::Opposite, [value]) => self.opposite(value),
             (Intrinsic::Zero(ty), []) => shape::blank(&ty()),
             (Intrinsic::CallKernel, [kernel, argument]) => self.call_kernel(kernel, argument),
+            (Intrinsic::Iteration, [index, kernel, argument]) => self.iteration(index, kernel, argument),
             (Intrinsic::NestedFor(level), [_, policy, body]) => self.nested(*level, policy, (body, None), None, site),
             (Intrinsic::NestedReduce(level, folding), [_, policy, reducer, body, emit @ ..]) => {
                 self.nested(*level, policy, (body, emit.first()), Some((folding, reducer)), site)

@@ -25,6 +25,7 @@ mod shape;
 mod slice;
 mod stack;
 mod storage;
+mod trace;
 mod uncounted;
 mod value;
 mod window;
@@ -32,7 +33,7 @@ mod window;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use einkorn_ir::{Block, Builder, Cause, Expr, Operands, Program, Report, Scalar, Statement, Var, Variable};
+use einkorn_ir::{Block, Builder, Cause, Expr, Operands, Program, Scalar, Statement, Var, Variable};
 pub use finite::NonFinite;
 use value::Val;
 
@@ -59,7 +60,7 @@ pub struct Lowered {
 }
 
 /// What a launch's kernel is given.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Argument {
     Index(Scalar),
     Indices(Scalar, usize),
@@ -151,6 +152,7 @@ struct Lowering {
     /// The indices of each element of a view, by the variable that holds its place.
     located: HashMap<Var, Vec<Expr>>,
     nesting: parallel::Nesting,
+    tracing: trace::Tracing,
     assumptions: Vec<(fn() -> Answers, Answers)>,
     stack: stack::Estimate,
     /// Whether the code that is being lowered is checked for them.
@@ -236,16 +238,13 @@ impl Lowering {
         Val::Scalar(if value.size > LARGEST_EXPRESSION { self.builder.evaluate("", value) } else { value })
     }
 
-    fn report(&mut self, site: Site, cause: Cause, words: usize) -> usize {
-        self.builder.report(Report { location: site.location, cause, words })
-    }
-
-    fn fault_if(&mut self, condition: Expr, site: Site, cause: Cause, words: Vec<Expr>) -> Flow<()> {
+    fn fault_if(&mut self, condition: Expr, site: Site, cause: Cause, mut words: Vec<Expr>) -> Flow<()> {
         if condition.integer() == Some(0) {
             return Ok(());
         }
-        let fault =
-            Statement::Fault { report: self.report(site, cause, words.len()), operands: Operands::Listed(words) };
+        let report = self.report(site, cause, words.len(), 0);
+        words.extend(self.tracing.position.words());
+        let fault = Statement::Fault { report, operands: Operands::Listed(words) };
         if condition.integer().is_some() {
             self.emit(fault);
             return Err(Stop::Diverged);

@@ -7,10 +7,12 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use einkorn_ir::{self as ir, Block, FunctionId, Program, Statement, Var};
 
 use super::boundary::{Crossing, Key, Leaf, count, scalars};
+use super::trace::Ways;
 use super::value::Val;
 use super::{Flow, Frame, Lowering, Stop, refuse};
 use crate::syntax::Function;
@@ -67,6 +69,9 @@ struct Outlined {
     changed: Vec<usize>,
     /// The value that its other results make up, unless it never returns.
     result: Option<Val>,
+    /// The positions of the words of a trace that it takes, after its other arguments.
+    traced: Vec<usize>,
+    ways: Arc<Ways>,
 }
 
 impl Helpers {
@@ -174,9 +179,11 @@ impl Lowering {
 
     fn signature(&mut self, frame: &Frame, arguments: &[Val]) -> Option<(Key, Vec<Leaf>)> {
         let (nesting, non_finite, keeps_constants) = (self.nesting, self.non_finite, self.keeps_constants(frame));
+        let is_in_iteration = self.tracing.position.is_in_iteration();
         let mut crossing = Crossing::reading(self);
         crossing.keeps_constants = keeps_constants;
-        (nesting.is_team, nesting.in_thread_item, nesting.in_reducer, non_finite).hash(&mut crossing.key);
+        (nesting.is_team, nesting.in_thread_item, nesting.in_reducer, non_finite, is_in_iteration)
+            .hash(&mut crossing.key);
         crossing.instantiation(frame);
         crossing.values(arguments).ok()?;
         Some((crossing.key, crossing.leaves))
@@ -191,10 +198,10 @@ impl Lowering {
         self.helpers.states.insert(key.clone(), State::Inlined);
         let (targets, nesting, location) = (std::mem::take(&mut self.targets), self.nesting, self.builder.location);
         let in_function = std::mem::replace(&mut self.helpers.in_function, true);
-        let outlined = self.outline(&mut frame.clone(), arguments);
+        let (outlined, ways) = self.in_helper(|this, trace| this.outline(&mut frame.clone(), arguments, trace));
         (self.targets, self.nesting, self.builder.location) = (targets, nesting, location);
         self.helpers.in_function = in_function;
-        match outlined.map(Rc::new) {
+        match outlined.map(|outlined| Rc::new(Outlined { ways, ..outlined })) {
             Ok(outlined) => {
                 self.helpers.called.insert(frame.function);
                 self.helpers.states.insert(key, State::Called(outlined.clone()));
@@ -209,7 +216,7 @@ impl Lowering {
         }
     }
 
-    fn outline(&mut self, frame: &mut Frame, arguments: &[Val]) -> Flow<Outlined> {
+    fn outline(&mut self, frame: &mut Frame, arguments: &[Val], trace: &[Var]) -> Flow<Outlined> {
         let keeps_constants = self.keeps_constants(frame);
         let mut crossing = Crossing::copying(self);
         crossing.keeps_constants = keeps_constants;
@@ -263,8 +270,10 @@ impl Lowering {
             self.apart(|this| this.result_variables(changed.iter().map(|&position| &copies[position])))?;
         statements.extend([findings, body, exit].into_iter().flatten());
         let results = [results.unwrap_or_default(), returned].concat();
+        let traced: Vec<usize> = (0..trace.len()).filter(|&position| usage.has(&trace[position])).collect();
+        parameters.extend(traced.iter().map(|&position| trace[position]));
         let function = ir::Function { name: frame.function.name, parameters, results, body: statements };
-        Ok(Outlined { function: self.builder.function(function), taken, changed, result })
+        Ok(Outlined { function: self.builder.function(function), taken, changed, result, traced, ways: Arc::default() })
     }
 
     /// Copies each scalar of `leaves` to a new variable.
@@ -282,7 +291,10 @@ impl Lowering {
     /// What is behind a `&mut` is copied in and out. Rust lets nothing else see it in between.
     fn emit_call(&mut self, outlined: &Outlined, leaves: &[Leaf]) -> Flow<Val> {
         let places_at = |positions: &[usize]| places(positions.iter().map(|&position| &leaves[position].original));
-        let arguments = places_at(&outlined.taken)?.iter().map(|place| self.number(place)).collect::<Flow<_>>()?;
+        let mut arguments =
+            places_at(&outlined.taken)?.iter().map(|place| self.number(place)).collect::<Flow<Vec<_>>>()?;
+        let trace = self.tracing.position.call(&outlined.ways);
+        arguments.extend(outlined.traced.iter().map(|&position| trace[position].clone()));
         let results = self.builder.call(outlined.function, arguments);
         self.helpers.kept_calls += 1;
         let mut crossing = Crossing::copying(self);

@@ -53,6 +53,7 @@ impl Points {
 impl Lowering {
     pub(super) fn launch(&mut self, captures: &Type, argument: Argument, pattern: ParallelPattern) -> Flow<Program> {
         let parts = self.in_words(captures, Home::Arguments, &mut 0)?.parts()?;
+        self.tracing.argument = Some(argument);
         self.nesting.is_team = matches!(argument, Argument::Team);
         let (indices, point) = match argument {
             Argument::Index(ty) => self.indices(ty, None),
@@ -64,11 +65,11 @@ impl Lowering {
             ParallelPattern::Reduce(folding) | ParallelPattern::Scan { folding, .. } => Some((folding, &parts[1])),
         };
         let (mut outer, total) =
-            self.parallel_loop(indices, reduction, self.nesting, |this| this.call_kernel(&parts[0], &point))?;
+            self.parallel_loop(indices, reduction, self.nesting, |this| this.iteration(&point, &parts[0], &point))?;
         let scanned = reduction.filter(|_| matches!(pattern, ParallelPattern::Scan { .. }));
         if let Some(reduction) = scanned {
             self.second_kernel(&mut outer, reduction, &total, self.nesting, |this, prefix| {
-                this.call_kernel(&parts[2], &Val::tuple([point, prefix]))
+                this.iteration(&point, &parts[2], &Val::tuple([point.clone(), prefix]))
             })?;
         }
         let mut result: Option<Var> = None;
@@ -83,6 +84,7 @@ impl Lowering {
             result = Some(words);
             this.write(&place, &output)
         })?;
+        self.tracing.finish();
         let is_team = matches!(argument, Argument::Team);
         Ok(Program { is_team, epilogue, result, ..std::mem::take(&mut self.builder).finish(outer) })
     }

@@ -59,7 +59,10 @@ impl Lowering {
                     let indices = this.view_indices(index)?;
                     this.locate_in_window(window, indices, site)?
                 }
-                // The only struct that gets here is a `Row`.
+                Val::Record(_) if let Ok(first) = base.field("first") => {
+                    this.locate_with_offsets(&base.field("view")?, &first, index, site)?
+                }
+                // The only other struct that gets here is a `Row`.
                 Val::Record(_) => {
                     let index = Val::List(vec![base.field("row")?, index.clone()]);
                     this.index(&base.field("matrix")?, &index, site)?
@@ -103,11 +106,27 @@ impl Lowering {
     }
 
     pub(super) fn locate(&mut self, view: usize, indices: Vec<Expr>, site: Site) -> Flow<Val> {
+        self.locate_from(view, indices, Vec::new(), site)
+    }
+
+    /// An element of an `OffsetView`, whose indices start at `first`.
+    fn locate_with_offsets(&mut self, view: &Val, first: &Val, index: &Val, site: Site) -> Flow<Val> {
+        let Val::View(view) = view.innermost()? else { return unexpected("offsets on something that is not a view") };
+        let (indices, first) = (self.view_indices(index)?, self.view_indices(first)?);
+        let positions = std::iter::zip(indices, &first)
+            .map(|(index, first)| self.share("", index.binary(BinaryOp::Sub, first.clone()).to_word()))
+            .collect();
+        self.locate_from(view, positions, first.iter().map(Expr::to_word).collect(), site)
+    }
+
+    /// A fault adds any `origins` to the indices that it names.
+    fn locate_from(&mut self, view: usize, indices: Vec<Expr>, origins: Vec<Expr>, site: Site) -> Flow<Val> {
         self.stack.add(self.builder.views[view].element_bytes);
-        let report = self.report(site, Cause::ViewIndex(view), 2 * indices.len());
+        let report = self.report(site, Cause::ViewIndex(view), 2 * indices.len() + origins.len(), origins.len());
+        let notes = [origins, self.tracing.position.words()].concat();
         let offset = self.variable("at", Scalar::U64, None, Immutable);
         self.located.insert(offset, indices.clone());
-        self.emit(Statement::Locate(Locate { offset, view, indices, report }));
+        self.emit(Statement::Locate(Locate { offset, view, indices, report, notes }));
         shape::in_memory(&self.elements[view], Home::Memory { view, element: offset }, 0)
     }
 }

@@ -13,7 +13,8 @@ pub(super) fn locate<'a>(dialect: &mut impl Dialect<'a>, locate: &Locate) -> Str
         let tests: Vec<_> =
             indices.iter().zip(&extents).map(|(index, extent)| format!("{index} >= {extent}")).collect();
         let condition = dialect.bounds_check(locate, &tests.join(" || "));
-        let fault = fault(dialect, locate.report, Words::Listed([&indices[..], &extents].concat()));
+        let notes: Vec<_> = locate.notes.iter().map(|note| dialect.expr(note)).collect();
+        let fault = fault(dialect, locate.report, Words::Listed([&indices[..], &extents, &notes].concat()));
         dialect.writer_mut().line(&format!("if ({condition}) {fault}"));
     }
     dialect.offset(locate.view, &indices)

@@ -169,7 +169,8 @@ impl<'a, H: Host> Interpreter<'a, H> {
             let (index, extent) = (self.value(index) as usize, view.shape[axis]);
             if index >= extent {
                 let extents = view.shape.iter().map(|&extent| extent as u64);
-                let operands = self.values(&locate.indices).into_iter().chain(extents).collect();
+                let operands =
+                    self.values(&locate.indices).into_iter().chain(extents).chain(self.values(&locate.notes)).collect();
                 return Err(Exit::Stop(Stop::Fault { report: locate.report, operands }));
             }
             position = position.wrapping_mul(extent).wrapping_add(index);

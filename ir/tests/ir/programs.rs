@@ -73,7 +73,7 @@ pub fn with_calls() -> Program {
     let mut builder = Builder::default();
     builder.location = "main.rs:7";
     let (x, out) = (view(&mut builder, "x"), view(&mut builder, "out"));
-    let report = builder.report(Report { location: "main.rs:3", cause: Cause::Fixed("too large"), words: 0 });
+    let report = builder.report(Report::new("main.rs:3", Cause::Fixed("too large"), 0));
     let clamp = function(&mut builder, "clamp", |builder, n, result| {
         let fault = Statement::Fault { report, operands: Operands::Listed(Vec::new()) };
         when(builder, n.clone().with(Gt, 1000), |builder| builder.emit(fault));

@@ -34,7 +34,56 @@ fn functions() {
     kernel!(|x: [f64; 2]| x.map(unmarked)); // error
 }
 
+#[einkorn::function]
+fn marked(x: f64) -> f64 {
+    x
+}
+
+#[einkorn::function]
+#[track_caller]
+fn tracked(x: f64) -> f64 {
+    x
+}
+
+fn functions_by_name() {
+    kernel!(|x: [f64; 2]| x.map(tracked)); // error
+    let marked = |x: f64| 2.0 * x;
+    kernel!(|x: [f64; 2]| x.map(marked)); // error
+}
+
+struct Grid {
+    cells: View<f64, 1>,
+}
+
+#[einkorn::function]
+impl Grid {
+    fn at(&self, i: usize) -> f64 {
+        self.cells[i]
+    }
+
+    fn clear(&mut self, i: usize) {
+        self.cells[i] = 0.0;
+    }
+}
+
+impl Grid {
+    fn methods(&mut self, other: &Self) {
+        kernel!(|i: usize| other.at(i)); // error
+        kernel!(|i: usize| self.at(i)); // error
+        kernel!(|i: usize| (&mut *self).clear(i)); // error
+    }
+}
+
+impl std::ops::Index<usize> for Meters {
+    type Output = f64;
+
+    fn index(&self, _: usize) -> &f64 {
+        &self.0
+    }
+}
+
 fn operators() {
+    kernel!(|m: Meters| m[0]); // error
     kernel!(|m: Meters| m + m); // error
     kernel!(|mut m: Meters| m += m); // error
     kernel!(|m: Meters| -m); // error
@@ -53,6 +102,7 @@ fn loops(x: &ViewRef<f64, 1>) {
 }
 
 fn values(x: &ViewRef<f64, 1>) {
+    kernel!(|_: usize| { let _ = &x[1..3]; }); // error
     kernel!(|n: usize| n as u128 as usize); // error
     kernel!(|_: usize| println!("{:?}", x)); // error
     kernel!(|a: f64, b: f64| { let mut larger = &a; larger = &b; *larger }); // error

@@ -5,6 +5,8 @@
 #![deny(warnings, missing_docs, missing_debug_implementations, unused_qualifications, unused_results)]
 #![deny(rust_2018_idioms, clippy::pedantic)]
 
+pub mod quiet;
+
 use std::ops::{Add, Mul};
 
 use grain::prelude::*;

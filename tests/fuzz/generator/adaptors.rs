@@ -56,6 +56,7 @@ impl Program {
             "max_by(|x, y| (x & 3).cmp(&(y & 3)))",
             "max_by_key(|x| x & 1)",
             "reduce(|x, y| x.wrapping_sub(y))",
+            "map(/*FunctionByName*/ odd).find_map(|x| x.ok())",
             "map(|x| Ring([x; 3], 0)).sum::<Ring>().0",
         ]);
         Kind::Adaptors.tag(format!("let mut seen = 0; let made = {chain}.{consumer}; (made, seen).digest(trace);"))
@@ -99,7 +100,6 @@ impl Program {
     fn results(&mut self) -> String {
         let ending = self.random.pick(&["ok()", "unwrap_or(2)", "map_err(|e| e + 1).err()", "and_then(odd).is_ok()"]);
         let ending = if self.risky && self.random.one_in(2) { "unwrap()" } else { ending };
-        let ending = ending.replace("(odd)", "(|x| odd(x))");
         Kind::Result.tag(format!(
             "(|| -> Result<i64, u8> {{ numbers[1] ^= odd(numbers[0])?; Ok(odd(numbers[3])? ^ n as i64) }})().{ending}.digest(trace);"
         ))

@@ -19,7 +19,7 @@ kinds! {
     Lint ConditionalLint Static OwnEquality
     ComputedBase IndexWithEffect OverloadedAssignment OpenRange LiteralUnderCast ConstFunction
     Hygiene Fragment SlicePattern GuardUnderAlternatives OptionBehindReference BorrowedTemporary
-    Adaptors Slice Subview EncodedElement OwnIndex Result
+    Adaptors Slice Subview EncodedElement OwnIndex Result FunctionByName
 }
 
 impl Kind {

@@ -121,8 +121,10 @@ fn compare_group(way: &Way, group: &Group, tally: &mut Tally) {
         if let Some(next) = batch.get_mut(row + 1).filter(|_| way.is_ordered) {
             *next = faulting[(number + faulting.len() - 1) % faulting.len()].0;
         }
-        let is_the_cause =
-            |text: String| text.ends_with(message) || (message == VIEW_INDEX && text.contains(VIEW_INDEX));
+        let is_the_cause = |text: String| {
+            text.contains(&format!(", in iteration {row}: "))
+                && (text.ends_with(message) || (message == VIEW_INDEX && text.contains(VIEW_INDEX)))
+        };
         match launch(space, group, &batch) {
             Err(error) if error.kind() == ErrorKind::Fault && is_the_cause(error.to_string()) => {}
             found => differ(job, &found.map(|outcomes| outcomes[row]), message),

@@ -113,8 +113,9 @@ impl GangWriter<'_, '_> {
         }
         let faulty = axes().map(|(index, extent)| is_outside(index, extent)).collect::<Vec<_>>().join(" | ");
         let indices = locate.indices.iter().map(|index| self.vector(shapes, index));
-        let words =
-            FaultWords::Listed(indices.chain(extents.iter().map(|extent| format!("splat_vu64({extent})"))).collect());
+        let extents = extents.iter().map(|extent| format!("splat_vu64({extent})"));
+        let notes = locate.notes.iter().map(|note| self.vector(shapes, note));
+        let words = FaultWords::Listed(indices.chain(extents).chain(notes).collect());
         let leaks = self.lanes.leaking.contains(&id);
         self.braced(&test, |this| {
             this.each(&format!("const vbool faulty@ = {faulty};"));

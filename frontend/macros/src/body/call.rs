@@ -105,8 +105,9 @@ impl Translator {
         let span = names::generated(at);
         last.ident = names::shim(&function);
         // With one span for the whole path, rustc sees its two reports of a missing impl as one.
-        if let Some(first) =
-            shim.path.segments.first_mut().filter(|first| PRIMITIVES.iter().any(|name| first.ident == name))
+        let has_blanket_shim = |first: &Ident| function == "default" && path.qself.is_none() && first != "$crate";
+        if let Some(first) = (shim.path.segments.first_mut())
+            .filter(|first| PRIMITIVES.iter().any(|name| first.ident == name) || has_blanket_shim(&first.ident))
         {
             first.ident.set_span(span);
         }
@@ -118,8 +119,8 @@ impl Translator {
         let probes = |witness: &Ident| match is_qualified {
             true => TokenStream::new(),
             false => {
-                let rival = rival.iter();
-                quote_spanned!(span=> #witness.owned_by::<#owner>().assert_unhidden(); #(#witness.returned(#rival);)*)
+                let (rival, import) = (rival.iter(), foreign::import_probe(&function));
+                quote_spanned!(span=> #import #witness.owned_by::<#owner>().assert_unhidden(); #(#witness.returned(#rival);)*)
             }
         };
         self.shim_call(&quote!(#shim), (natives, trees), at, TokenStream::clone, probes)
@@ -187,7 +188,7 @@ impl Translator {
         Pair::unzip(arguments.iter().map(|argument| {
             let wrapped = function_as_closure(argument, callee);
             let Expr::Closure(closure) = wrapped.as_ref().unwrap_or(unwrapped(argument)) else {
-                return self.expr(argument);
+                return self.argument(argument);
             };
             let outer = self.scope.shared_below;
             if NESTED_PATTERNS.contains(&callee) {
@@ -230,8 +231,8 @@ impl Translator {
     }
 }
 
-/// A function has no shim as a value, so `fold(0.0, f64::max)` is read as `fold(0.0, |a, b| f64::max(a, b))`.
-/// A name without `::` may be a variable, and is left alone.
+/// A method has no shim as a value, so `fold(0.0, f64::max)` is read as `fold(0.0, |a, b| f64::max(a, b))`.
+/// A name without `::` may be a variable, and is left to `argument`.
 fn function_as_closure(argument: &Expr, callee: &str) -> Option<Expr> {
     let Expr::Path(path) = unwrapped(argument) else { return None };
     let name = &path.path.segments.last()?.ident;

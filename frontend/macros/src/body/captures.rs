@@ -9,7 +9,7 @@ use syn::{Expr, Member, UnOp};
 
 use super::expression::{is_none, member_name};
 use super::scope::Meaning;
-use super::{Pair, Translator, unwrapped};
+use super::{Pair, Translator, by_name, unwrapped};
 use crate::{hygiene, names};
 
 #[derive(Clone)]
@@ -36,6 +36,8 @@ pub(super) struct Path {
     written: bool,
     /// It is passed by value or dereferenced. If it is written too, it must be a `&mut`.
     as_reference: bool,
+    /// It is a bare name that is only ever an argument, so it may be a function's.
+    is_argument: bool,
 }
 
 impl Path {
@@ -74,7 +76,7 @@ impl Path {
 
 /// rustc prints this name when a method needs `&mut` of a capture that is borrowed shared.
 fn holder(number: usize) -> Ident {
-    names::hidden("capture_not_put_under_ampersand_mut", number)
+    names::hidden("write_ampersand_mut_before_this_capture", number)
 }
 
 fn follow(base: Pair, steps: &[Step], span: Span) -> Pair {
@@ -111,6 +113,7 @@ impl Captures {
         for path in &mut paths {
             let covered: Vec<&Path> = uses.iter().filter(|used| path.covers(used)).collect();
             path.written = covered.iter().any(|used| used.written);
+            path.is_argument = covered.iter().all(|used| used.is_argument);
             path.as_reference = covered.iter().any(|used| match used.steps.get(path.steps.len()) {
                 Some(step) => *step == Step::Deref,
                 None => used.as_reference,
@@ -137,6 +140,9 @@ impl Captures {
                 quote_spanned! {span=>
                     __ek::PartOf(#named, #[allow(unreachable_code)] '__link: { break '__link ::core::marker::PhantomData; __ek::type_of(&#root) }).take()
                 }
+            } else if path.is_argument {
+                let (passed, take) = (by_name::passed(&root.clone().into()), Ident::new(if by_move { "take" } else { "borrowed" }, span));
+                quote_spanned!(span=> (#passed).#take())
             } else if by_move {
                 quote_spanned!(span=> __ek::capture_moved(&#place).take())
             } else {
@@ -180,6 +186,7 @@ impl Translator {
                     steps: Vec::new(),
                     written: false,
                     as_reference: false,
+                    is_argument: false,
                 });
             }
             _ => return None,
@@ -191,6 +198,10 @@ impl Translator {
 
     pub(super) fn capture_by_value(&mut self, path: Path) -> Pair {
         self.capture(Path { as_reference: true, ..path }, false)
+    }
+
+    pub(super) fn capture_argument(&mut self, path: Path) -> Pair {
+        self.capture_by_value(Path { is_argument: true, ..path })
     }
 
     pub(super) fn capture(&mut self, path: Path, written: bool) -> Pair {

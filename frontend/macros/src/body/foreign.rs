@@ -32,6 +32,17 @@ const OPTIONAL_TRAITS: [(&str, &str); 17] = [
     ("SpecialFunctions", "erf erfc gamma ln_gamma"),
 ];
 
+/// A probe that counts as a use of the import which plain Rust needs for `method`. The function stands in if there is none.
+pub(super) fn import_probe(method: &Ident) -> Option<TokenStream> {
+    let name = optional_trait(method).filter(|name| name != "SpecialFunctions")?;
+    Some(quote_spanned! {name.span()=> {
+        #[allow(dead_code, non_snake_case)]
+        fn #name() {}
+        #[allow(unused_imports)]
+        use #name as _;
+    }})
+}
+
 pub(super) fn is_float_constant(name: &str) -> bool {
     FLOAT_CONSTANTS.split(' ').any(|constant| constant == name)
 }

@@ -75,9 +75,11 @@ impl Translator {
         let (Pair { native: receiver, tree: receiver_tree }, shim) = (receiver, names::shim(method));
         let probes = |witness: &Ident| {
             let (rival, more_probes) = (foreign::rival_probe(method, witness), more_probes(&echo));
+            let import = foreign::import_probe(method);
             let earlier = unclaimed(method, &quote_spanned!(span=> #witness.reached_from(&#echo).earlier));
             quote_spanned! {span=>
                 #witness.owned_by::<0>().assert_unhidden();
+                #import
                 #rival
                 #more_probes
                 #earlier

@@ -8,6 +8,7 @@
 
 mod assignment;
 mod attributes;
+mod by_name;
 mod call;
 mod captures;
 mod control;
@@ -60,6 +61,8 @@ enum Fact {
     /// For the witness of an index, the function that it calls if its place is borrowed mutably.
     MutableIndexer,
     Constant,
+    /// A function or a constant that is passed by its name.
+    Item,
     ConstantPlace,
     /// What a name in a pattern is: a constant, or a unit variant.
     Named,
@@ -80,6 +83,7 @@ impl Fact {
             Self::MutableIndexer => "mutable_indexer",
             Self::Borrow => "borrow",
             Self::Constant => "value",
+            Self::Item => "item",
             Self::ConstantPlace => "place",
             Self::Named => "constant_or_variant",
             Self::Variant => "variant",
@@ -116,8 +120,10 @@ pub(crate) enum Kind {
     Kernel,
     Function {
         has_receiver: bool,
-        /// The variable that holds the site of the call, if faults are reported there.
-        caller: Option<Ident>,
+        /// The variable that holds the site of the call.
+        site: Ident,
+        /// Whether faults are reported there.
+        tracks_caller: bool,
     },
 }
 
@@ -157,8 +163,10 @@ impl Translator {
         let arguments: Vec<Ident> =
             (0..definition.parameters.len()).map(|number| names::hidden("argument", number)).collect();
         let (mut receiver, mut receiver_probe) = (quote!(None), TokenStream::new());
-        if let Kind::Function { has_receiver, caller } = &definition.kind {
-            self.caller = caller.clone();
+        let mut traced_from = None;
+        if let Kind::Function { has_receiver, site, tracks_caller } = &definition.kind {
+            self.caller = tracks_caller.then(|| site.clone());
+            traced_from = (!tracks_caller && !names::inside_core()).then_some(site);
             if *has_receiver {
                 let (Witness { name, number }, argument) = (self.witness(Fact::Borrow, request.span()), &arguments[0]);
                 (receiver, receiver_probe) = (quote!(Some(#number)), never_run(quote!(#name.observe(&#argument);)));
@@ -201,8 +209,12 @@ impl Translator {
                 Kind::Kernel => names::inline_always(),
                 Kind::Function { .. } => quote!(#[inline]),
             };
-            run = quote_spanned!(names::origin()=> __ek::once(#inline move || #run));
+            run = match traced_from {
+                Some(site) => quote_spanned!(names::origin()=> __ek::in_call(&#name, #site, #inline move || #run)),
+                None => quote_spanned!(names::origin()=> __ek::once(#inline move || #run)),
+            };
         }
+        let is_traced = traced_from.is_some();
         Ok(quote_spanned! {names::origin()=> {
             #[allow(unused_imports)]
             use #support::{self as __ek, methods::*};
@@ -224,6 +236,7 @@ impl Translator {
                             receiver: #receiver,
                             body: #tree,
                             tracks_caller: #tracks_caller,
+                            is_traced: #is_traced,
                             checks_overflow: __CHECKED,
                         }
                     };

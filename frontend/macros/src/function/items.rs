@@ -35,7 +35,7 @@ pub(super) fn free_function(function: &ItemFn, builtin: bool) -> syn::Result<Tok
     };
     method.validate()?;
     let (original, shim, body) = (method.original(&function.block), method.shim(), method.body(Some(&function.block))?);
-    let original = (!builtin).then_some(original);
+    let (original, passed) = ((!builtin).then_some(original), (!builtin).then(|| method.passed(&item)));
     let (conditions, visibility) = (method::conditions(&function.attrs), &function.vis);
     Ok(quote_spanned! {Span::mixed_site()=>
         #[allow(dead_code)]
@@ -43,9 +43,9 @@ pub(super) fn free_function(function: &ItemFn, builtin: bool) -> syn::Result<Tok
         #conditions
         #[doc(hidden)]
         #[allow(non_camel_case_types, dead_code, missing_debug_implementations)]
-        #visibility enum #name {}
+        #visibility enum #name { __Companion }
         #conditions
-        impl #name { #shim #body }
+        impl #name { #shim #body #passed }
     })
 }
 

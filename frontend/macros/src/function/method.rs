@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::visit::Visit;
@@ -90,7 +90,8 @@ impl Method<'_> {
         let (signature, arguments) = self.forwarding();
         let arguments = names::chain(&arguments);
         let (body, support) = (self.body_path(), names::support());
-        let location = names::location(self.signature.ident.span());
+        let has_location = names::inside_core() || self.attribute("track_caller").is_some();
+        let location = if has_location { names::location(self.signature.ident.span()) } else { String::new() };
         let inline = self.inline();
         quote_spanned! {Span::mixed_site()=>
             #(#attributes)*
@@ -174,6 +175,45 @@ impl Method<'_> {
         }}
     }
 
+    /// What makes an argument of a free function's bare name. The function's own item is `original`. The
+    /// `PhantomData` implies the bounds on lifetimes that the function's own signature does.
+    pub(super) fn passed(&self, original: &Ident) -> Option<TokenStream> {
+        let types: Vec<Type> = self.parameters().into_iter().filter_map(|parameter| parameter.ty).collect();
+        // A lifetime that has a part in a bound, or none in the parameters, would be in the function's own type.
+        let (own, inputs) = (&self.signature.generics, quote!(#(#types)*));
+        let bounds = own.where_clause.to_token_stream().into_iter().chain(own.to_token_stream()).collect();
+        let is_early = |lifetime: &Ident| occurrences(&bounds, lifetime) > 1 || occurrences(&inputs, lifetime) == 0;
+        let has_early_lifetime =
+            own.lifetimes().any(|parameter| !parameter.bounds.is_empty() || is_early(&parameter.lifetime.ident));
+        if names::inside_core()
+            || has_early_lifetime
+            || self.attribute("track_caller").is_some()
+            || types.iter().any(|ty| opaque_in(ty).is_some())
+        {
+            return None;
+        }
+        let (support, output, mut generics) =
+            (names::support(), &self.signature.output, self.signature.generics.clone());
+        generics.params.push(syn::parse_quote_spanned!(Span::mixed_site()=> __Named: ::core::marker::Copy + ::core::ops::Fn(#(#types),*) #output));
+        let (arguments, body, bounds) = (self.generic_arguments(), self.body_path(), &generics.where_clause);
+        let (attributes, visibility) = (self.hidden_attributes(), self.visibility);
+        Some(quote_spanned! {Span::mixed_site()=>
+            #attributes
+            #[inline(always)]
+            #visibility fn passed #generics(self, __named: &__Named, _: ::core::marker::PhantomData<fn(#(#types),*) #output>) -> #support::by_name::Function<
+                __Named,
+                impl ::core::marker::Copy + ::core::ops::Fn() -> #support::Description + use<#(#arguments,)* __Named>,
+                impl ::core::marker::Sized + use<#(#arguments,)* __Named>,
+            > #bounds {
+                #support::by_name::function(
+                    __named,
+                    || #body(&#support::SiteData::NOWHERE, #support::None).description(),
+                    #support::same_function(#support::Witness::<__Named>::NEW, #original::<#(#arguments),*>),
+                )
+            }
+        })
+    }
+
     /// A trait's default answer to whether an inherent method hides this one.
     pub(super) fn unhidden(&self) -> TokenStream {
         let (attributes, name) = (self.hidden_attributes(), names::unhidden(&self.stem));
@@ -214,8 +254,8 @@ impl Method<'_> {
             None => {
                 let (name, patterns) = (&self.signature.ident, parameters.iter().map(|parameter| &parameter.pattern));
                 let tracks_caller = self.builtin || self.attribute("track_caller").is_some();
-                let caller = tracks_caller.then(|| quote_spanned!(Span::mixed_site()=> __site));
-                hygiene::ask(&quote!(#name #request #caller), quote!(|#(#patterns),*| #block))
+                let site = quote_spanned!(Span::mixed_site()=> __site);
+                hygiene::ask(&quote!(#name #request #site #tracks_caller), quote!(|#(#patterns),*| #block))
             }
         };
         let inline = self.attribute("inline").map_or_else(|| self.inline(), ToTokens::to_token_stream);
@@ -314,19 +354,32 @@ impl Method<'_> {
     }
 }
 
-/// Translates the code of a marked function. `job` holds its name, its request and, if it tracks its caller, its site.
+fn occurrences(tokens: &TokenStream, name: &Ident) -> usize {
+    let count = |token| match token {
+        TokenTree::Group(group) => occurrences(&group.stream(), name),
+        other => usize::from(matches!(other, TokenTree::Ident(own) if own == *name)),
+    };
+    tokens.clone().into_iter().map(count).sum()
+}
+
+/// Translates the code of a marked function. `job` holds its name, its request, its site, and whether it tracks its caller.
 /// The function stays marked whatever is wrong with its body, so its callers draw no error.
 pub(crate) fn translate(job: TokenStream, code: TokenStream) -> TokenStream {
     let parse = |input: ParseStream<'_>| {
-        Ok((input.parse::<Ident>()?, input.parse::<Ident>()?, input.parse::<Option<Ident>>()?))
+        Ok((
+            input.parse::<Ident>()?,
+            input.parse::<Ident>()?,
+            input.parse::<Ident>()?,
+            input.parse::<syn::LitBool>()?.value,
+        ))
     };
-    let translated = parse.parse2(job).and_then(|(name, request, caller)| {
+    let translated = parse.parse2(job).and_then(|(name, request, site, tracks_caller)| {
         let closure: ExprClosure = syn::parse2(code.clone())?;
         let parameters: Vec<Parameter> =
             closure.inputs.into_iter().map(|pattern| Parameter { pattern, ty: None }).collect();
         let has_receiver =
             matches!(parameters.first(), Some(Parameter { pattern: Pat::Ident(first), .. }) if first.ident == "self");
-        let kind = Kind::Function { has_receiver, caller };
+        let kind = Kind::Function { has_receiver, site, tracks_caller };
         let definition =
             Definition { name: name.to_string(), kind, parameters: &parameters, result: None, body: &closure.body };
         Translator::default().translate(&definition, &request, names::chain)
