@@ -44,6 +44,20 @@ impl Program {
         self.functions.iter().map(|function| &function.body).chain(self.parts()).for_each(|part| walk(part, visit));
     }
 
+    /// Whether it has a loop whose length is not a constant, which bad data could keep from ending.
+    pub fn has_variable_loop(&self) -> bool {
+        let mut is_found = false;
+        self.walk(&mut |statement| {
+            is_found |= match statement {
+                Statement::For { .. } | Statement::Nested { .. } => {
+                    statement.exprs().iter().any(|bound| bound.integer().is_none())
+                }
+                other => matches!(other, Statement::Loop(_)),
+            };
+        });
+        is_found
+    }
+
     /// The number of words in its result for the host, if it has one.
     pub fn result_words(&self) -> Option<usize> {
         self.variables[self.result?.0].len

@@ -108,6 +108,73 @@ on_every_space! {
         assert_eq!(step.replay((&x, &mut y))?, (100, 4));
     }
 
+    fn an_index_into_an_element_may_reach_any_of_its_numbers(space) {
+        let (edges, axis) = (View::<u32, 1>::zeros(space, "edges", [1])?, Parameter::new(1usize));
+        let whole = View::from_fn(space, "x", [8], |[i]| [i as u64; 3])?;
+        for mut x in [whole.to_soa()?, whole] {
+            let mut seen = View::<[u64; 2], 1>::zeros(space, "seen", [8])?;
+            let mut step = space.record("step", (&edges, &mut x, &mut seen), |(edges, x, seen)| {
+                space.parallel_for("set", 0..8, kernel!(|i| x[i][1] = 100))?;
+                space.parallel_for("look", 0..8, kernel!(|i| seen[i][0] = x[i][edges.len()]))?;
+                space.parallel_for("reset", 0..8, kernel!(|i| x[i][1] = 200))?;
+                space.parallel_for("flip", 0..8, kernel!(|i| x[i][edges.len()] ^= 1))?;
+                space.parallel_for("look again", 0..8, kernel!(|i| seen[i][1] = x[i][1] + x[i][axis.get()]))
+            })?;
+            step.replay((&edges, &mut x, &mut seen))?;
+            assert_eq!(seen.to_vec()?, [[100, 402]; 8]);
+        }
+    }
+
+    fn items_that_store_to_one_element_all_read_the_same_winner(space) {
+        let n = filling(space);
+        let key = View::from_fn(space, "key", [n], |[i]| i % 5)?;
+        let (mut owner, mut won) = (View::<usize, 1>::zeros(space, "owner", [5])?, View::<u32, 1>::zeros(space, "won", [n])?);
+        let mut step = space.record("step", (&key, &mut owner, &mut won), |(key, owner, won)| {
+            space.parallel_for("claim", 0..n, kernel!(|i| owner[key[i]] = i))?;
+            space.parallel_for("look", 0..n, kernel!(|i| won[i] = (owner[key[i]] == i) as u32))
+        })?;
+        step.replay((&key, &mut owner, &mut won))?;
+        assert_eq!(won.to_vec()?.iter().sum::<u32>(), 5);
+    }
+
+    // Every item climbs into the cycle, which only the last item's check finds.
+    fn a_loop_does_not_start_on_what_an_earlier_launch_refuses(space) {
+        let n = filling(space);
+        let parent = View::from_fn(space, "parent", [n], |[i]| if i == 0 { n - 1 } else { 0 })?;
+        let mut root = View::<usize, 1>::zeros(space, "root", [n])?;
+        let mut step = space.record("step", (&parent, &mut root), |(parent, root)| {
+            space.parallel_for("check", 0..n, kernel!(|i| { assert!(i < n - 1 || parent[parent[i]] != i); root[i] = parent[i] }))?;
+            space.parallel_for("climb", 0..n, kernel!(|i| while parent[root[i]] != root[i] { root[i] = parent[root[i]] }))
+        })?;
+        assert_faults(space, step.replay((&parent, &mut root)), &["`check`"]);
+    }
+
+    fn the_first_launch_to_fault_is_named_late_in_a_long_recording(space) {
+        let (n, turns) = (filling(space), 2);
+        let mut x = View::<u32, 1>::zeros(space, "x", [n])?;
+        let mut step = space.record("step", &mut x, |x| {
+            (0..70).try_for_each(|turn| space.parallel_for("check", 0..1 + turn % 2, kernel!(|i| assert!(x[i] == 0))))?;
+            space.parallel_for("first", 0..n, kernel!(|i| for _ in 0..turns { assert!(i != n / 2); x[i] = 1 }))?;
+            space.parallel_for("second", 0..n, kernel!(|i| assert!(x[i] == 0)))
+        })?;
+        assert_faults(space, step.replay(&mut x), &["`first`"]);
+    }
+
+    // Only the fused program knows what `at` holds.
+    fn a_parameter_can_undo_the_proof_of_a_fused_launch(space) {
+        let x = View::from_fn(space, "x", [10], |[i]| i)?;
+        let (mut at, mut y) = (View::<usize, 1>::zeros(space, "at", [4])?, View::<usize, 1>::zeros(space, "y", [4])?);
+        let mut shift = Parameter::new(0);
+        let mut step = space.record("step", (&x, &mut at, &mut y), |(x, at, y)| {
+            space.parallel_for("place", 0..4usize, kernel!(|i| at[i] = i.wrapping_add(shift.get())))?;
+            space.parallel_for("gather", 0..4usize, kernel!(|i| y[i] = x[at[i]]))
+        })?;
+        step.replay((&x, &mut at, &mut y))?;
+        assert_eq!(y.to_vec()?, [0, 1, 2, 3]);
+        shift.set(7);
+        assert_faults(space, step.replay((&x, &mut at, &mut y)), &["`gather`", "index 10"]);
+    }
+
     fn a_long_recording_keeps_the_order_of_its_launches(space) {
         let (mut a, mut b) = (View::<u32, 1>::zeros(space, "a", [2])?, View::<u32, 1>::zeros(space, "b", [3])?);
         let mut limit = Parameter::new(u32::MAX);
@@ -142,5 +209,9 @@ on_every_space! {
 #[should_panic = "read it in the kernel"]
 fn the_host_cannot_read_a_parameter_while_it_records() {
     let dt = Parameter::new(0.5);
-    einkorn::cpu().record("step", (), |()| Ok(assert_eq!(dt.get(), 0.5))).unwrap();
+    let read = |()| {
+        assert_eq!(dt.get(), 0.5);
+        Ok(())
+    };
+    einkorn::cpu().record("step", (), read).unwrap();
 }

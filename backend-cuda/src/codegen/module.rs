@@ -21,7 +21,9 @@ impl Emitter<'_> {
         self.writer.open("EK_INLINE void run(const Parameters& p) {");
         self.writer.line(&format!("constexpr bool FAULTS = CHECKED ? {checked_faults} : {proved_faults};"));
         if self.info.loops {
-            self.writer.line("if (p.reports.follows_fault()) return;");
+            // Late in a long graph a launch inherits its own flag, and the earlier parts of a fused one must still run.
+            let unless_own = if self.later_parts.is_empty() { "" } else { " && !p.reports.has_faulted()" };
+            self.writer.line(&format!("if (p.reports.follows_fault(){unless_own}) return;"));
         }
         self.prologue();
         let work = self.pattern();

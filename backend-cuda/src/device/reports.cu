@@ -32,6 +32,8 @@ __device__ __noinline__ void record(const Reports& reports, u64 report, const u6
         for (u32 k = 0; k < count; ++k) record[1 + k] = operands[k];
         record[0] = u32(report) + 1;
         if (part != 0) atomicMax(reports.faulted, reports.serial);
+        // A thread that sees the flag must see whose it is.
+        __threadfence();
         atomicOr(reports.fault_flags, reports.own_flag);
     }
 }

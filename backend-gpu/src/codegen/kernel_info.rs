@@ -53,15 +53,9 @@ impl KernelInfo {
     /// Works out the facts about `program`.
     pub fn new(program: &Program) -> Self {
         let mut exchanged_bytes = 8;
-        let (mut loops, mut loads_in_loop, mut has_scan, mut has_thread_loop) = (false, false, false, false);
+        let (mut loads_in_loop, mut has_scan, mut has_thread_loop) = (false, false, false);
         let mut has_atomics = vec![false; program.views.len()];
         program.walk(&mut |statement| {
-            loops |= match statement {
-                Statement::For { .. } | Statement::Nested { .. } => {
-                    statement.exprs().iter().any(|bound| bound.integer().is_none())
-                }
-                other => matches!(other, Statement::Loop(_)),
-            };
             if let Statement::For { body, .. } = statement {
                 ir::walk(body, &mut |inner| loads_in_loop |= matches!(inner, Statement::Load { .. }));
             }
@@ -90,7 +84,7 @@ impl KernelInfo {
             loads_in_loop,
             is_light: is_light(program, &program.outer),
             state_bytes: program.outer.fold.as_ref().map_or(0, |fold| state_bytes(program, fold)),
-            loops,
+            loops: program.has_variable_loop(),
             exchanged_bytes,
             can_pack: !has_scan
                 && exchanged_bytes <= tuning::MAX_PACKED_BYTES

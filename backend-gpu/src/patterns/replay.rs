@@ -113,6 +113,10 @@ impl Graph for Replay {
         if needs.copies_parameters {
             return Ok(false);
         }
+        // A fused launch can lose a proof that none of its parts had.
+        if launch.launch.can_fault() && !self.faults.has_record(position) {
+            return Ok(false);
+        }
         // SAFETY: the caller's promise.
         let encoded = unsafe { encode(&self.handle, &mut self.builder, &self.faults, position, &launch.launch)? };
         if (encoded.nodes.len(), encoded.needs) != (nodes.len(), *needs) {

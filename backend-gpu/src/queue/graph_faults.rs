@@ -72,6 +72,12 @@ impl GraphFaults {
         self.reports[launch]
     }
 
+    /// Whether a launch has a record, which it needs if it can fault.
+    pub(crate) fn has_record(&self, launch: usize) -> bool {
+        let [.., own_flag, _] = self.reports[launch];
+        own_flag != 0
+    }
+
     /// Whether a launch's flag does not tell it from the others that have it, so that those must run in order.
     pub(crate) fn shares_flag(&self, launch: usize) -> bool {
         let [.., own_flag, _] = self.reports[launch];

@@ -66,9 +66,12 @@ impl Group {
         let all = || steps[self.steps.start..=self.steps.end].iter().map(|step| &step.launch);
         // A thread that faults leaves its other items undone, and a reduction has many for each thread.
         let faults_compete = all().filter(|launch| launch.can_fault()).count() > 1;
+        // One item could loop for ever on data that another has yet to refuse.
+        let may_hang = all().take(self.steps.len()).any(Launch::can_fault) && next.plan.program.has_variable_loop();
         if self.steps.len() == MOST_FUSED
             || variables > MOST_FUSED_VARIABLES
             || (ours.domain, ours.fast_math) != (next.domain, next.fast_math)
+            || may_hang
             || (is_reduction && (faults_compete || next.domain.rank != 1))
         {
             return None;

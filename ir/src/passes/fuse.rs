@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{remove_unused, reuse_values};
+use super::{cut_divisions, hide_counters, remove_unused, reuse_values};
 use crate::analysis::Analysis;
 use crate::expr::{Expr, Kind};
 use crate::id::{IdAllocator, Label, StatementId, Var};
@@ -61,13 +61,19 @@ pub fn fuse(first: &Program, second: &Program, sharing: &Sharing) -> Option<Prog
     fused.prologue.extend(second.prologue);
     fused.outer.body.extend(second.outer.body);
     (fused.outer.fold, fused.epilogue, fused.result) = (second.outer.fold, second.epilogue, second.result);
+    // A load that takes its own item's store would miss a later store of another item.
+    let loaded = loaded(&fused);
     reuse_values(&mut fused);
     remove_unused(&mut fused);
+    // The target's compiler can now follow values from one program into the other.
+    hide_counters(&mut fused);
+    cut_divisions(&mut fused);
 
     let analysis = Analysis::of(&fused);
     let is_safe = |&view: &usize| {
+        let is_only_overwritten = || !loaded.contains(&view) && is_always_overwritten(&fused, view);
         !fused.views[view].written
-            || (!outside.contains(&view) && (analysis.is_disjoint(view) || is_only_overwritten(&fused, view)))
+            || (!outside.contains(&view) && (analysis.is_disjoint(view) || is_only_overwritten()))
     };
     ours.intersection(&theirs).all(is_safe).then_some(fused)
 }
@@ -88,9 +94,19 @@ fn accessed<'a>(program: &'a Program, parts: impl IntoIterator<Item = &'a Block>
     views
 }
 
+fn loaded(program: &Program) -> HashSet<usize> {
+    let mut views = HashSet::new();
+    program.walk(&mut |statement| {
+        if let Statement::Load { location, .. } = statement {
+            views.insert(location.view);
+        }
+    });
+    views
+}
+
 /// Whether every item stores to one element of a view, wherever that is, and does nothing else with the view. Items that
 /// meet there have raced in the program that stores last, so they cannot tell in which order the others ran.
-fn is_only_overwritten(program: &Program, view: usize) -> bool {
+fn is_always_overwritten(program: &Program, view: usize) -> bool {
     let element = |statement: &Statement| statement.location().filter(|at| at.view == view).map(|at| at.element);
     let stores = program.outer.body.iter().filter(|statement| matches!(statement, Statement::Store { .. }));
     let (stored, mut accesses): (Vec<_>, usize) = (stores.filter_map(element).collect(), 0);

@@ -200,7 +200,9 @@ impl DataFlow {
 }
 
 fn hide(expr: &mut Expr) {
-    *expr = Expr::new(expr.ty, Kind::Opaque(expr.clone()));
+    if !matches!(*expr.kind, Kind::Opaque(_)) {
+        *expr = Expr::new(expr.ty, Kind::Opaque(expr.clone()));
+    }
 }
 
 impl Rewriter for DataFlow {

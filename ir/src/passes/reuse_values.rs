@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::expr::{Expr, Kind};
 use crate::id::Var;
+use crate::op::BinaryOp;
 use crate::program::{Program, Variable};
 use crate::rewrite::Rewriter;
 use crate::scalar::Scalar;
@@ -91,7 +92,7 @@ impl State {
                 }
                 self.cells
                     .iter_mut()
-                    .filter(|cell| cell.may_overlap(location, ty))
+                    .filter(|cell| cell.may_overlap(program, location, ty))
                     .for_each(|cell| cell.unread_store = None);
                 if is_free(var) && is_stable(program, &location.byte) {
                     let value = Expr::new(ty, Kind::Variable(*var));
@@ -102,7 +103,7 @@ impl State {
             Statement::Store { location, value } => {
                 overwritten =
                     self.cells.iter().find(|cell| cell.is_at(location, value.ty)).and_then(|cell| cell.unread_store);
-                self.cells.retain(|cell| !cell.may_overlap(location, value.ty));
+                self.cells.retain(|cell| !cell.may_overlap(program, location, value.ty));
                 if is_stable(program, &location.byte) {
                     self.cells.push(Cell {
                         location: location.clone(),
@@ -143,18 +144,25 @@ impl Cell {
         self.location.element == location.element && self.location.byte == location.byte && self.value.ty == ty
     }
 
-    fn may_overlap(&self, location: &Location, ty: Scalar) -> bool {
-        let (ours, theirs) = (&self.location.byte, &location.byte);
-        let is_fixed = |byte: &Expr| {
-            let mut is_fixed = true;
-            byte.each_variable(&mut |_| is_fixed = false);
-            is_fixed
-        };
-        let is_other_field = match (ours.integer(), theirs.integer()) {
-            (Some(a), Some(b)) => a + self.value.ty.bytes() as i128 <= b || b + ty.bytes() as i128 <= a,
-            // The fields of a split element are at multiples of its pitch.
-            _ => is_fixed(ours) && is_fixed(theirs) && ours != theirs && self.value.ty.bytes() == ty.bytes(),
-        };
+    fn may_overlap(&self, program: &Program, location: &Location, ty: Scalar) -> bool {
+        let is_split = program.views[location.view].is_split;
+        let places = fixed_place(&self.location.byte, is_split).zip(fixed_place(&location.byte, is_split));
+        let is_other_field = places.is_some_and(|((our_part, a), (their_part, b))| {
+            our_part != their_part || a + self.value.ty.bytes() as i128 <= b || b + ty.bytes() as i128 <= a
+        });
         self.location.view == location.view && !(self.location.element == location.element && is_other_field)
+    }
+}
+
+/// The part of its element that a scalar is in, and its offset there, if both are constants. The parts of a split
+/// element are at multiples of its pitch, which is an argument.
+fn fixed_place(byte: &Expr, is_split: bool) -> Option<(i128, i128)> {
+    match &*byte.kind {
+        Kind::Argument(_) if is_split => Some((1, 0)),
+        Kind::Binary { op: BinaryOp::Mul, left, .. } if is_split => Some((left.integer()?, 0)),
+        Kind::Binary { op: BinaryOp::Add, left, right } if is_split => {
+            Some((fixed_place(left, is_split)?.0, right.integer()?))
+        }
+        _ => Some((0, byte.integer()?)),
     }
 }

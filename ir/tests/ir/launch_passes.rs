@@ -1,6 +1,6 @@
 //! The passes that fit a program to a launch or to a recording.
 
-use einkorn_ir::BinaryOp::{Add, Mul, Rem};
+use einkorn_ir::BinaryOp::{Add, Lt, Mul, Rem};
 use einkorn_ir::passes::{Sharing, Split};
 use einkorn_ir::*;
 use expect_test::expect;
@@ -56,6 +56,38 @@ fn programs_do_not_fuse_if_an_item_reads_what_another_writes() {
     }
     let apart = Sharing { views: vec![0, 2], ..same_views() };
     assert_eq!(passes::fuse(&update(0), &update(1), &apart).unwrap().views.len(), 3);
+}
+
+#[test]
+fn a_chain_of_divisions_is_cut_across_fused_programs() {
+    let mut builder = Builder::default();
+    let out = view(&mut builder, "out");
+    let step = range(builder, |builder, i| {
+        let next = load(builder, out, i.clone()).with(Mul, 3).with(Rem, 1009);
+        store(builder, out, i, next);
+    });
+    let sharing = Sharing { views: vec![0], first_word: 0, equal_words: Vec::new() };
+    let fused = (1..20).fold(step.clone(), |fused, _| passes::fuse(&fused, &step, &sharing).unwrap());
+    assert_eq!(fused.to_string().matches("opaque").count(), 2);
+}
+
+#[test]
+fn a_counter_is_hidden_from_a_bound_that_an_earlier_program_relates_it_to() {
+    let views = |builder: &mut Builder| [view(builder, "out"), view(builder, "out")];
+    let (mut first, mut second) = (Builder::default(), Builder::default());
+    let ([start, bound], _) = (views(&mut first), views(&mut second));
+    let first = range(first, |builder, i| {
+        store(builder, start, i.clone(), argument(0).with(Add, 1));
+        store(builder, bound, i, argument(0));
+    });
+    let second = range(second, |builder, i| {
+        let (from, limit) = (load(builder, start, i.clone()), load(builder, bound, i.clone()));
+        count(builder, Expr::index(0), argument(0), |builder, k| {
+            when(builder, from.binary(Add, k).binary(Lt, limit), |builder| store(builder, start, i, Expr::index(0)));
+        });
+    });
+    let fused = passes::fuse(&first, &second, &same_views()).unwrap();
+    assert_eq!(fused.to_string().matches("opaque").count(), 1);
 }
 
 #[test]
