@@ -76,6 +76,7 @@ on_every_space! {
         for shape in [[0, 2, 3], [2, 0, 3], [130, 19, 131]] {
             check_gemm::<f32>(space, shape, Layout::Right)?;
         }
+        check_gemm::<f64>(space, [129, 8, 65], Layout::Left)?;
         check_gemm::<Complex<f64>>(space, [5, 9, 67], Layout::Left)?;
     }
 }
@@ -84,8 +85,7 @@ on_every_space! {
 fn the_other_types_work_too() -> Result<()> {
     let unit = 2f32.powi(100);
     assert_eq!(norm(&vector(&cpu(), &[Complex::new(3.0 * unit, 4.0 * unit)])?)?, 5.0 * unit);
-    check_gemv::<Complex<f32>>(&cpu(), [9, 600])?;
-    check_gemm::<f64>(&cpu(), [129, 8, 65], Layout::Left)
+    check_gemv::<Complex<f32>>(&cpu(), [9, 600]).map(drop)
 }
 
 #[test]

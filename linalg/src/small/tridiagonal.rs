@@ -45,7 +45,7 @@ macro_rules! eliminate {
 eliminate!(fn solve_arrays[T: Scalar, const N: usize]([T; N]));
 
 eliminate! {
-    /// As [`solve_tridiagonal`], for a system whose length is known only at run time, such as one in a thread's scratch.
+    /// As [`solve_tridiagonal`], for a system whose length is known only at run time, such as a column of a grid.
     /// It leaves the solution in `b`, and overwrites the diagonals. Views of unequal lengths are a fault.
     ///
     /// ```
@@ -53,12 +53,18 @@ eliminate! {
     /// use einkorn::prelude::*;
     ///
     /// let space = einkorn::default_space()?;
-    /// let filled = |value: f64| View::from_fn(&space, "filled", [3], |_| value);
+    /// let filled = |value: f64| View::from_fn(&space, "columns", [3, 2], |_| value);
     /// let (mut lower, mut diagonal, mut upper, mut b) = (filled(-1.0)?, filled(2.0)?, filled(0.0)?, filled(8.0)?);
-    /// space.parallel_for("solve", 0..1, kernel!(|_| {
-    ///     solve_tridiagonal_in_place(&mut lower, &mut diagonal, &mut upper, &mut b).expect("the system is singular");
+    /// space.parallel_for("solve each column", 0..2, kernel!(|j| {
+    ///     solve_tridiagonal_in_place(
+    ///         &mut lower.slice_mut((.., j)).unwrap(),
+    ///         &mut diagonal.slice_mut((.., j)).unwrap(),
+    ///         &mut upper.slice_mut((.., j)).unwrap(),
+    ///         &mut b.slice_mut((.., j)).unwrap(),
+    ///     )
+    ///     .expect("the system is singular");
     /// }))?;
-    /// assert_eq!(b.to_vec()?, [4.0, 6.0, 7.0]);
+    /// assert_eq!(b.to_vec()?, [4.0, 4.0, 6.0, 6.0, 7.0, 7.0]);
     /// # Ok::<(), einkorn::Error>(())
     /// ```
     pub fn solve_tridiagonal_in_place[T: Scalar](ViewRef<T, 1>)
