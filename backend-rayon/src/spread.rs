@@ -5,18 +5,8 @@ use std::sync::{Mutex, PoisonError};
 
 use einkorn_core::backend::{Launch, fault};
 
-use crate::compiled::Compiled;
+use crate::compiled::{Compiled, Part};
 use crate::{Executor, Outcome};
-
-/// The work of one call of a spread kernel.
-#[derive(Clone, Copy)]
-pub(crate) struct Part {
-    pub(crate) team: u64,
-    pub(crate) phase: u64,
-    /// Its number among the team's parts.
-    pub(crate) number: u64,
-    pub(crate) parts: u64,
-}
 
 /// A fault, after its team, the item that had been reached, and the number of its part.
 type Failure = ([u64; 3], Box<dyn Any + Send>);

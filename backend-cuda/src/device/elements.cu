@@ -1,4 +1,5 @@
 // A thread's copy of an element, which it loads or stores in chunks of WIDTH bytes. CHUNKS has a bit for each.
+// Its fields are then reached as their own types, which NVRTC allows: it does not infer from types what may overlap.
 
 namespace ek {
 

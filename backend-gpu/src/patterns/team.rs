@@ -93,9 +93,14 @@ impl League {
 
         let (shared, spilled) = scratch::place(builder, 2 * producers * produced);
         let threads = (producers + WARP) as u32;
+        let resident = if domain.count * parts as u64 > card.multiprocessors.into() {
+            builder.resident_blocks(threads)
+        } else {
+            1
+        };
         let specialization = &mut builder.specialization;
         (specialization.spread, specialization.threads) = (Some(Spread { parts, produced }), threads);
-        (specialization.unroll, specialization.resident_blocks) = (produced, Some(1));
+        (specialization.unroll, specialization.resident_blocks) = (produced, Some(resident));
         let kept = phases.loops * domain.team.threads() * info.exchanged_bytes;
         let spread = Some((phases, parts as u64, kept));
         Some(Self { size: domain.count, shared, spilled, teams_in_block: 1, threads, most_blocks: u64::MAX, spread })

@@ -3,6 +3,7 @@
 //! Each has a `faulted` word and a record of its own, and so has each part of a fused one. So launches can run side by
 //! side, and `replay_end` finds the first of them to have faulted.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use einkorn_core::backend::GraphLaunch;
@@ -15,7 +16,9 @@ use crate::driver::{Address, DriverResult};
 use crate::modules::record_words;
 
 const WORD: Address = size_of::<u64>() as Address;
-/// The first flag stands for the faults from before the replay. All the later launches share the last.
+/// The flag for the faults from before the replay.
+const EARLIER_FLAG: u64 = 1;
+/// The flag that all the late launches of a long graph share.
 const LAST_FLAG: u64 = 1 << 63;
 
 pub(crate) struct GraphFaults {
@@ -34,9 +37,16 @@ impl GraphFaults {
         // The launches that cannot fault share one `faulted` word.
         let (never, mut stride) = (1 + TICKET_WORDS as u64, 0);
         let (mut end, mut next_flag) = (never + 1, 2);
+        // The flags of the launches whose fault would spoil each view. A launch inherits no others, since the flag of one
+        // that runs beside it could stop some of its threads and leave the rest waiting.
+        let mut spoilers = HashMap::new();
         for GraphLaunch { launch, parts } in launches {
-            let inherited = if next_flag == LAST_FLAG { u64::MAX } else { next_flag - 1 };
-            if !launch.can_fault() && launch.sums().next().is_none() {
+            let can_fault = launch.can_fault() || launch.sums().next().is_some();
+            let views = launch.statuses().map(|(status, usage)| (Arc::as_ptr(status), usage));
+            let inherited = views.clone().fold(EARLIER_FLAG, |all, (view, _)| all | spoilers.get(&view).unwrap_or(&0));
+            let passed_on = if can_fault { inherited | next_flag } else { inherited };
+            spoilers.extend(views.filter(|(_, usage)| usage.writes()).map(|(view, _)| (view, passed_on)));
+            if !can_fault {
                 places.push([never, 0, 0, inherited]);
                 continue;
             }
@@ -78,10 +88,10 @@ impl GraphFaults {
         own_flag != 0
     }
 
-    /// Whether a launch's flag does not tell it from the others that have it, so that those must run in order.
+    /// Whether a launch sets or tests the flag that many share, so that those must run in order.
     pub(crate) fn shares_flag(&self, launch: usize) -> bool {
-        let [.., own_flag, _] = self.reports[launch];
-        own_flag == LAST_FLAG
+        let [.., own_flag, inherited] = self.reports[launch];
+        (own_flag | inherited) & LAST_FLAG != 0
     }
 
     /// The size of a replay's own fault record, or zero if it cannot fault.

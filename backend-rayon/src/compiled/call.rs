@@ -18,8 +18,17 @@ use smallvec::SmallVec;
 
 use super::library::{Entry, Library};
 use crate::codegen::Source;
-use crate::spread::Part;
 use crate::states::States;
+
+/// The work of one call of a spread kernel.
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    pub(crate) team: u64,
+    pub(crate) phase: u64,
+    /// Its number among the team's parts.
+    pub(crate) number: u64,
+    pub(crate) parts: u64,
+}
 
 /// Every thread has room for a kernel whose variables take less than this.
 const SMALL_STACK: usize = 64 << 10;

@@ -24,7 +24,7 @@ use crate::codegen::{self, Pattern, Source, Specialization};
 use crate::tuning::{
     CALLS_BEFORE_COMPILING, CORES_PER_COMPILER, MOST_NARROW_VARIANTS, TIME_BEFORE_COMPILING, WORTH_WAITING,
 };
-pub(crate) use call::Compiled;
+pub(crate) use call::{Compiled, Part};
 use exit::ExitGuard;
 use library::Library;
 pub use settings::CpuCode;

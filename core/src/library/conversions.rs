@@ -9,7 +9,8 @@ use super::iterators::inclusive_bounds;
 use super::mirrors;
 use super::numbers::{FloatFormat, Number, Primitive};
 use crate::fault::Site;
-use crate::{Value, function, remote};
+use crate::macros::remote;
+use crate::{Value, function};
 
 /// `as`, for generic code.
 #[function(builtin)]

@@ -4,8 +4,9 @@
 
 use num_complex::Complex;
 
+use crate::function;
 use crate::library::{Real, cast};
-use crate::{function, remote};
+use crate::macros::remote;
 
 #[remote(pub trait ComplexFunctions)]
 impl<T: Real> Complex<T> {
