@@ -45,7 +45,7 @@ mod space;
 pub mod support;
 mod view;
 
-use einkorn_macros::{self as macros, function, kernel, remote};
+use einkorn_macros::{self as macros, function, kernel};
 
 pub use capture::{Capture, Parameter, ReadOnly, Value};
 pub use device::on_device;

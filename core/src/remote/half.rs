@@ -9,8 +9,9 @@ use half::{bf16, f16};
 use super::{assembled, disassembled};
 use crate::library::accumulator::Rounded;
 use crate::library::{Iterable, mirrors};
+use crate::macros::remote;
 use crate::reducer::{Ordered, Summand};
-use crate::{Value, function, remote};
+use crate::{Value, function};
 
 const SIGN: u16 = 0x8000;
 /// Every NaN that is rounded becomes this one, as on a GPU. To the parity tools these types are integers.

@@ -3,9 +3,10 @@
 use std::array::from_fn;
 
 use super::{FloatComponent, Matrix};
+use crate::function;
 use crate::library::Real;
+use crate::macros::remote;
 use crate::remote::dense::{Dense, adjugate, applied, expanded, transposed, with_diagonal, zipped};
-use crate::{function, remote};
 
 #[function(builtin)]
 pub(super) fn entrywise<T: Real, const N: usize, M: Matrix<T, N>>(m: M, change: impl Fn(T) -> T) -> M {

@@ -4,9 +4,10 @@ use std::array::from_fn;
 
 use super::vectors::angle_of;
 use super::{FloatComponent, Quaternion};
+use crate::function;
 use crate::library::{Real, cast};
+use crate::macros::remote;
 use crate::remote::dense::{Dense, crossed, dotted, zipped};
-use crate::{function, remote};
 
 #[function(builtin)]
 fn vector4<T: FloatComponent, Q: Quaternion<T>>(quaternion: Q) -> T::Vector4 {

@@ -7,10 +7,11 @@ use glam::{
 
 use super::operators::{mask_operators, matrix_operators, quaternion_operators, vector_operators};
 use super::{Comparable, Component, FloatComponent, Mask, Matrix, Quaternion, Vector};
+use crate::function;
+use crate::macros::remote;
 use crate::remote::dense::Dense;
 use crate::remote::reductions::reductions;
 use crate::remote::{assembled, disassembled};
-use crate::{function, remote};
 
 /// A struct of numbers. glam's SIMD types have their fields behind `Deref`. A `Vec3A` has a fourth lane, like its third.
 macro_rules! flat {

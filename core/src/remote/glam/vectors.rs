@@ -5,9 +5,10 @@ use std::array::from_fn;
 use glam::{DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4};
 
 use super::{Comparable, Component, Mask, Vector};
+use crate::function;
 use crate::library::{Integer, Number, Real, cast};
+use crate::macros::remote;
 use crate::remote::dense::{Dense, crossed, dotted, joined, summed, zipped};
-use crate::{function, remote};
 
 #[function(builtin)]
 fn both<T: Number, const N: usize, V: Vector<T, N>>(a: V, b: V, join: impl Fn(T, T) -> T) -> V {

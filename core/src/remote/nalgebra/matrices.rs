@@ -4,11 +4,12 @@ use std::array::from_fn;
 
 use nalgebra::{SMatrix, SVector};
 
+use crate::function;
 use crate::library::{Number, Real, cast};
+use crate::macros::remote;
 use crate::remote::dense::{
     Dense, adjugate, crossed, dotted, expanded, joined, summed, transposed, with_diagonal, zipped,
 };
-use crate::{function, remote};
 
 /// The dot product of two columns. nalgebra adds four terms in pairs.
 #[function(builtin)]

@@ -8,8 +8,9 @@ use nalgebra::{ArrayStorage, SMatrix};
 use super::assembled;
 use super::dense::Dense;
 use super::reductions::reductions;
+use crate::function;
 use crate::library::Number;
-use crate::{function, remote};
+use crate::macros::remote;
 
 pub mod methods {
     pub use super::matrices::{
