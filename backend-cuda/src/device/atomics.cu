@@ -57,7 +57,11 @@ template <class T> EK_INLINE T atomic_compare_exchange(T* place, T expected, T v
     else return atomic_update(place, [=](T old) { return old == expected ? value : old; });
 }
 
+// In shared memory, compute-sanitizer would take a volatile load for a race.
 template <class T> EK_INLINE T atomic_load(T* place) {
+#ifndef EINKORN_EMULATOR
+    if (__isGlobal(place)) return *(volatile T*)place;
+#endif
     return atomic_update(place, [](T old) { return old; });
 }
 

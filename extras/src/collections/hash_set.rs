@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use super::HashKey;
 use crate::algorithms::sort;
 use crate::iter::{RangeParIter, Stage, ViewParIter};
-use crate::{Capture, Element, Error, ErrorKind, Kernel, Result, Space, Value, View, function, kernel, on_device};
+use crate::{Capture, Element, Error, ErrorKind, Kernel, Result, Space, Value, View, function, kernel};
 
 /// In a table that is half full, the chance that a segment of this length overflows is below 2^-280.
 const LONGEST_SEGMENT: usize = 1024;
@@ -222,8 +222,8 @@ impl<K: HashKey> HashSet<K> {
     pub(super) fn atomic_claim(&mut self, key: K) -> (Insertion, usize) {
         let (mut slot, word) = self.first_probe(key);
         for probe in 0..self.segment_len {
-            // On a CPU, a load spares a key that is there already an exchange. On a GPU, an atomic load is itself one.
-            let mut seen = if on_device() { VACANT } else { self.slots.atomic_load(slot) };
+            // A key that is there already needs no exchange.
+            let mut seen = self.slots.atomic_load(slot);
             if seen == VACANT {
                 seen = self.slots.atomic_compare_exchange(slot, VACANT, word);
             }
