@@ -36,10 +36,10 @@ mod spaces;
 #[doc(inline)]
 pub use einkorn_core::reflect;
 pub use einkorn_core::{
-    All, Any, Arithmetic, BitAnd, BitOr, BitXor, Body, Capture, Dual, Element, Error, ErrorKind, ExactSum, Index, Join,
-    Kernel, Layout, Max, MaxLoc, MdRange, Min, MinLoc, MinMax, NestedPolicy, Policy, Prefix, Product, Range, ReadOnly,
-    Real, Reducer, Result, Scratch, Space, Sum, Team, TeamHandle, TeamThreadRange, TeamVectorRange, ThreadVectorRange,
-    Value, View, ViewIndex, ViewRef, on_device,
+    All, Any, Arithmetic, BitAnd, BitOr, BitXor, Body, Capture, DeviceInfo, Dual, Element, Error, ErrorKind, ExactSum,
+    Index, Join, Kernel, Layout, Max, MaxLoc, MdRange, Min, MinLoc, MinMax, NestedPolicy, Policy, Prefix, Product,
+    Range, ReadOnly, Real, Reducer, Result, Scratch, Space, Sum, Team, TeamHandle, TeamThreadRange, TeamVectorRange,
+    ThreadVectorRange, Value, View, ViewIndex, ViewRef, on_device,
 };
 pub use einkorn_core::{
     Deferred, ForeignView, HostView, OffsetView, Parameter, RawStream, Recording, Row, Selection, Strided, Subview,
@@ -126,7 +126,7 @@ pub use einkorn_macros::kernel;
 ///
 #[doc = include_str!("../docs/remote.md")]
 pub use einkorn_macros::remote;
-pub use spaces::{cpu, cpu_with_code, cpu_with_threads, cuda, default_space, space, spaces};
+pub use spaces::{cpu, cpu_with_code, cpu_with_threads, cuda, default_space, opencl, space, spaces};
 
 #[doc(hidden)]
 pub use einkorn_core::support as __private;

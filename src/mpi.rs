@@ -7,9 +7,9 @@ pub use einkorn_extras::mpi::{Axis, Exchange, GhostExchange, Grid, Ranks};
 use mpi::topology::Communicator;
 
 use crate::Error;
-use crate::spaces::{cpu, cuda, default_space, gpu_count, space};
+use crate::spaces::{cpu, default_space, gpus, space};
 
-const LOOKUP: SpaceLookup = SpaceLookup { cpu, default_space, space, cuda, gpu_count };
+const LOOKUP: SpaceLookup = SpaceLookup { cpu, default_space, space, gpus };
 
 /// Starts MPI, runs `program` as one rank of the job, waits for the other ranks, and stops MPI.
 ///

@@ -24,11 +24,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use compiler::Compiler;
 use einkorn_core::backend::Cache;
-use einkorn_core::{Result, Space};
+use einkorn_core::{DeviceInfo, Result, Space};
 use einkorn_cuda::CudaCodegen;
 use einkorn_gpu::driver::{
     Address, Driver, DriverError, DriverResult, EntryPoint, ExecutableGraph, Grid, KernelNode, Mapped, Properties,
-    Stream,
+    Source, Stream,
 };
 use kernel::Kernel;
 use scheduler::{Job, Scheduler};
@@ -56,12 +56,19 @@ pub fn space() -> Result<Space> {
 fn open() -> DriverResult<Box<dyn Driver>> {
     Ok(Box::new(Emulator {
         properties: Properties {
-            model: "CUDA emulator".into(),
-            multiprocessors: MULTIPROCESSORS,
+            info: DeviceInfo {
+                model: "CUDA emulator".into(),
+                is_gpu: false,
+                multiprocessors: MULTIPROCESSORS,
+                memory_bytes: MEMORY_BYTES,
+                max_view_bytes: MEMORY_BYTES,
+                max_threads: einkorn_gpu::tuning::MAX_THREADS,
+                shared_bytes: SHARED_BYTES,
+                has_pointers: true,
+                lacks: Vec::new(),
+            },
             resident_threads: RESIDENT_THREADS,
             resident_blocks: RESIDENT_BLOCKS,
-            shared_bytes: SHARED_BYTES,
-            memory_bytes: MEMORY_BYTES,
             runs_eagerly: false,
         },
         compiler: Compiler::find(std::env::var_os("CXX"), Cache::from_environment())?,
@@ -153,8 +160,8 @@ impl Driver for Emulator {
         self.submit(stream, Job::Copy { to, from, bytes })
     }
 
-    fn load(&self, source: &str, entries: &[&str]) -> DriverResult<Vec<EntryPoint>> {
-        let kernels = Kernel::load(&self.compiler, source, entries)?;
+    fn load(&self, source: &Source, entries: &[&str]) -> DriverResult<Vec<EntryPoint>> {
+        let kernels = Kernel::load(&self.compiler, &source.text, entries)?;
         let mut scheduler = self.scheduler();
         let first = scheduler.kernels.len();
         scheduler.kernels.extend(kernels);

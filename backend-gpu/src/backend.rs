@@ -8,7 +8,7 @@ use einkorn_core::backend::{
     AllocInit, Backend, Graph, GraphLaunch, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Sort, Status,
     Storage, Usage,
 };
-use einkorn_core::{Error, ErrorKind, Result};
+use einkorn_core::{DeviceInfo, Error, ErrorKind, Result};
 
 use crate::driver::{Address, Driver, DriverError, DriverResult, Stream};
 use crate::patterns;
@@ -61,6 +61,10 @@ unsafe impl Backend for Handle {
         Memory::Device(self.device.number)
     }
 
+    fn device_info(&self) -> Option<&DeviceInfo> {
+        Some(&self.device.driver.properties().info)
+    }
+
     fn new_stream(self: Arc<Self>) -> Result<Arc<dyn Backend>> {
         Ok(Arc::new(Self::new(self.device, self.device.take_queue()?)))
     }
@@ -71,6 +75,15 @@ unsafe impl Backend for Handle {
             return Err(Error::new(ErrorKind::InvalidInput, message));
         }
         let (driver, bytes) = (&self.device.driver, layout.size().next_multiple_of(ALLOCATION_GRAIN));
+        let DeviceInfo { max_view_bytes, memory_bytes, .. } = driver.properties().info;
+        if (max_view_bytes + 1..=memory_bytes).contains(&(bytes as u64)) {
+            let message = format!(
+                "out of memory: view `{}` needs {bytes} bytes, and the driver of `{}` allocates at most {max_view_bytes} \
+                 at once; split it into several views",
+                status.label, self.device.name
+            );
+            return Err(Error::new(ErrorKind::OutOfMemory, message));
+        }
         let allocate = |stream: Stream| {
             let data = driver.allocate(stream, bytes)?;
             let start = if init == AllocInit::Zeroed { 0 } else { layout.size() };

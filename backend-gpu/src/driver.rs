@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr::NonNull;
 
-use einkorn_core::{Error, ErrorKind};
+use einkorn_core::{DeviceInfo, Error, ErrorKind};
 
 /// An address in a device's memory.
 pub type Address = u64;
@@ -22,6 +22,8 @@ pub enum DriverError {
     OutOfMemory,
     /// The compiler refused generated source. The text holds its log.
     Compile(String),
+    /// The device cannot do what was asked.
+    Unsupported(String),
     /// The call failed for any other reason.
     Failed(String),
 }
@@ -37,6 +39,7 @@ impl From<DriverError> for Error {
             DriverError::Compile(log) => {
                 Self::new(ErrorKind::Device, format!("a kernel did not compile, which is a bug in einkorn:\n{log}"))
             }
+            DriverError::Unsupported(cause) => Self::new(ErrorKind::Unsupported, cause),
             DriverError::Failed(cause) => Self::new(ErrorKind::Device, cause),
         }
     }
@@ -45,20 +48,31 @@ impl From<DriverError> for Error {
 /// The limits of a device, by which the patterns size their grids.
 #[derive(Clone, Debug)]
 pub struct Properties {
-    /// The name of the product.
-    pub model: String,
-    /// The number of multiprocessors, or compute units.
-    pub multiprocessors: u32,
+    /// Those that users can ask for.
+    pub info: DeviceInfo,
     /// The threads that one multiprocessor holds at once.
     pub resident_threads: u32,
     /// The blocks that one multiprocessor holds at once.
     pub resident_blocks: u32,
-    /// The most dynamic shared memory that one block can be given.
-    pub shared_bytes: u32,
-    /// The size of the device's memory.
-    pub memory_bytes: u64,
     /// Queued work runs even if nothing waits for it, so the host may poll for a result.
     pub runs_eagerly: bool,
+}
+
+/// A module to load. Only a driver whose addresses are not pointers needs more than its text.
+#[derive(Clone, Default)]
+pub struct Source {
+    /// The text to compile.
+    pub text: String,
+    /// The words of its kernels' parameter that are addresses, whose allocations a launch must name.
+    pub addresses: Vec<usize>,
+    /// Constants that its kernels expect in the device's memory.
+    pub tables: Vec<u64>,
+}
+
+impl From<String> for Source {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
 }
 
 /// A driver's handle of a queue whose work takes effect in order. The queue lives as long as the driver.
@@ -117,8 +131,8 @@ pub trait ExecutableGraph: Send {
 /// A device, with its compiler. Any thread may call any method, and keeps whatever context the vendor's library had
 /// bound to it.
 ///
-/// The patterns launch blocks of up to [`MAX_THREADS`](crate::tuning::MAX_THREADS) threads, with up to 48 KiB of
-/// shared memory whatever [`Properties::shared_bytes`] says, in grids of up to `i32::MAX` blocks.
+/// [`Patterns`](crate::codegen::Patterns) says what grids it is given. Only a device that
+/// [has pointers](DeviceInfo::has_pointers) implements the methods that are refused by default.
 ///
 /// Every method is given only streams and entry points that this driver made. The unsafe methods share one more
 /// requirement: each address is in a live allocation of this driver, or in the host's memory where the name says so,
@@ -138,16 +152,22 @@ pub trait Driver: Send + Sync {
     unsafe fn free(&self, stream: Stream, address: Address) -> DriverResult<()>;
 
     /// Takes uninitialised memory, aligned to 256 bytes, that other processes can be let into. `bytes` is not zero.
-    fn allocate_unpooled(&self, bytes: usize) -> DriverResult<Address>;
+    fn allocate_unpooled(&self, _bytes: usize) -> DriverResult<Address> {
+        Err(no_pointers())
+    }
 
     /// Frees memory from `allocate_unpooled`, which no queued work uses.
-    unsafe fn free_unpooled(&self, address: Address) -> DriverResult<()>;
+    unsafe fn free_unpooled(&self, _address: Address) -> DriverResult<()> {
+        Err(no_pointers())
+    }
 
     /// Waits for the whole device, and gives the system the memory that the pool holds and nothing uses.
     fn release_unused(&self) -> DriverResult<()>;
 
     /// Allocates host memory that kernels can write.
-    fn allocate_mapped(&self, bytes: usize) -> DriverResult<Mapped>;
+    fn allocate_mapped(&self, _bytes: usize) -> DriverResult<Mapped> {
+        Err(no_pointers())
+    }
 
     /// Queues the clearing of `bytes` bytes.
     unsafe fn zero(&self, stream: Stream, to: Address, bytes: usize) -> DriverResult<()>;
@@ -162,7 +182,7 @@ pub trait Driver: Send + Sync {
     unsafe fn copy(&self, stream: Stream, to: Address, from: Address, bytes: usize) -> DriverResult<()>;
 
     /// Compiles `source`, or finds it in the disk cache, and loads these entry points from it.
-    fn load(&self, source: &str, entries: &[&str]) -> DriverResult<Vec<EntryPoint>>;
+    fn load(&self, source: &Source, entries: &[&str]) -> DriverResult<Vec<EntryPoint>>;
 
     /// Queues a kernel whose one parameter is a struct with the bytes of `parameter`.
     unsafe fn launch(&self, stream: Stream, function: EntryPoint, grid: Grid, parameter: &[u64]) -> DriverResult<()>;
@@ -171,7 +191,9 @@ pub trait Driver: Send + Sync {
     fn create_graph(&self, nodes: Vec<KernelNode>) -> DriverResult<Box<dyn ExecutableGraph + '_>>;
 
     /// Readies `stream` for another library's work, and gives the vendor's own handle of the stream.
-    fn native_stream(&self, stream: Stream) -> DriverResult<*mut c_void>;
+    fn native_stream(&self, _stream: Stream) -> DriverResult<*mut c_void> {
+        Err(no_pointers())
+    }
 
     /// Calls `work` once, with the device's context current on this thread. On an error it is not called.
     fn in_context(&self, work: &mut dyn FnMut()) -> DriverResult<()> {
@@ -184,11 +206,18 @@ pub trait Driver: Send + Sync {
 
     /// Makes later work in `then` wait for the work now in `first`, which is the vendor's handle of any live stream of
     /// this device. The host does not wait.
-    unsafe fn order_after_native(&self, first: *mut c_void, then: Stream) -> DriverResult<()>;
+    unsafe fn order_after_native(&self, _first: *mut c_void, _then: Stream) -> DriverResult<()> {
+        Err(no_pointers())
+    }
 
     /// Waits until the work now in `stream` is done.
     fn wait(&self, stream: Stream) -> DriverResult<()>;
 
     /// Waits until the work now in any stream is done, other libraries' streams included.
     fn wait_for_device(&self) -> DriverResult<()>;
+}
+
+fn no_pointers() -> DriverError {
+    let cause = "this space has no pointers or streams that another library could use; copy the data through the host";
+    DriverError::Unsupported(cause.to_owned())
 }

@@ -7,7 +7,7 @@ use einkorn_core::Result;
 use einkorn_core::backend::{self, Launch, Plan};
 
 use crate::codegen::{Builtin, Codegen, KernelRequest, KernelSource, Passing, Specialization};
-use crate::driver::{Driver, EntryPoint};
+use crate::driver::{Driver, EntryPoint, Source};
 
 const LINES_VARIABLE: &str = "EINKORN_LINE_INFO";
 
@@ -15,7 +15,7 @@ const LINES_VARIABLE: &str = "EINKORN_LINE_INFO";
 #[derive(Clone, Copy)]
 pub(crate) struct Module {
     pub(crate) main: EntryPoint,
-    /// Joins the states that `main` leaves, in a reduction over teams or slabs.
+    /// Joins the states that `main` leaves, if it leaves any.
     pub(crate) gather: EntryPoint,
     /// Adds the terms of exact sums to their views.
     pub(crate) settle: EntryPoint,
@@ -97,11 +97,11 @@ impl Modules {
 
     fn build(&self, request: &KernelRequest<'_, '_>) -> Result<[Module; 2]> {
         let Launch { label, plan, .. } = *request.launch;
-        let KernelSource { text, proved, checked, gather, settle, passing } = self.codegen.kernel(request);
+        let KernelSource { source, proved, checked, gather, settle, passing } = self.codegen.kernel(request)?;
         let mut names = vec![proved.name.as_str(), &checked.name, &gather, &settle];
         names.sort_unstable();
         names.dedup();
-        let loaded = self.load(label, &text, &names)?;
+        let loaded = self.load(label, &source, &names)?;
         let entries: HashMap<_, _> = names.into_iter().zip(loaded).collect();
         Ok([&proved, &checked].map(|entry| Module {
             main: entries[entry.name.as_str()],
@@ -113,8 +113,8 @@ impl Modules {
         }))
     }
 
-    fn load(&self, label: &str, source: &str, entries: &[&str]) -> Result<Vec<EntryPoint>> {
-        backend::dump(label, self.codegen.extension(), || source.to_owned())?;
+    fn load(&self, label: &str, source: &Source, entries: &[&str]) -> Result<Vec<EntryPoint>> {
+        backend::dump(label, self.codegen.extension(), || source.text.clone())?;
         Ok(self.driver.load(source, entries)?)
     }
 }

@@ -147,3 +147,13 @@ pub(crate) const SPREAD_PRODUCERS: usize = 992;
 pub(crate) const SPREAD_PRODUCED: usize = 4;
 /// It has at least this many of its team's lanes, if it can.
 pub(crate) const FEWEST_SPREAD_LANES: usize = 8;
+
+/// A block of a portable reduction's later launches joins this many states. It is a power of two.
+pub(crate) const GATHERED_STATES: u64 = 1024;
+/// Threads in a block of a portable scan.
+pub(crate) const PORTABLE_SCAN_THREADS: u32 = 128;
+/// The portable sort has up to this many blocks for each multiprocessor.
+pub(crate) const SORTING_BLOCKS: usize = 12;
+/// A portable kernel whose arrays take more than this has the smallest blocks, since a processor that stands in for a GPU
+/// keeps those of a whole block on one stack.
+pub(crate) const LARGE_ARRAY_BYTES: usize = 4 << 10;

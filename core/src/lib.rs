@@ -65,7 +65,7 @@ pub use reducer::{
     All, Any, Arithmetic, BitAnd, BitOr, BitXor, ExactSum, Join, Max, MaxLoc, Min, MinLoc, MinMax, Product, Reducer,
     Sum,
 };
-pub use space::Space;
+pub use space::{DeviceInfo, Space};
 #[doc(hidden)]
 pub use support as __private;
 pub use view::{

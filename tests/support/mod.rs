@@ -14,13 +14,13 @@ use einkorn::{Error, ErrorKind, Result, Space};
 /// Counts of nothing, one, those around a warp and a block, and a large prime.
 pub const SIZES: [usize; 10] = [0, 1, 2, 31, 32, 33, 1023, 1024, 1025, 20_011];
 
-/// Turns each case into four tests: `closure` and `compiled` on the CPU, `emulator` and `gpu`.
+/// Turns each case into five tests: `closure` and `compiled` on the CPU, `emulator`, `opencl` and `gpu`.
 ///
 /// A case checks its results against an answer of its own, and returns them. They must then be the
 /// same on each space as in the closure on one CPU thread. They are compared as `Debug` prints them, which tells any
 /// two floats apart unless both are NaN.
 ///
-/// A `gpu` test is skipped unless it is asked for with `--include-ignored`, and then fails without a GPU.
+/// An `opencl` or `gpu` test is skipped unless it is asked for with `--ignored`, and then fails without its device.
 macro_rules! on_every_space {
     ($($(#[$attribute:meta])* fn $name:ident($space:ident) $body:block)*) => {$(
         $(#[$attribute])*
@@ -48,6 +48,12 @@ macro_rules! on_every_space {
             #[cfg_attr(not(feature = "cuda-emulator"), ignore = "needs the `cuda-emulator` feature")]
             fn emulator() {
                 $crate::support::agree(case, [einkorn::space("cuda-emulator")]);
+            }
+
+            #[test]
+            #[ignore = "needs an OpenCL device"]
+            fn opencl() {
+                $crate::support::agree(case, [einkorn::opencl(0)]);
             }
 
             #[test]
@@ -94,6 +100,12 @@ macro_rules! printed_on_every_space {
             #[cfg_attr(not(feature = "cuda-emulator"), ignore = "needs the `cuda-emulator` feature")]
             fn emulator() {
                 run("emulator", "cuda-emulator");
+            }
+
+            #[test]
+            #[ignore = "needs an OpenCL device"]
+            fn opencl() {
+                run("opencl", "opencl");
             }
 
             #[test]

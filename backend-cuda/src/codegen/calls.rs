@@ -6,64 +6,11 @@
 //! A faulting thread must not exit inside a call: `reports.cu` says why. So a function that can fault returns whether
 //! it did, and only the launch's own code exits.
 
-use einkorn_gpu::codegen::Placement;
+use einkorn_gpu::codegen::{Behaviour, Placement};
 use einkorn_ir::c::{Emit, identifier};
-use einkorn_ir::{self as ir, Expr, Kind, Program, Query, Statement, Var};
+use einkorn_ir::{Expr, Var};
 
 use super::Emitter;
-
-/// What some statements may do, themselves or in the functions that they call.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Behaviour {
-    pub(super) faults: bool,
-    /// They print, or touch memory that the launch writes. Scratch counts even if the kernel only reads it, since the
-    /// team clears it.
-    pub(super) touches_written: bool,
-    /// They use scratch or the league rank.
-    needs_team: bool,
-}
-
-impl Behaviour {
-    pub(super) fn of_functions(program: &Program) -> Vec<Self> {
-        let mut functions = Vec::new();
-        program.functions.iter().for_each(|function| functions.push(Self::of(program, &functions, &function.body)));
-        functions
-    }
-
-    pub(super) fn of(program: &Program, functions: &[Self], statements: &[Statement]) -> Self {
-        let mut all = Self::default();
-        ir::walk(statements, &mut |statement| {
-            let own = Self::of_one(program, functions, statement);
-            all.faults |= own.faults;
-            all.touches_written |= own.touches_written;
-            all.needs_team |= own.needs_team;
-            for expr in statement.exprs() {
-                expr.walk(&mut |node| all.needs_team |= matches!(*node.kind, Kind::Query(Query::LeagueRank)));
-            }
-        });
-        all
-    }
-
-    /// Leaves out the expressions and the blocks inside `statement`.
-    pub(super) fn of_one(program: &Program, functions: &[Self], statement: &Statement) -> Self {
-        let nothing = Self::default();
-        match statement {
-            Statement::Call { function, .. } => functions[function.0],
-            Statement::Fault { .. } => Self { faults: true, ..nothing },
-            Statement::Locate(locate) => {
-                Self { faults: true, needs_team: program.views[locate.view].scratch, ..nothing }
-            }
-            Statement::Load { location, .. } => {
-                let view = &program.views[location.view];
-                Self { touches_written: view.written || view.scratch, ..nothing }
-            }
-            Statement::Store { .. } | Statement::Atomic { .. } | Statement::Print { .. } => {
-                Self { touches_written: true, ..nothing }
-            }
-            _ => nothing,
-        }
-    }
-}
 
 impl Emitter<'_> {
     /// No variable has this name, since a variable's ends with an underscore and a number.

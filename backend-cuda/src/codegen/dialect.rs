@@ -2,39 +2,17 @@
 
 use std::ops::Range;
 
-use einkorn_gpu::codegen::{Check, Placement, Supplied};
+use einkorn_gpu::codegen::{Addressing, Check, Placement, report_word};
 use einkorn_ir::c::{Access, Dialect, Emit, Input, Words, Writer};
-use einkorn_ir::{
-    AtomicOp, BinaryOp, Block, Expr, Kind, Level, Locate, Location, Loop, LoopValues, Query, Scalar, Statement,
-    StatementId, Var,
-};
+use einkorn_ir::{AtomicOp, Block, Expr, Level, Locate, Location, Loop, Scalar, Statement, StatementId, Var};
 
 use super::Emitter;
 
-impl Emitter<'_> {
-    /// A number that the launch supplies, if it is compiled in.
-    fn constant(&self, number: Supplied) -> Option<String> {
-        Some(format!("{}ull", self.specialization.constant(number)?))
-    }
-
-    /// Whether nothing is gained from adding the index of an element's unit axis in 64 bits: the index is no sum, or
-    /// stays the same while a long loop walks along another axis.
-    fn has_no_step(&self, locate: &Locate) -> bool {
-        let unit = self.specialization.views[locate.view].unit_axis.filter(|_| locate.indices.len() > 1);
-        let Some(index) = unit.map(|axis| &locate.indices[usize::from(axis)]) else { return false };
-        let mut root = self.info.values.definition(index);
-        while let Kind::Cast(operand) = &*root.kind {
-            root = self.info.values.definition(operand);
-        }
-        let is_fixed =
-            |turn: &LoopValues| turn.is_invariant(index) && !locate.indices.iter().all(|at| turn.is_invariant(at));
-        let is_opaque = matches!(
-            *root.kind,
-            Kind::Binary { op: BinaryOp::Min | BinaryOp::Max | BinaryOp::Rem, .. } | Kind::Select { .. }
-        );
-        !self.program.views[locate.view].scratch
-            && index.integer().is_none()
-            && (is_opaque || self.turn.as_ref().is_some_and(is_fixed))
+impl<'a> Emitter<'a> {
+    fn addressing(&self) -> Addressing<'a> {
+        let Self { program, info, specialization, .. } = *self;
+        let (league_rank, thread) = ("league_rank", "team.rank() / VECTOR_LENGTH");
+        Addressing { program, info, specialization, parameter: "p.", suffix: Self::U64_SUFFIX, league_rank, thread }
     }
 }
 
@@ -60,28 +38,11 @@ impl<'a> Dialect<'a> for Emitter<'a> {
     }
 
     fn input(&self, input: Input) -> String {
-        match input {
-            Input::Argument { index, constant } => {
-                constant.and_then(|at| self.constant(Supplied::Word(at))).unwrap_or_else(|| format!("p.words[{index}]"))
-            }
-            Input::Extent { view, axis } => match self.specialization.scratch_layout(view) {
-                Some(layout) => format!("{}ull", layout.shape[axis]),
-                None => (self.constant(Supplied::Extent(view, axis)))
-                    .unwrap_or_else(|| format!("u64(p.{}.shape[{axis}])", self.view_name(view))),
-            },
-            Input::PerThread(view) => self.specialization.views[view].per_thread.to_string(),
-            Input::Query(Query::LeagueRank) => "league_rank".to_owned(),
-            Input::Query(Query::LeagueSize) => "u64(p.work.size)".to_owned(),
-            Input::Query(Query::TeamSize) => format!("{}ull", self.specialization.team.team_size),
-            Input::Query(Query::VectorLength) => format!("{}ull", self.specialization.team.vector_length),
-            Input::Query(Query::OnDevice) => "true".to_owned(),
-        }
+        self.addressing().input(input)
     }
 
     fn view_data(&self, view: usize) -> String {
-        let name = self.view_name(view);
-        let offset = (self.specialization.scratch_layout(view))
-            .map_or_else(|| format!("u64(p.{name}.data)"), |layout| format!("{}ull", layout.offset));
+        let (name, offset) = (self.view_name(view), self.addressing().scratch_offset(view));
         match self.specialization.views[view].placement {
             Placement::Device => format!("p.{name}.data"),
             Placement::Shared => format!("shared + u32({offset})"),
@@ -91,36 +52,12 @@ impl<'a> Dialect<'a> for Emitter<'a> {
         }
     }
 
-    /// The strided part is summed as an `Index`. The unit axis is added in 64 bits if a part of it may move into the
-    /// address.
     fn offset(&self, view: usize, indices: &[String]) -> String {
-        let (specialization, team) = (self.specialization.views[view], self.specialization.team);
-        let unit = specialization.unit_axis.map(usize::from);
-        let strided = indices.iter().enumerate().filter(|&(axis, _)| unit != Some(axis));
-        let layout = self.specialization.scratch_layout(view);
-        let terms = strided.map(|(axis, index)| match (layout, self.constant(Supplied::Stride(view, axis))) {
-            (Some(layout), _) => format!("{index} * {}ull", layout.stride(axis)),
-            (None, Some(stride)) => format!("{index} * {stride}"),
-            (None, None) => format!("Index({index}) * p.{}.stride[{axis}]", self.view_name(view)),
-        });
-        let narrowly =
-            |axis: usize| if self.sums_narrowly { format!("Index({})", indices[axis]) } else { indices[axis].clone() };
-        let terms = terms.chain(unit.map(narrowly));
-        let offset = terms.reduce(|sum, term| format!("{sum} + {term}")).unwrap_or_else(|| "0".to_owned());
-        if specialization.per_thread && specialization.placement != Placement::Local {
-            // The threads' copies are interleaved, so that they fall in different banks.
-            return format!("u64({offset}) * {} + team.rank() / {}", team.team_size, team.vector_length);
-        }
-        offset
+        self.addressing().offset(view, indices, self.sums_narrowly)
     }
 
     fn fault(&self, report: usize, operands: Words) -> String {
-        let part = if self.later_parts.is_empty() {
-            0
-        } else {
-            1 + self.later_parts.partition_point(|&first| first <= report)
-        };
-        let report = (part as u64) << 32 | report as u64;
+        let report = report_word(self.later_parts, report);
         match operands {
             Words::Listed(words) if self.in_function => {
                 let words: String = words.iter().map(|word| format!(", u64({word})")).collect();
@@ -210,7 +147,7 @@ impl<'a> Dialect<'a> for Emitter<'a> {
                 self.writer.close("}");
             }
             Statement::Locate(locate) => {
-                self.sums_narrowly = self.has_no_step(locate);
+                self.sums_narrowly = self.addressing().has_no_step(locate, self.turn.as_ref());
                 write(self);
             }
             Statement::Call { function, arguments, results } => self.call(function.0, arguments, results),

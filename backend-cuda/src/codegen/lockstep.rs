@@ -3,11 +3,11 @@
 //! The leader does each side effect. A barrier goes only where the leader's accesses and a nested
 //! loop's, or those of two nested loops, could otherwise overtake each other.
 
+use einkorn_gpu::codegen::Behaviour;
 use einkorn_ir::c::Emit;
 use einkorn_ir::{self as ir, Block, Statement};
 
 use super::Emitter;
-use super::calls::Behaviour;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Lockstep {

@@ -19,8 +19,10 @@ mod sums;
 
 use std::collections::HashSet;
 
-use calls::Behaviour;
-use einkorn_gpu::codegen::{Builtin, Codegen, KernelInfo, KernelRequest, KernelSource, Specialization};
+use einkorn_gpu::codegen::{
+    Behaviour, Builtin, Codegen, KernelInfo, KernelRequest, KernelSource, Patterns, Specialization, view_name,
+};
+use einkorn_gpu::driver::{DriverResult, Source};
 use einkorn_ir::c::{Writer, identifier};
 use einkorn_ir::{Analysis, LoopValues, Program, Statement, Var, passes};
 use elements::Elements;
@@ -37,7 +39,11 @@ impl Codegen for CudaCodegen {
         "cu"
     }
 
-    fn kernel(&self, request: &KernelRequest<'_, '_>) -> KernelSource {
+    fn patterns(&self) -> Patterns {
+        Patterns::Warps
+    }
+
+    fn kernel(&self, request: &KernelRequest<'_, '_>) -> DriverResult<KernelSource> {
         let KernelRequest { launch, specialization, parameter_words, record_words, line_info } = *request;
         let plan = launch.plan;
         let narrowed = specialization.hot.map(|hot| {
@@ -52,16 +58,16 @@ impl Codegen for CudaCodegen {
         if line_info {
             emitter.writer = emitter.writer.with_line_directives();
         }
-        let mut source =
+        let mut module =
             emitter.module(&identifier(launch.label, "launch"), parameter_words, launch.arguments.words.len());
-        source.text.extend(line_info.then_some(crate::nvrtc::WITH_LINES));
-        source
+        module.source.text.extend(line_info.then_some(crate::nvrtc::WITH_LINES));
+        Ok(module)
     }
 
-    fn builtin(&self, builtin: Builtin) -> String {
+    fn builtin(&self, builtin: Builtin) -> Source {
         match builtin {
-            Builtin::Sort(config) => builtins::sort(config),
-            Builtin::Replay => builtins::replay(),
+            Builtin::Sort(config) => builtins::sort(config).into(),
+            Builtin::Replay => builtins::replay().into(),
         }
     }
 }
@@ -142,7 +148,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn view_name(&self, view: usize) -> String {
-        format!("{}_{view}", identifier(self.program.views[view].name, "view"))
+        view_name(self.program, view)
     }
 }
 

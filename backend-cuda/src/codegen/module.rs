@@ -1,6 +1,6 @@
 //! The outside of a module: its pattern, its parameters and its entry points.
 
-use einkorn_gpu::codegen::{EntrySource, KernelSource, Passing, Placement, Specialization};
+use einkorn_gpu::codegen::{EntrySource, KernelSource, Passing, Placement, Specialization, TALLIES};
 use einkorn_gpu::tuning;
 use einkorn_ir::c::Emit;
 use einkorn_ir::{Fold, Scalar, Statement};
@@ -65,7 +65,7 @@ impl Emitter<'_> {
         let text = if self.specialization.fast_math { FUSED.to_owned() + &text } else { text };
         let proved = EntrySource { name: main, can_fault: proved_faults || has_sums };
         KernelSource {
-            text,
+            source: text.into(),
             proved,
             checked: EntrySource { name: checked, can_fault: checked_faults || has_sums },
             gather,
@@ -134,21 +134,16 @@ impl Emitter<'_> {
         self.writer.close("};");
     }
 
-    fn copied_views(&self) -> Vec<usize> {
-        (0..self.specialization.views.len())
-            .filter(|&view| self.specialization.views[view].placement == Placement::Copy)
-            .collect()
-    }
-
     fn range(&mut self) {
         let (body, unroll) = self.staged_body(&self.program.outer, "", self.specialization.unroll);
-        let copied: Vec<String> = self.copied_views().into_iter().map(|view| self.view_name(view)).collect();
+        let copied: Vec<String> =
+            self.specialization.copied_views().into_iter().map(|view| self.view_name(view)).collect();
         let barrier: &[&str] = if copied.is_empty() { &[] } else { &["__syncthreads();"] };
         copied.iter().for_each(|view| self.writer.line(&format!("p.{view}_copy.clear();")));
         barrier.iter().for_each(|line| self.writer.line(line));
         self.writer.line(&format!("ek::parallel_for<{}, {unroll}>(p.work, {body});", self.specialization.unroll));
         barrier.iter().for_each(|line| self.writer.line(line));
-        for (view, name) in self.copied_views().into_iter().zip(copied) {
+        for (view, name) in self.specialization.copied_views().into_iter().zip(copied) {
             let to =
                 if self.summed(view).is_some() { format!("p.pool, p.{name}_sum") } else { format!("p.{name}.data") };
             self.writer.line(&format!("p.{name}_copy.add_to({to});"));
@@ -207,7 +202,7 @@ impl Emitter<'_> {
         let writes = self.program.views.iter().any(|view| view.written && !view.scratch);
         let constants = format!(
             "constexpr unsigned THREADS = {}, STATE_BYTES = {}, PRINT_WORDS = {}, LONGEST_UNROLLED = {}, SHORT_UNROLL = {};\n\
-             constexpr unsigned RECORD_WORDS = {};\n\
+             constexpr unsigned RECORD_WORDS = {}, VECTOR_LENGTH = {};\n\
              constexpr bool WRITES = {writes}, JOINS_FAULT = {joins_fault}, STRIDES = {};\ntypedef unsigned {} Index;\n",
             self.specialization.threads,
             self.info.exchanged_bytes,
@@ -215,6 +210,7 @@ impl Emitter<'_> {
             tuning::LONGEST_UNROLLED,
             tuning::SHORT_UNROLL,
             self.record_words,
+            self.specialization.team.vector_length,
             self.specialization.strides(),
             if self.specialization.is_narrow { "int" } else { "long long" },
         );
@@ -232,8 +228,13 @@ impl Emitter<'_> {
             (self.has_serial, include_str!("../device/serial.cu")),
             (self.elements.is_used, include_str!("../device/elements.cu")),
             (has_atomics, include_str!("../device/atomics.cu")),
+            (sums_report.is_some(), include_str!("../device/tallies.cu")),
+            (sums_report.is_some(), TALLIES),
             (sums_report.is_some(), include_str!("../device/sums.cu")),
-            (sums_report.is_some() && !self.copied_views().is_empty(), include_str!("../device/block_sums.cu")),
+            (
+                sums_report.is_some() && !self.specialization.copied_views().is_empty(),
+                include_str!("../device/block_sums.cu"),
+            ),
             (is_team || fold.is_some(), include_str!("../device/warp.cu")),
             (is_team, include_str!("../device/team.cu")),
             (spread.is_some(), include_str!("../device/spread.cu")),
@@ -250,7 +251,7 @@ impl Emitter<'_> {
         let mut fields = vec!["ek::Reports reports".to_owned()];
         fields.extend(self.reduces().then(|| "ek::Gather gather".to_owned()));
         fields.push(format!("ek::{work} work"));
-        for view in self.copied_views() {
+        for view in self.specialization.copied_views() {
             let ty = self.analysis.scattered[view].map_or("void", Scalar::name);
             let copy = if self.summed(view).is_some() { "BlockSum".to_owned() } else { format!("Copy<{ty}>") };
             fields.push(format!("ek::{copy} {}_copy", self.view_name(view)));

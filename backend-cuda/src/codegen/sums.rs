@@ -9,12 +9,11 @@ use super::Emitter;
 impl Emitter<'_> {
     /// The views and scratch whose adds are exact, in order.
     pub(super) fn sums(&self) -> Vec<(usize, Summed)> {
-        (0..self.program.views.len()).filter_map(|view| Some((view, self.summed(view)?))).collect()
+        self.specialization.sums(self.analysis)
     }
 
     pub(super) fn summed(&self, view: usize) -> Option<Summed> {
-        let specialization = self.specialization;
-        self.analysis.exact(view, specialization.views[view].per_thread).filter(|_| !specialization.fast_math)
+        self.specialization.summed(self.analysis, view)
     }
 
     /// The call that adds to a view, if the adds that are being written are exact.

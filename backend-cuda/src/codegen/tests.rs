@@ -44,6 +44,7 @@ fn module_with_calls() -> KernelSource {
         unroll: 1,
         is_sparse: false,
         is_narrow: true,
+        is_checked: false,
         spread: None,
         hot: None,
         team: TeamShape::SERIAL,
@@ -64,7 +65,7 @@ fn module_with_calls() -> KernelSource {
 
 #[test]
 fn a_function_stays_a_call_and_its_caller_exits_on_a_fault() {
-    let KernelSource { text, proved, checked, .. } = module_with_calls();
+    let KernelSource { source: Source { text, .. }, proved, checked, .. } = module_with_calls();
     assert!(text.contains("__device__ __noinline__ void square_fn0(const Parameters& p, u64 n_0, u64* out0) {"));
     assert!(text.contains("return ek::record_listed(p.reports, 0), true;"), "{text}");
     assert!(text.contains("if (checked_fn1(p, v_5, &v_6)) ek_exit();"), "{text}");
@@ -78,7 +79,7 @@ fn a_function_stays_a_call_and_its_caller_exits_on_a_fault() {
 #[test]
 #[ignore = "needs NVRTC"]
 fn functions_compile() {
-    assert_eq!(nvrtc_check(&module_with_calls().text, 90), Ok(()));
+    assert_eq!(nvrtc_check(&module_with_calls().source.text, 90), Ok(()));
 }
 
 #[test]

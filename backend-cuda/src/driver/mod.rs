@@ -26,7 +26,7 @@ use einkorn_core::backend::Cache;
 use einkorn_core::{Result, Space};
 use einkorn_gpu::driver::{
     Address, Driver, DriverError, DriverResult, EntryPoint, ExecutableGraph, Grid, KernelNode, Mapped, Properties,
-    Stream,
+    Source, Stream,
 };
 use event::Event;
 use graph::CudaGraph;
@@ -128,7 +128,7 @@ impl Gpu {
             raw::cuFuncGetAttribute(&mut static_bytes, raw::FUNCTION_STATIC_SHARED_BYTES, function)
                 .check("query a kernel")?;
             // This only lifts the 48 KiB limit. Each launch still takes just what it asks for.
-            let limit = self.properties.shared_bytes as i32 - static_bytes;
+            let limit = self.properties.info.shared_bytes as i32 - static_bytes;
             raw::cuFuncSetAttribute(function, raw::FUNCTION_DYNAMIC_SHARED_BYTES, limit)
                 .check("raise a kernel's shared memory limit")?;
         }
@@ -217,8 +217,8 @@ impl Driver for Gpu {
         unsafe { raw::cuMemcpyDtoDAsync_v2(to, from, bytes, queue(stream).stream) }.check("copy on the GPU")
     }
 
-    fn load(&self, source: &str, entries: &[&str]) -> DriverResult<Vec<EntryPoint>> {
-        let image = self.compile(source)?;
+    fn load(&self, source: &Source, entries: &[&str]) -> DriverResult<Vec<EntryPoint>> {
+        let image = self.compile(&source.text)?;
         let _current = self.context.enter()?;
         let mut module = ptr::null_mut();
         // SAFETY: the image is NVRTC's, whole, since the cache checks what it reads.

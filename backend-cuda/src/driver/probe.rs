@@ -2,7 +2,9 @@
 
 use cust::CudaApiVersion;
 use cust::device::{Device, DeviceAttribute};
+use einkorn_core::DeviceInfo;
 use einkorn_gpu::driver::{DriverError, DriverResult, Properties};
+use einkorn_gpu::tuning::MAX_THREADS;
 
 use super::raw;
 use super::result::Check;
@@ -54,14 +56,22 @@ pub(super) fn device(ordinal: usize) -> DriverResult<Device> {
 }
 
 pub(super) fn properties(device: Device) -> DriverResult<Properties> {
+    let memory_bytes = device.total_memory().check("read the GPU's memory size")? as u64;
     Ok(Properties {
-        model: device.name().check("read the GPU's name")?,
-        multiprocessors: attribute(device, DeviceAttribute::MultiprocessorCount as i32)?,
+        info: DeviceInfo {
+            model: device.name().check("read the GPU's name")?,
+            is_gpu: true,
+            multiprocessors: attribute(device, DeviceAttribute::MultiprocessorCount as i32)?,
+            memory_bytes,
+            max_view_bytes: memory_bytes,
+            max_threads: MAX_THREADS,
+            shared_bytes: attribute(device, raw::DEVICE_SHARED_BYTES_OPT_IN)?,
+            has_pointers: true,
+            lacks: Vec::new(),
+        },
         resident_threads: attribute(device, DeviceAttribute::MaxThreadsPerMultiprocessor as i32)?,
         resident_blocks: attribute(device, raw::DEVICE_RESIDENT_BLOCKS)?,
-        shared_bytes: attribute(device, raw::DEVICE_SHARED_BYTES_OPT_IN)?,
         runs_eagerly: true,
-        memory_bytes: device.total_memory().check("read the GPU's memory size")? as u64,
     })
 }
 

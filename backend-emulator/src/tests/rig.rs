@@ -33,7 +33,7 @@ impl Rig {
     }
 
     pub(super) fn load(&self, body: &str) -> DriverResult<EntryPoint> {
-        Ok(self.driver.load(&format!("{PRELUDE}{body}\n}}"), &["test"])?[0])
+        Ok(self.driver.load(&format!("{PRELUDE}{body}\n}}").into(), &["test"])?[0])
     }
 
     pub(super) fn upload(&self, words: &[u32]) -> Address {

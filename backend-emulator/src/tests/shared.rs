@@ -175,7 +175,7 @@ fn atomics_and_intrinsics_match_rust(rig: &Rig) {
 }
 
 fn a_block_can_have_all_the_shared_memory(rig: &Rig) {
-    let shared_bytes = rig.driver.properties().shared_bytes;
+    let shared_bytes = rig.driver.properties().info.shared_bytes;
     assert!(shared_bytes > 48 << 10);
     let last = shared_bytes / 4 - 1;
     let body = format!("shared[{last} - t] = t; __syncthreads(); out[t] = shared[{last} - 63 + t];");
@@ -185,7 +185,7 @@ fn a_block_can_have_all_the_shared_memory(rig: &Rig) {
 
 fn a_thread_can_have_large_locals(rig: &Rig) {
     // A GPU reserves this for every thread that it could hold, so it is tried with less there.
-    let words = if rig.driver.properties().model.contains("emulator") { 128 << 10 } else { 1 << 10 };
+    let words = if rig.driver.properties().info.model.contains("emulator") { 128 << 10 } else { 1 << 10 };
     let body = format!(
         "volatile unsigned local[{words}];
         for (unsigned i = 0; i < {words}; ++i) local[i] = i + t;
@@ -246,7 +246,7 @@ fn kernels_write_mapped_memory(rig: &Rig) {
 
 fn a_failed_allocation_leaves_the_device_usable(rig: &Rig) {
     let held = rig.upload(&[7]);
-    for bytes in [rig.driver.properties().memory_bytes as usize, usize::MAX] {
+    for bytes in [rig.driver.properties().info.memory_bytes as usize, usize::MAX] {
         let refused = rig.driver.allocate(rig.stream, bytes);
         assert!(matches!(refused, Err(DriverError::OutOfMemory)), "{refused:?}");
     }

@@ -27,10 +27,13 @@ pub struct KernelInfo {
     pub(crate) looped_axes: Vec<(usize, usize, u8)>,
     /// All its loops over a thread's lanes are inside loops over threads, and each of those has one.
     pub(crate) has_rows: bool,
-    pub(crate) has_thread_loop: bool,
+    /// It has a loop over the threads of a team.
+    pub has_thread_loop: bool,
     heat: Heat,
     /// The size of a state of the outer loop's reducer, or zero.
     pub(crate) state_bytes: usize,
+    /// The size of all its arrays.
+    pub(crate) array_bytes: usize,
     /// The bytes that a team's threads need to exchange one value.
     pub exchanged_bytes: usize,
     /// A team could run on fewer threads: it has no scratch, no scan and no large state.
@@ -84,6 +87,11 @@ impl KernelInfo {
             loads_in_loop,
             is_light: is_light(program, &program.outer),
             state_bytes: program.outer.fold.as_ref().map_or(0, |fold| state_bytes(program, fold)),
+            array_bytes: program
+                .variables
+                .iter()
+                .filter_map(|variable| Some(variable.len? * variable.ty.bytes()))
+                .sum(),
             loops: program.has_variable_loop(),
             exchanged_bytes,
             can_pack: !has_scan

@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+mod addressing;
+mod behaviour;
 mod hot;
 mod kept;
 mod kernel_info;
@@ -12,6 +14,8 @@ mod stages;
 mod unrolling;
 mod wide;
 
+pub use addressing::{Addressing, view_name};
+pub use behaviour::Behaviour;
 use einkorn_core::backend::Launch;
 pub use hot::{Hot, Supplied};
 pub use kernel_info::{KernelInfo, state_bytes};
@@ -23,6 +27,11 @@ pub use stages::{Check, Stages, stages};
 pub use unrolling::items_per_lane;
 pub use wide::{Span, Wide, wide_elements};
 
+use crate::driver::{DriverResult, Source};
+
+/// The arithmetic of exact sums, which every backend's kernels include.
+pub const TALLIES: &str = include_str!("tallies.c");
+
 /// Writes kernels in the language that a driver compiles. It is called only when a module is not yet loaded.
 ///
 /// A kernel has one parameter, a struct of 64-bit words. For a user's kernel those are, in order: the words for
@@ -33,11 +42,25 @@ pub trait Codegen: Sync {
     /// The extension of the files that `EINKORN_DUMP` gets.
     fn extension(&self) -> &str;
 
-    /// The module of a user's kernel.
-    fn kernel(&self, request: &KernelRequest<'_, '_>) -> KernelSource;
+    /// Which patterns its kernels are written for.
+    fn patterns(&self) -> Patterns;
 
-    /// The text of a built-in module, which defines its [`Builtin::entries`].
-    fn builtin(&self, builtin: Builtin) -> String;
+    /// The module of a user's kernel. The error is for a kernel that the device cannot run.
+    fn kernel(&self, request: &KernelRequest<'_, '_>) -> DriverResult<KernelSource>;
+
+    /// A built-in module, which defines its [`Builtin::entries`].
+    fn builtin(&self, builtin: Builtin) -> Source;
+}
+
+/// How folds, teams and the sort are laid out on a device.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Patterns {
+    /// They rely on warps of 32 that can shuffle, and on blocks that can wait for earlier ones. A grid has up to
+    /// `i32::MAX` blocks, each of up to 1,024 threads and at least 48 KiB of shared memory.
+    Warps,
+    /// They rely only on barriers that a whole block reaches, and keep to the device's limits. A grid has at most 2^31
+    /// threads. einkorn-opencl's `work.cl` is the reference for their words.
+    Portable,
 }
 
 /// A kernel whose module is needed.
@@ -54,15 +77,22 @@ pub struct KernelRequest<'a, 'b> {
     pub line_info: bool,
 }
 
+/// The number of a report, with that of its part in the high half. Only a fused launch has parts, which count from 1.
+/// `later_parts` is its plan's.
+pub fn report_word(later_parts: &[usize], report: usize) -> u64 {
+    let part = if later_parts.is_empty() { 0 } else { 1 + later_parts.partition_point(|&first| first <= report) };
+    (part as u64) << 32 | report as u64
+}
+
 /// The text of a kernel's module, and what the host must know to launch it. Entry points may share a name.
 pub struct KernelSource {
-    /// The text to compile.
-    pub text: String,
+    /// The module.
+    pub source: Source,
     /// The entry point for a launch whose indices are proved to be in bounds.
     pub proved: EntrySource,
     /// The entry point that checks every index.
     pub checked: EntrySource,
-    /// The name of the entry point that joins the states which a reduction over teams or slabs leaves.
+    /// The name of the entry point that joins the states which the main one leaves, if it leaves any.
     pub gather: String,
     /// The name of the entry point that settles exact sums, after the kernel's own.
     pub settle: String,

@@ -44,6 +44,11 @@ impl SortConfig {
         self.threads() * self.items_and_blocks().0
     }
 
+    /// The items of each thread in the portable sort, whose tile then fits in 16 KiB.
+    pub fn portable_items(self) -> usize {
+        if self.widest() < 8 { 16 } else { 8 }
+    }
+
     /// The size of `ek::Shared`.
     pub fn shared_bytes(self) -> usize {
         STARTS_BYTES

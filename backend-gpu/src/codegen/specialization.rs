@@ -2,6 +2,7 @@
 //! compiles.
 
 use einkorn_core::backend::TeamShape;
+use einkorn_ir::{Analysis, Summed};
 use smallvec::SmallVec;
 
 use super::{Hot, Supplied};
@@ -20,6 +21,8 @@ pub struct Specialization {
     pub is_sparse: bool,
     /// Every index, count and offset fits in 32 bits.
     pub is_narrow: bool,
+    /// The module has only the entry point that checks every index. Portable modules have one or the other.
+    pub is_checked: bool,
     /// The shape of a team, as the kernel's code sees it.
     pub team: TeamShape,
     /// How a team runs on fewer threads than it has, if it does.
@@ -125,6 +128,21 @@ impl Specialization {
     pub fn strides(&self) -> bool {
         let mut placements = self.views.iter().map(|view| view.placement).chain([self.exchange]);
         !self.is_narrow || placements.any(|placement| matches!(placement, Placement::Spill | Placement::Copy))
+    }
+
+    /// How a view or a scratch is summed, if its adds are exact.
+    pub fn summed(&self, analysis: &Analysis, view: usize) -> Option<Summed> {
+        analysis.exact(view, self.views[view].per_thread).filter(|_| !self.fast_math)
+    }
+
+    /// The views and scratch whose adds are exact, in order.
+    pub fn sums(&self, analysis: &Analysis) -> Vec<(usize, Summed)> {
+        (0..self.views.len()).filter_map(|view| Some((view, self.summed(analysis, view)?))).collect()
+    }
+
+    /// The views of which each block has a copy.
+    pub fn copied_views(&self) -> Vec<usize> {
+        (0..self.views.len()).filter(|&view| self.views[view].placement == Placement::Copy).collect()
     }
 
     /// The compiled-in layout of a scratch, if it has one.

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::MAX_BLOCKS;
 use super::sums::Sums;
-use crate::codegen::{KernelInfo, Placement, Specialization, ViewSpecialization};
+use crate::codegen::{KernelInfo, Patterns, Placement, Specialization, ViewSpecialization};
 use crate::driver::{Address, DriverError, DriverResult, EntryPoint, Grid};
 use crate::modules::Module;
 use crate::queue::{Command, Encoder, GraphBuilder, Handle, REPORT_WORDS, Submission};
@@ -66,6 +66,9 @@ impl<'a, 'b> LaunchBuilder<'a, 'b> {
             unroll,
             is_sparse: false,
             is_narrow,
+            is_checked: handle.device.patterns == Patterns::Portable
+                && !launch.proved
+                && !launch.plan.analysis.covered.is_empty(),
             team: launch.domain.team,
             packing: None,
             spread: None,
@@ -85,10 +88,14 @@ impl<'a, 'b> LaunchBuilder<'a, 'b> {
         }
     }
 
+    pub(super) fn is_portable(&self) -> bool {
+        self.handle.device.patterns == Patterns::Portable
+    }
+
     /// The threads that the card holds at once.
     pub(super) fn resident_threads(&self) -> u64 {
         let card = self.handle.device.driver.properties();
-        u64::from(card.multiprocessors) * u64::from(card.resident_threads)
+        u64::from(card.info.multiprocessors) * u64::from(card.resident_threads)
     }
 
     /// The blocks of this many threads that one multiprocessor holds at once, if its registers allow.
@@ -126,7 +133,7 @@ impl<'a, 'b> LaunchBuilder<'a, 'b> {
 
         let program = &launch.plan.program;
         let len = program.result_words().filter(|_| graph.is_none());
-        let words = len.map(|len| device.results.take(device.driver, 1 + len)).transpose()?;
+        let words = len.map(|len| device.results.take(device.driver, || handle.stream(), 1 + len)).transpose()?;
         let Module { record_words, prints_with_user_code, .. } = module;
         let submission = Submission {
             command: Command::Kernel { label: launch.label, plan: launch.plan, prints_with_user_code },
@@ -149,8 +156,9 @@ impl<'a, 'b> LaunchBuilder<'a, 'b> {
             }
             let mut launcher = Launcher { encoder, module, result, parameters: &mut parameters };
             let started = start(&mut launcher);
+            let threads = tuning::THREADS.min(device.driver.properties().info.max_threads);
             // SAFETY: the parameter is the kernel's own, and the blocks stride.
-            let settle = |sums: &Sums| unsafe { launcher.launch(module.settle, sums.blocks, tuning::THREADS, 0) };
+            let settle = |sums: &Sums| unsafe { launcher.launch(module.settle, sums.blocks, threads, 0) };
             started.and(sums.as_ref().map_or(Ok(()), settle))
         };
         let explain = |error: Error| if lacks_room.get() { launch.no_room_for_sums() } else { error };
@@ -162,16 +170,14 @@ impl<'a, 'b> LaunchBuilder<'a, 'b> {
             None => Ok(()),
             Some(words) => {
                 // A scan's total can arrive before its last block is done, and any total before the sums are settled.
-                let is_done = program.outer.scan().is_none()
-                    && sums.is_none()
-                    && device.driver.properties().runs_eagerly
-                    && words.poll(0, submitted.serial, tuning::POLL_LIMIT);
+                let is_done = program.outer.scan().is_none() && sums.is_none() && words.poll(submitted.serial);
                 if is_done { handle.finished(submitted) } else { handle.finish(Some(submitted)) }
             }
         });
         let (Some(mut words), Some(len)) = (words, len) else { return outcome };
+        outcome?;
         // SAFETY: the launch is done.
-        outcome.map(|()| deliver(unsafe { words.get(1..1 + len) }))
+        unsafe { words.fetch(1..1 + len).map(|()| deliver(words.get(1..1 + len))).map_err(Error::from) }
     }
 }
 

@@ -1,13 +1,17 @@
 //! The host's side of each pattern: it shapes the grid, and fills in the pattern's words of the kernel's parameter. A
 //! backend has the device's side in a file of the same name.
+//!
+//! The folds, the teams and the sort here are laid out for warps. `portable` has those for any device.
 
 mod launch;
 mod parallel_for;
 mod parallel_reduce;
 mod parallel_scan;
+mod portable;
 mod replay;
 mod scratch;
 mod sort;
+mod sort_launch;
 mod sums;
 mod team;
 

@@ -8,7 +8,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::launch::{LaunchBuilder, Launcher};
 use super::team::League;
-use super::{PatternWords, divisor};
+use super::{PatternWords, divisor, portable};
 use crate::codegen::{KernelInfo, Placement};
 use crate::queue::{GraphBuilder, Handle};
 use crate::tuning;
@@ -33,6 +33,10 @@ pub(crate) unsafe fn parallel_for(
     };
     let threads = if info.is_light { tuning::THREADS } else { tuning::HEAVY_THREADS };
     let mut builder = LaunchBuilder::new(handle, launch, threads, unroll);
+    if program.is_team && builder.is_portable() {
+        // SAFETY: the caller's promise.
+        return unsafe { portable::over_teams(builder, graph, |_| {}) };
+    }
     if program.is_team {
         let league = League::new(&mut builder);
         let start = |launcher: &mut Launcher<'_, '_>| {
@@ -44,7 +48,7 @@ pub(crate) unsafe fn parallel_for(
     }
 
     let resident = builder.resident_threads();
-    let (copies, shared_bytes) = copies(launch, resident / u64::from(threads));
+    let (copies, shared_bytes) = copies(&builder, resident / u64::from(threads));
     // Adding a block's exact sums to their view takes several atomics for each number, so such blocks are few and large.
     let is_few = info.is_light && copies.iter().any(|copy| launch.sum(copy.view).is_some());
     let loops = !info.looped_axes.is_empty();
@@ -56,6 +60,7 @@ pub(crate) unsafe fn parallel_for(
         _ if info.is_brief => tuning::THREADS,
         _ => threads,
     };
+    let threads = if builder.is_portable() { threads.min(portable::most_threads(&builder)) } else { threads };
     (builder.specialization.threads, builder.specialization.is_sparse) = (threads, is_sparse);
     if is_sparse {
         builder.specialization.resident_blocks = Some(tuning::SPARSE_BLOCKS);
@@ -81,7 +86,11 @@ pub(crate) unsafe fn parallel_for(
         let each = if is_few { tuning::SUMMING_BLOCKS } else { builder.resident_blocks(threads) };
         let each = each.min(builder.resident_blocks(threads));
         builder.specialization.resident_blocks = (unroll > 1).then_some(each);
-        blocks = blocks.min(u64::from(handle.device.driver.properties().multiprocessors * each));
+        blocks = blocks.min(u64::from(handle.device.driver.properties().info.multiprocessors * each));
+    }
+    if builder.is_portable() && blocks > portable::MAX_BLOCKS {
+        // The blocks of a kernel that is not narrow stride.
+        (blocks, builder.specialization.is_narrow) = (portable::MAX_BLOCKS, false);
     }
     let start = |launcher: &mut Launcher<'_, '_>| {
         // SAFETY: the caller's promise, and each part of the work has a block, unless the blocks stride.
@@ -146,12 +155,14 @@ struct BlockCopy {
 }
 
 /// The scattered views that are worth a copy in each of `blocks` blocks, and the shared memory that they take.
-fn copies(launch: &Launch<'_>, blocks: u64) -> (SmallVec<[BlockCopy; 4]>, usize) {
+fn copies(builder: &LaunchBuilder<'_, '_>, blocks: u64) -> (SmallVec<[BlockCopy; 4]>, usize) {
+    let (launch, card) = (builder.launch, builder.handle.device.driver.properties());
+    let room = tuning::MAX_COPIED_BYTES.min(card.info.shared_bytes as usize);
     let plain = launch.scatters().flatten().map(|Scatter { view, ty, count, .. }| (view, count, count * ty.bytes()));
     // A copy has no room for the integers beside the floats of a struct.
     let exact = launch
         .sums()
-        .filter(|sum| launch.plan.analysis.scattered[sum.view].is_some())
+        .filter(|sum| launch.plan.analysis.scattered[sum.view].is_some() && !builder.is_portable())
         .map(|Sum { view, len, .. }| (view, len, 4 * (1 + DIGITS * len + len.div_ceil(32))));
     let mut wanted: SmallVec<[_; 4]> = plain.chain(exact).collect();
     wanted.sort_unstable();
@@ -159,7 +170,7 @@ fn copies(launch: &Launch<'_>, blocks: u64) -> (SmallVec<[BlockCopy; 4]>, usize)
     for (view, count, bytes) in wanted {
         let end = used + bytes.next_multiple_of(16);
         let has_enough_items = count as u64 * tuning::ITEMS_PER_COPIED_NUMBER <= launch.domain.count / blocks;
-        if count != 0 && end <= tuning::MAX_COPIED_BYTES && has_enough_items {
+        if count != 0 && end <= room && has_enough_items {
             copies.push(BlockCopy { view, words: [used as u64, count as u64] });
             used = end;
         }

@@ -6,8 +6,8 @@ use smallvec::smallvec;
 
 use super::launch::{LaunchBuilder, Launcher};
 use super::team::League;
-use super::{PatternWords, divisor};
-use crate::codegen::KernelInfo;
+use super::{PatternWords, divisor, portable};
+use crate::codegen::{KernelInfo, Patterns};
 use crate::driver::{Address, DriverResult};
 use crate::queue::{GraphBuilder, Handle};
 use crate::tuning::{self, MAX_THREADS, THREADS};
@@ -29,6 +29,10 @@ pub(crate) unsafe fn parallel_reduce(
     graph: Option<&mut GraphBuilder>,
     deliver: impl FnOnce(&[u64]),
 ) -> Result<()> {
+    if handle.device.patterns == Patterns::Portable {
+        // SAFETY: the caller's promise.
+        return unsafe { portable::parallel_reduce(handle, launch, graph, deliver) };
+    }
     let (program, domain) = (&launch.plan.program, &launch.domain);
     let info = KernelInfo::of(launch.plan);
     let state = info.state_bytes;

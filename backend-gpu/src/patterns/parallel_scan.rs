@@ -4,9 +4,9 @@ use einkorn_core::backend::Launch;
 use einkorn_core::backend::order::{LANES, RUNS};
 use einkorn_core::{Error, ErrorKind, Result};
 
-use super::MAX_BLOCKS;
 use super::launch::{LaunchBuilder, Launcher};
-use crate::codegen::KernelInfo;
+use super::{MAX_BLOCKS, portable};
+use crate::codegen::{KernelInfo, Patterns};
 use crate::driver::DriverResult;
 use crate::queue::Handle;
 use crate::tuning;
@@ -26,6 +26,10 @@ pub(crate) unsafe fn parallel_scan(
     run_len: u64,
     deliver: impl FnOnce(&[u64]),
 ) -> Result<()> {
+    if handle.device.patterns == Patterns::Portable {
+        // SAFETY: the caller's promise.
+        return unsafe { portable::parallel_scan(handle, launch, run_len, deliver) };
+    }
     let (info, domain) = (KernelInfo::of(launch.plan), &launch.domain);
     let state = info.state_bytes;
     let tiles = domain.count.div_ceil(run_len * RUNS as u64);
@@ -38,7 +42,7 @@ pub(crate) unsafe fn parallel_scan(
         1 => state * SHARED_STATES,
         _ => state * (SHARED_STATES + RUNS * (run_len as usize + 1)),
     };
-    let room = handle.device.driver.properties().shared_bytes;
+    let room = handle.device.driver.properties().info.shared_bytes;
     if shared_bytes > room as usize {
         let message = format!(
             "cannot launch `{}`: a scan of values of {state} bytes, with their padding, needs {shared_bytes} bytes of \

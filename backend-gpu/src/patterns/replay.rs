@@ -12,7 +12,7 @@ use crate::driver::{DriverResult, EntryPoint, ExecutableGraph, Grid, KernelNode}
 use crate::queue::{
     Command, Dependencies, Encoded, Encoder, GraphBuilder, GraphFaults, Handle, Needs, ResultWords, Submission, Use,
 };
-use crate::tuning::{POLL_LIMIT, THREADS};
+use crate::tuning::THREADS;
 
 /// The resources that are no view's status, whose address is never so low.
 const WORKSPACE: usize = 0;
@@ -44,7 +44,9 @@ pub(crate) unsafe fn record(handle: Arc<Handle>, launches: &[GraphLaunch<'_>]) -
     let mut builder = GraphBuilder::new(device.driver, handle.stream());
     let faults = GraphFaults::new(&mut builder, launches)?;
     let len = launches.last().and_then(|last| last.launch.plan.program.result_words());
-    let result = len.map(|len| device.results.take(device.driver, 2 + len).map(|words| (words, len))).transpose()?;
+    let result = len
+        .map(|len| device.results.take(device.driver, || handle.stream(), 2 + len).map(|words| (words, len)))
+        .transpose()?;
     builder.result = result.as_ref().map_or(0, |(words, _)| words.address(2));
 
     let (mut nodes, mut added) = (Vec::new(), Vec::<(Range<usize>, Needs)>::new());
@@ -138,7 +140,8 @@ impl Graph for Replay {
         let work = Submission { command, record_words, loops, awaited, ..Submission::new(views) };
         let writes = work.views().any(|(_, usage)| usage.writes());
         let start = |encoder: &mut Encoder<'_>| -> DriverResult<()> {
-            let (grid, serial) = (Grid { blocks: [1; 3], threads: THREADS, shared_bytes: 0 }, encoder.reports[0]);
+            let threads = THREADS.min(encoder.driver.properties().info.max_threads);
+            let (grid, serial) = (Grid { blocks: [1; 3], threads, shared_bytes: 0 }, encoder.reports[0]);
             let done = self.result.as_ref().map_or(0, |(words, _)| words.address(0));
             let parameter = [&encoder.reports[..], &self.faults.words, &[done]].concat();
             // A replay that directly follows another inherits the same faults, through the views that both write. So
@@ -158,11 +161,12 @@ impl Graph for Replay {
         };
         let submitted = self.handle.submit(work, start)?;
         let Some((words, len)) = &mut self.result else { return Ok(()) };
-        let runs_eagerly = self.handle.device.driver.properties().runs_eagerly;
-        let is_done = runs_eagerly && words.poll(0, submitted.serial, POLL_LIMIT);
-        if is_done { self.handle.finished(submitted) } else { self.handle.finish(Some(submitted)) }?;
+        if words.poll(submitted.serial) {
+            self.handle.finished(submitted)
+        } else {
+            self.handle.finish(Some(submitted))
+        }?;
         // SAFETY: the replay is done.
-        deliver(unsafe { words.get(2..2 + *len) });
-        Ok(())
+        unsafe { Ok(words.fetch(2..2 + *len).map(|()| deliver(words.get(2..2 + *len)))?) }
     }
 }

@@ -1,6 +1,5 @@
 //! Where a team's scratch goes.
 
-use einkorn_core::backend::order::LANES;
 use einkorn_core::backend::{Backing, Launch};
 use smallvec::SmallVec;
 
@@ -27,10 +26,11 @@ enum Shapes {
 }
 
 /// Places each scratch of the launch: in a thread's registers, in shared memory if it fits there, or else in device
-/// memory. Returns a team's part of shared memory and of device memory.
-pub(super) fn place(builder: &mut LaunchBuilder<'_, '_>, lanes: usize) -> (TeamMemory, TeamMemory) {
+/// memory. Returns a team's part of shared memory and of device memory, one of which ends with `exchange` bytes for
+/// the values that its threads exchange.
+pub(super) fn place(builder: &mut LaunchBuilder<'_, '_>, exchange: usize) -> (TeamMemory, TeamMemory) {
     let (launch, info) = (builder.launch, KernelInfo::of(builder.launch.plan));
-    let parts = arrange(builder, lanes, Shapes::CompiledIn);
+    let parts = arrange(builder, exchange, Shapes::CompiledIn);
     let scratch = (launch.arguments.views.iter().enumerate()).filter(|(_, view)| view.storage().is_none());
     let layouts: SmallVec<[ScratchLayout; 4]> = scratch
         .map(|(view, scratch)| ScratchLayout { view, shape: scratch.shape.into(), offset: builder.places[view] })
@@ -40,15 +40,14 @@ pub(super) fn place(builder: &mut LaunchBuilder<'_, '_>, lanes: usize) -> (TeamM
             builder.specialization.scratch_layouts = layouts;
             parts
         }
-        None => arrange(builder, lanes, Shapes::Parameters),
+        None => arrange(builder, exchange, Shapes::Parameters),
     }
 }
 
 /// Only scratch whose shape is compiled in can be in registers.
-fn arrange(builder: &mut LaunchBuilder<'_, '_>, lanes: usize, shapes: Shapes) -> (TeamMemory, TeamMemory) {
+fn arrange(builder: &mut LaunchBuilder<'_, '_>, exchange: usize, shapes: Shapes) -> (TeamMemory, TeamMemory) {
     let (Launch { domain, plan, arguments, .. }, card) = (builder.launch, builder.handle.device.driver.properties());
-    let (info, room) = (KernelInfo::of(plan), card.shared_bytes as usize);
-    let exchange = if lanes > LANES { info.exchanged_bytes * (lanes + 1) } else { 0 };
+    let (info, room) = (KernelInfo::of(plan), card.info.shared_bytes as usize);
     let exchange = exchange.next_multiple_of(GRAIN);
     let (mut shared, mut spilled): (TeamMemory, TeamMemory) = Default::default();
     if exchange <= room / 2 {
@@ -59,14 +58,17 @@ fn arrange(builder: &mut LaunchBuilder<'_, '_>, lanes: usize, shapes: Shapes) ->
     for (number, view) in arguments.views.iter().enumerate() {
         let Backing::Scratch { per_thread, element, .. } = view.backing else { continue };
         let bytes = view.count() * element.size();
-        let is_private = per_thread && domain.team.vector_length == 1 && !info.has_atomics[number];
+        let is_private =
+            per_thread && !builder.is_portable() && domain.team.vector_length == 1 && !info.has_atomics[number];
         if shapes == Shapes::CompiledIn && is_private && (1..=tuning::MAX_LOCAL_BYTES).contains(&bytes) {
             (builder.specialization.views[number].placement, builder.places[number]) = (Placement::Local, 0);
             continue;
         }
         let bytes = (bytes * if per_thread { domain.team.team_size } else { 1 }).next_multiple_of(GRAIN);
-        let bytes = bytes + builder.launch.sum(number).map_or(0, |sum| sum.len * TALLY_BYTES);
-        let fits = shared.bytes + bytes <= room;
+        let sum = builder.launch.sum(number);
+        let bytes = bytes + sum.map_or(0, |sum| sum.len * TALLY_BYTES);
+        // Portable code has no pointer that reaches both memories, so it keeps all exact sums in the device's.
+        let fits = shared.bytes + bytes <= room && !(builder.is_portable() && sum.is_some());
         let part = if fits { &mut shared } else { &mut spilled };
         builder.specialization.views[number].placement = if fits { Placement::Shared } else { Placement::Spill };
         builder.places[number] = part.scratch_bytes as u64;

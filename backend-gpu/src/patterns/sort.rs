@@ -3,8 +3,10 @@
 use einkorn_core::Result;
 use einkorn_core::backend::{Region, Sort};
 
-use crate::codegen::{Builtin, DIGITS, STARTS_BYTES, STATUS_ROW_BYTES, SortConfig};
-use crate::driver::{Address, Driver, DriverError, DriverResult, EntryPoint, Grid, Stream};
+use super::portable;
+use super::sort_launch::{SortLaunch, address, grid};
+use crate::codegen::{Builtin, DIGITS, Patterns, STARTS_BYTES, STATUS_ROW_BYTES, SortConfig};
+use crate::driver::{Address, DriverError, DriverResult};
 use crate::queue::{Encoder, Handle, Submission};
 use crate::tuning::{COUNTED_KEYS, COUNTING_BLOCKS, SMALL_SORT_KEYS};
 
@@ -38,51 +40,37 @@ impl SortConfig {
 ///
 /// The sort's views are in the handle's memory.
 pub(crate) unsafe fn sort(handle: &Handle, sort: &Sort<'_>) -> Result<()> {
-    let (config, work) = (SortConfig::of(sort), Submission::new(sort.statuses()));
+    let (mut config, work) = (SortConfig::of(sort), Submission::new(sort.statuses()));
+    let is_portable = handle.device.patterns == Patterns::Portable;
+    config.is_small &= !is_portable;
     if sort.len < 2 {
         return handle.submit(work, |_| Ok(())).map(drop);
     }
     let kernels = handle.device.modules.builtin(Builtin::Sort(config))?;
     let mut has_room = true;
     let start = |&mut Encoder { driver, stream, .. }: &mut Encoder<'_>| {
-        let launch =
-            SortLaunch { driver, stream, sort, config, kernels: kernels.as_array().expect("a sort has three kernels") };
+        let kernels = kernels.as_array().expect("a sort has three kernels");
+        let launch = SortLaunch { driver, stream, sort, config, kernels };
         if config.is_small {
             // SAFETY: the caller's promise.
             return unsafe { launch.queue_small() };
         }
         // The queue's workspace is rounded up, which would break the limit on extra memory.
-        let memory = driver.allocate(stream, config.parts(sort.len, sort.value_bytes()).iter().sum());
-        has_room = !matches!(memory, Err(DriverError::OutOfMemory));
-        let memory = memory?;
+        let mut allocate = |bytes| {
+            driver.allocate(stream, bytes).inspect_err(|error| has_room = !matches!(error, DriverError::OutOfMemory))
+        };
+        if is_portable {
+            // SAFETY: the caller's promise.
+            return unsafe { portable::sort(&launch, &mut allocate) };
+        }
+        let memory = allocate(config.parts(sort.len, sort.value_bytes()).iter().sum())?;
         // SAFETY: the caller's promise, and the memory is freed after the work that uses it.
         unsafe { launch.queue(memory).and(driver.free(stream, memory)) }
     };
     handle.submit(work, start).map(drop).map_err(|error| if has_room { error } else { sort.out_of_memory() })
 }
 
-struct SortLaunch<'a> {
-    driver: &'a dyn Driver,
-    stream: Stream,
-    sort: &'a Sort<'a>,
-    config: SortConfig,
-    /// The entry points that count, find the starts, and make a pass.
-    kernels: &'a [EntryPoint; 3],
-}
-
-fn grid(blocks: usize, threads: usize, shared_bytes: usize) -> Grid {
-    Grid { blocks: [blocks as u32, 1, 1], threads: threads as u32, shared_bytes: shared_bytes as u32 }
-}
-
-fn address(region: Region<'_>) -> Address {
-    region.data.addr() as Address
-}
-
 impl SortLaunch<'_> {
-    fn value_words(&self) -> u64 {
-        (self.sort.value_bytes() / self.config.word_bytes.max(1)) as u64
-    }
-
     /// # Safety
     ///
     /// The sort's views are in the driver's memory.
@@ -107,7 +95,7 @@ impl SortLaunch<'_> {
         let mut from = [address(sort.keys), sort.values.map_or(0, address)];
         let mut to = [spare_keys, spare_values];
 
-        let resident = driver.properties().multiprocessors as usize * COUNTING_BLOCKS;
+        let resident = driver.properties().info.multiprocessors as usize * COUNTING_BLOCKS;
         let blocks = sort.len.div_ceil(COUNTED_KEYS).min(resident).max(sort.len.div_ceil(1 << 31));
         let histogram = [from[0], sort.len as u64, starts];
         // SAFETY: the caller's promise, and these are the grids that the kernels expect.
@@ -145,12 +133,8 @@ impl SortLaunch<'_> {
             (from, to) = (to, from);
         }
 
-        // Keys of one byte take a single pass, which leaves the result in the spare memory.
-        for (region, spare) in std::iter::once(sort.keys).chain(sort.values).zip(from).filter(|_| key_bytes == 1) {
-            // SAFETY: the caller's promise.
-            unsafe { driver.copy(stream, address(region), spare, region.bytes)? };
-        }
-        Ok(())
+        // SAFETY: the caller's promise.
+        unsafe { self.copy_back(from) }
     }
 }
 

@@ -8,9 +8,9 @@ use super::launch::LaunchBuilder;
 use crate::driver::Address;
 use crate::tuning;
 
-/// The size of an `ek::Tally`.
+/// The size of a `Tally`.
 pub(super) const TALLY_BYTES: usize = 32;
-/// The size of a wide integer in `ek::Pool`, without its key.
+/// The size of a wide integer in a `Pool`, without its key.
 const WIDE_BYTES: u64 = 34 * WORD;
 const WORD: u64 = size_of::<u64>() as u64;
 
@@ -51,7 +51,7 @@ impl Sums {
         Some(Self { views, slots, blocks: most.div_ceil(threads) })
     }
 
-    /// The words of `ek::Pool` and of each `ek::Sum`, for memory that starts at `start`, and where that memory ends.
+    /// The words of the `Pool` and of each `Sum`, for memory that starts at `start`, and where that memory ends.
     pub(super) fn words(&self, start: Address) -> (PatternWords, Address) {
         let mut end = start;
         let mut take = |bytes: u64| {

@@ -45,14 +45,14 @@ impl League {
         } else {
             (tuning::NESTED_UNROLL, None)
         };
-        let (shared, spilled) = scratch::place(builder, lanes);
+        let (shared, spilled) = scratch::place(builder, exchange_bytes(builder, lanes));
 
         let width = if lanes > WARP { lanes } else { lanes.next_power_of_two() };
         let most_teams = if lanes > WARP || spilled.bytes != 0 { 1 } else { tuning::SMALL_TEAM_THREADS / width };
         let teams_in_block = (tuning::SMALL_TEAM_SHARED_BYTES / shared.bytes.max(1)).clamp(1, most_teams);
         let threads = (teams_in_block * width).next_multiple_of(WARP) as u32;
         builder.specialization.threads = if lanes > WARP { threads } else { tuning::SMALL_TEAM_THREADS as u32 };
-        let in_flight = u64::from(card.multiprocessors) * u64::from(builder.resident_blocks(threads));
+        let in_flight = u64::from(card.info.multiprocessors) * u64::from(builder.resident_blocks(threads));
         let most_blocks = match spilled.bytes as u64 {
             0 => u64::MAX,
             bytes => (tuning::MAX_SPILLED_BYTES / bytes).clamp(1, in_flight).min(domain.count),
@@ -79,21 +79,21 @@ impl League {
             return None;
         }
         let producers = tuning::SPREAD_PRODUCERS;
-        let room = (card.shared_bytes as usize / 2).min(tuning::SPREAD_SHARED_BYTES) / info.exchanged_bytes;
+        let room = (card.info.shared_bytes as usize / 2).min(tuning::SPREAD_SHARED_BYTES) / info.exchanged_bytes;
         let produced = 1 << (room.saturating_sub(1) / (2 * producers)).min(tuning::SPREAD_PRODUCED).checked_ilog2()?;
         // Fewer lanes to a block make more blocks, until those would load less than a line at a time.
         let own = |least| (least..=WARP.min(team_size)).rev().filter(|own| team_size.is_multiple_of(*own));
         let is_enough =
-            |own: &usize| domain.count * (team_size / own) as u64 >= u64::from(card.multiprocessors) * 7 / 8;
+            |own: &usize| domain.count * (team_size / own) as u64 >= u64::from(card.info.multiprocessors) * 7 / 8;
         let own = own(tuning::FEWEST_SPREAD_LANES)
             .find(is_enough)
             .or(own(tuning::FEWEST_SPREAD_LANES).next_back())
             .or(own(1).next())?;
         let parts = if vector_length == 1 { team_size / own } else { team_size };
 
-        let (shared, spilled) = scratch::place(builder, 2 * producers * produced);
+        let (shared, spilled) = scratch::place(builder, exchange_bytes(builder, 2 * producers * produced));
         let threads = (producers + WARP) as u32;
-        let resident = if domain.count * parts as u64 > card.multiprocessors.into() {
+        let resident = if domain.count * parts as u64 > card.info.multiprocessors.into() {
             builder.resident_blocks(threads)
         } else {
             1
@@ -141,6 +141,11 @@ impl League {
             unsafe { launcher.launch(launcher.module.main, blocks, self.threads, teams_in_block * shared.bytes) }
         })
     }
+}
+
+/// A block exchanges one result, and a state from each of `lanes`. A warp shuffles instead.
+fn exchange_bytes(builder: &LaunchBuilder<'_, '_>, lanes: usize) -> usize {
+    if lanes > WARP { KernelInfo::of(builder.launch.plan).exchanged_bytes * (lanes + 1) } else { 0 }
 }
 
 /// How a team could run on fewer threads with the same order of sums, if its loops are too short to keep

@@ -10,7 +10,7 @@ use super::fault_log::FaultLog;
 use super::host_memory;
 use super::order::{self, MAX_QUEUES, Queue};
 use super::printing::Fetched;
-use crate::codegen::Codegen;
+use crate::codegen::{Codegen, Patterns};
 use crate::driver::{Driver, DriverResult};
 use crate::modules::Modules;
 
@@ -19,6 +19,7 @@ pub(crate) struct Device {
     /// A number that no other device has.
     pub(crate) number: usize,
     pub(crate) driver: &'static dyn Driver,
+    pub(crate) patterns: Patterns,
     pub(crate) modules: Modules,
     pub(crate) results: host_memory::ResultPool,
     state: Mutex<DeviceState>,
@@ -45,7 +46,7 @@ impl Device {
     ) -> Result<Self> {
         let driver = &*Box::leak(driver);
         let first = Queue::new(driver, 0)?;
-        let (log, fault_flags) = (FaultLog::new(driver)?, FaultFlags::new(driver, first.stream)?);
+        let (log, fault_flags) = (FaultLog::new(driver, first.stream)?, FaultFlags::new(driver, first.stream)?);
         let state = DeviceState {
             queues: vec![first],
             serial: 0,
@@ -55,7 +56,8 @@ impl Device {
             has_unprinted_lines: false,
         };
         let modules = Modules::new(name, driver, codegen);
-        Ok(Self { name: name.to_owned(), number, driver, modules, results: Default::default(), state: state.into() })
+        let (name, patterns) = (name.to_owned(), codegen.patterns());
+        Ok(Self { name, number, driver, patterns, modules, results: Default::default(), state: state.into() })
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, DeviceState> {
@@ -134,7 +136,7 @@ impl DeviceState {
         for queue in self.queues.iter_mut().filter(|queue| queue.has_printed()) {
             queue.printer.fetch(driver, queue.stream, &mut fetched)?;
         }
-        self.fault_flags.is_set |= self.log.retire(&self.queues, &mut fetched, &mut self.lines);
+        self.fault_flags.is_set |= self.log.retire(&self.queues, &mut fetched, &mut self.lines)?;
         self.lines.extend(fetched.loss());
         self.has_unprinted_lines |= !self.lines.is_empty();
         if self.log.is_empty() {

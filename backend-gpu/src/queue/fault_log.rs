@@ -9,11 +9,11 @@ use einkorn_core::backend::fault::Decoded;
 use einkorn_core::backend::{self, FormattedLine, Plan, fault};
 
 use super::formatting;
-use super::host_memory::MappedWords;
+use super::host_memory::HostWords;
 use super::order::Queue;
 use super::printing::{self, Fetched, RawLine};
 use super::submission::{Command, RecordedLaunch, Submission, Views};
-use crate::driver::{Address, Driver, DriverResult};
+use crate::driver::{Address, Driver, DriverResult, Stream};
 use crate::tuning;
 
 /// The outcome of retired work, for the caller that awaits it.
@@ -62,14 +62,15 @@ impl Owner {
 
 pub(super) struct FaultLog {
     entries: Vec<Pending>,
-    records: MappedWords,
+    /// All zeros, but for the records of pending work that has faulted.
+    records: HostWords,
     records_used: usize,
     uncollected: Vec<(Owner, Error)>,
 }
 
 impl FaultLog {
-    pub(super) fn new(driver: &dyn Driver) -> DriverResult<Self> {
-        let records = MappedWords::new(driver, tuning::RECORD_WORDS)?;
+    pub(super) fn new(driver: &'static dyn Driver, stream: Stream) -> DriverResult<Self> {
+        let records = HostWords::new(driver, stream, tuning::RECORD_WORDS)?;
         Ok(Self { entries: Vec::new(), records, records_used: 0, uncollected: Vec::new() })
     }
 
@@ -93,8 +94,6 @@ impl FaultLog {
         };
         let reporting = origin.map(|origin| {
             self.records_used += record_words;
-            // SAFETY: no pending launch has this record.
-            unsafe { self.records.get(start..self.records_used) }.iter_mut().take(1).for_each(|word| *word = 0);
             Reporting { origin, record: start..self.records_used, owner: Owner::caller_of(handle) }
         });
         let completion = awaited.then(Arc::default);
@@ -108,20 +107,33 @@ impl FaultLog {
 
     /// Applies the rules of poison to the work that is done, and removes it. All that such work depends on is done too.
     /// Adds its printed lines to `texts`, and returns whether any of it failed.
-    pub(super) fn retire(&mut self, queues: &[Queue], fetched: &mut Fetched, texts: &mut Vec<FormattedLine>) -> bool {
-        let mut any_failed = false;
+    pub(super) fn retire(
+        &mut self,
+        queues: &[Queue],
+        fetched: &mut Fetched,
+        texts: &mut Vec<FormattedLine>,
+    ) -> DriverResult<bool> {
+        let (mut any_failed, mut written) = (false, Vec::new());
         let Self { entries, records, uncollected, .. } = self;
+        let is_done = |entry: &Pending| entry.serial <= queues[entry.queue].done;
+        let done = entries.iter().filter(|entry| is_done(entry)).filter_map(|entry| entry.reporting.as_ref());
+        let span = done.map(|reporting| reporting.record.clone()).reduce(|first, last| first.start..last.end);
+        // SAFETY: `has_room` has kept the records in the allocation.
+        unsafe { records.fetch(span.unwrap_or_default())? };
         entries.retain(|entry| {
-            if entry.serial > queues[entry.queue].done {
+            if !is_done(entry) {
                 return true;
+            }
+            // SAFETY: its launch is done.
+            let record = entry.reporting.as_ref().map_or(&[][..], |own| unsafe { records.get(own.record.clone()) });
+            if record.first().is_some_and(|&report| report != 0) {
+                written.extend(entry.reporting.iter().map(|own| own.record.clone()));
             }
             let views = entry.views.iter().map(|(status, usage)| (status, *usage));
             // Work that is refused ran on garbage, where the CPU would not have run it at all.
             let mut error = backend::check_poison(views.clone()).err();
             if let (None, Some(reporting)) = (&error, &entry.reporting) {
                 let printed = fetched.lines.remove(&entry.serial).map_or(Ok(()), |lines| entry.pass_on(lines, texts));
-                // SAFETY: its launch is done.
-                let record = unsafe { records.get(reporting.record.clone()) };
                 error = printed.err().or_else(|| entry.fault(&reporting.origin, record));
                 if let Some(fault) = &error {
                     backend::poison(views, fault);
@@ -134,10 +146,12 @@ impl FaultLog {
             }
             false
         });
+        // SAFETY: their launches are done.
+        written.into_iter().try_for_each(|record| unsafe { records.clear(record) })?;
         if self.entries.is_empty() {
             self.records_used = 0;
         }
-        any_failed
+        Ok(any_failed)
     }
 
     pub(super) fn is_empty(&self) -> bool {

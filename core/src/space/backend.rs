@@ -5,7 +5,8 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use super::{
-    Graph, GraphLaunch, Launch, NativeFor, NativeReduce, NativeScan, Plan, Sort, Status, Storage, Usage, check_poison,
+    DeviceInfo, Graph, GraphLaunch, Launch, NativeFor, NativeReduce, NativeScan, Plan, Sort, Status, Storage, Usage,
+    check_poison,
 };
 use crate::{Error, ErrorKind, Result};
 
@@ -41,6 +42,10 @@ pub unsafe trait Backend: Send + Sync {
     fn name(&self) -> &str;
 
     fn memory(&self) -> Memory;
+
+    fn device_info(&self) -> Option<&DeviceInfo> {
+        None
+    }
 
     /// Makes another queue for the same memory.
     fn new_stream(self: Arc<Self>) -> Result<Arc<dyn Backend>>;

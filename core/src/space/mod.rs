@@ -7,6 +7,7 @@ mod arguments;
 mod backend;
 mod band;
 mod cache;
+mod device_info;
 mod domain;
 mod dump;
 mod environment;
@@ -32,6 +33,7 @@ pub use arguments::{Arguments, Backing, ViewArgument, Words};
 pub use backend::{AllocInit, Backend, Memory, Region};
 pub use band::{Band, BandTiles};
 pub use cache::{Cache, CacheEntry, CacheKey};
+pub use device_info::DeviceInfo;
 pub use domain::{Domain, MAX_RANK, TeamShape};
 pub use dump::dump;
 pub use environment::{command_words, env_flag};
@@ -87,9 +89,22 @@ impl Space {
         self.backend.clone()
     }
 
-    /// The space's name, as `EINKORN_SPACE` spells it: `cpu`, `cuda`, `cuda:1` or `cuda-emulator`.
+    /// The space's name, as `EINKORN_SPACE` spells it: `cpu`, `cuda`, `cuda:1`, `opencl` and so on.
     pub fn name(&self) -> &str {
         self.backend.name()
+    }
+
+    /// The space's device, or `None` for the CPU.
+    ///
+    /// ```
+    /// if let Some(device) = einkorn::default_space()?.device_info() {
+    ///     println!("{} has {} GiB", device.model, device.memory_bytes >> 30);
+    /// }
+    /// assert_eq!(einkorn::cpu().device_info(), None);
+    /// # Ok::<(), einkorn::Error>(())
+    /// ```
+    pub fn device_info(&self) -> Option<&DeviceInfo> {
+        self.backend().device_info()
     }
 
     /// Waits until all work queued on this space is done.
@@ -140,7 +155,7 @@ impl Space {
 
     /// This space, with its memory and its queue, but without the promise of the same bits.
     ///
-    /// Its launches may fuse multiplies and adds, and on a GPU they call CUDA's own `exp`, `sin` and so on. Float
+    /// Its launches may fuse multiplies and adds, and on a GPU they call the vendor's own `exp`, `sin` and so on. Float
     /// `atomic_add`s round each term. Streams made from it have fast math too.
     ///
     /// ```

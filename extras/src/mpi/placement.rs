@@ -22,8 +22,8 @@ impl Ranks {
     /// If the variable names no usable space, or if the rank's GPU cannot be used.
     pub fn default_space(&self) -> Result<Space> {
         let name = std::env::var_os("EINKORN_SPACE").map(|name| name.to_string_lossy().into_owned());
-        let gpu = own_gpu(name.as_deref().filter(|name| !name.is_empty()), self.place, self.lookup.gpu_count)?;
-        gpu.map_or_else(self.lookup.default_space, self.lookup.cuda).inspect(|space| self.remember(space))
+        let gpu = own_gpu(name.as_deref().filter(|name| !name.is_empty()), self.place, self.lookup.gpus)?;
+        gpu.as_deref().map_or_else(self.lookup.default_space, self.lookup.space).inspect(|space| self.remember(space))
     }
 
     /// The space with this name, as for `einkorn::space`. Here `cuda` is this rank's GPU: its place among the
@@ -38,18 +38,20 @@ impl Ranks {
     ///
     /// If no space is spelt so, or if that one cannot be used here.
     pub fn space(&self, name: &str) -> Result<Space> {
-        let gpu = own_gpu(Some(name), self.place, self.lookup.gpu_count)?;
-        gpu.map_or_else(|| (self.lookup.space)(name), self.lookup.cuda).inspect(|space| self.remember(space))
+        let gpu = own_gpu(Some(name), self.place, self.lookup.gpus)?;
+        (self.lookup.space)(gpu.as_deref().unwrap_or(name)).inspect(|space| self.remember(space))
     }
 }
 
 /// The GPU of the rank at `place` on its node, or `None` if it chooses as a lone process does.
 /// The GPUs are counted only if one may be wanted, so a broken driver does not stop a run on the CPU.
-fn own_gpu(name: Option<&str>, place: usize, count: impl FnOnce() -> Result<usize>) -> Result<Option<usize>> {
-    match name {
-        None | Some("cuda") => Ok(place.checked_rem(count()?)),
-        Some(_) => Ok(None),
-    }
+fn own_gpu(
+    name: Option<&str>,
+    place: usize,
+    gpus: impl FnOnce(Option<&str>) -> Result<Vec<String>>,
+) -> Result<Option<String>> {
+    let gpus = gpus(name)?;
+    Ok(place.checked_rem(gpus.len()).map(|own| gpus[own].clone()))
 }
 
 #[cfg(test)]
@@ -57,30 +59,18 @@ mod tests {
     use super::*;
     use crate::{Error, ErrorKind};
 
-    fn broken() -> Result<usize> {
-        Err(Error::new(ErrorKind::Device, "the driver is broken".to_owned()))
-    }
-
     #[test]
     fn the_ranks_of_a_node_take_its_gpus_in_turn() {
-        for name in [None, Some("cuda")] {
-            let taken = |gpus| [0, 1, 2, 3, 4].map(|place| own_gpu(name, place, || Ok(gpus)).unwrap());
-            assert_eq!(taken(0), [None; 5]);
-            assert_eq!(taken(1), [Some(0); 5]);
-            assert_eq!(taken(3), [0, 1, 2, 0, 1].map(Some));
-            assert_eq!(taken(8), [0, 1, 2, 3, 4].map(Some));
-        }
-    }
-
-    #[test]
-    fn any_other_name_holds_as_it_is_and_needs_no_driver() {
-        for name in ["cpu", "cuda:0", "cuda:1", "cuda-emulator", "nonsense"] {
-            assert_eq!(own_gpu(Some(name), 3, broken).unwrap(), None);
-        }
+        let taken = |gpus: &str| {
+            let names = |_: Option<&str>| Ok(gpus.chars().map(String::from).collect());
+            (0..5).filter_map(|place| own_gpu(None, place, names).unwrap()).collect::<String>()
+        };
+        assert_eq!(["", "a", "abc", "abcdefgh"].map(taken), ["", "aaaaa", "abcab", "abcde"]);
     }
 
     #[test]
     fn a_broken_driver_is_no_reason_to_take_the_cpu() {
+        let broken = |_: Option<&str>| Err(Error::new(ErrorKind::Device, "the driver is broken".to_owned()));
         assert_eq!(own_gpu(None, 0, broken).unwrap_err().kind(), ErrorKind::Device);
     }
 }

@@ -15,8 +15,8 @@ pub struct SpaceLookup {
     pub cpu: fn() -> Space,
     pub default_space: fn() -> Result<Space>,
     pub space: fn(&str) -> Result<Space>,
-    pub cuda: fn(usize) -> Result<Space>,
-    pub gpu_count: fn() -> Result<usize>,
+    /// The names of the GPUs that ranks take in turn for a name, or for none.
+    pub gpus: fn(Option<&str>) -> Result<Vec<String>>,
 }
 
 /// The processes of a job, as one of them sees them. `einkorn::mpi::run` and `run_on` lend it.

@@ -25,7 +25,7 @@ impl Comparison {
 
     /// Whether one of the spaces is a real GPU.
     pub fn has_gpu(&self) -> bool {
-        self.spaces.iter().any(|(_, space)| space.name() == "cuda" || space.name().starts_with("cuda:"))
+        self.spaces.iter().any(|(_, space)| space.device_info().is_some_and(|device| device.is_gpu))
     }
 
     /// The names of the spaces, as a list for a message.

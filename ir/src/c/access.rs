@@ -41,8 +41,9 @@ pub(super) fn in_copy<'a>(
 pub(super) fn pointer<'a>(dialect: &impl Dialect<'a>, location: &Location, ty: Scalar) -> String {
     let (data, element) = (dialect.view_data(location.view), dialect.writer().name(location.element));
     let bytes = dialect.writer().program.views[location.view].element_bytes;
+    let pointer = dialect.pointer_type(location.view, ty);
     match location.byte.integer() {
-        Some(0) if bytes == ty.bytes() => format!("({ty}*)({data}) + {element}"),
-        _ => format!("({ty}*)({data} + {element} * {bytes} + {})", dialect.expr(&location.byte)),
+        Some(0) if bytes == ty.bytes() => format!("({pointer})({data}) + {element}"),
+        _ => format!("({pointer})({data} + {element} * {bytes} + {})", dialect.expr(&location.byte)),
     }
 }

@@ -64,6 +64,9 @@ pub trait Dialect<'a>: Sized {
     /// what the launch supplies.
     const CONTEXT: [&'static str; 2];
 
+    /// What makes an integer literal a `u64`.
+    const U64_SUFFIX: &'static str = "ull";
+
     /// The text so far.
     fn writer(&self) -> &Writer<'a>;
 
@@ -76,13 +79,22 @@ pub trait Dialect<'a>: Sized {
     /// defined way to write; an [`AtomicOp`] after `atomic_`, which takes a pointer first; or one of:
     ///
     /// - `bits`, which gives a float's bits, and `from_bits`, which makes a `ty` from a word;
-    /// - `saturate`, which casts a float of any type to `ty`;
     /// - `opaque`, which gives its operand.
     fn helper(&self, operation: &str, ty: Scalar) -> String;
+
+    /// The name of the function that casts a float of type `_from` to an integer, as Rust does.
+    fn saturate(&self, _from: Scalar, to: Scalar) -> String {
+        self.helper("saturate", to)
+    }
 
     /// The target's own way to compute `portable` from the list of `arguments`, if it has one by this name.
     fn instruction(&self, _name: &str, portable: String, _arguments: &str) -> String {
         portable
+    }
+
+    /// The name for `ty` of the function of C that is called `name` for a `double`.
+    fn math_function(&self, name: &str, ty: Scalar) -> String {
+        format!("{name}{}", ty.float_ops().map_or("", |ops| ops.c_suffix))
     }
 
     /// The result of `cast`, which rounds an `f64` to an `f32`.
@@ -95,6 +107,11 @@ pub trait Dialect<'a>: Sized {
 
     /// A view's first byte, as an `unsigned char*`.
     fn view_data(&self, view: usize) -> String;
+
+    /// The type of a pointer to a `ty` in a view.
+    fn pointer_type(&self, _view: usize, ty: Scalar) -> String {
+        format!("{ty}*")
+    }
 
     /// The distance of an element from the view's first, in elements. The indices are in bounds.
     fn offset(&self, view: usize, indices: &[String]) -> String;

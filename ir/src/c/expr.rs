@@ -24,19 +24,21 @@ pub(super) fn expr<'a>(dialect: &impl Dialect<'a>, node: &Expr) -> String {
         Kind::Query(query) => dialect.input(Input::Query(*query)),
         Kind::Unary { op, operand } => unary(dialect, *op, operand.ty, &text(operand)),
         Kind::Binary { op, left, right } => binary(dialect, *op, left.ty, &text(left), &text(right)),
-        Kind::MulAdd(operands) => format!("{}({})", math_function("fma", ty), list(operands)),
+        Kind::MulAdd(operands) => format!("{}({})", dialect.math_function("fma", ty), list(operands)),
         Kind::Vendor { name, is_exact: true, portable, arguments } => {
             dialect.instruction(name, text(portable), &list(arguments))
         }
         // Nothing then reads the portable result, and the compiler drops the code for it.
         Kind::Vendor { name, arguments, .. } if dialect.has_fast_math() => {
-            format!("{}({})", math_function(name, ty), list(arguments))
+            format!("{}({})", dialect.math_function(name, ty), list(arguments))
         }
         Kind::Vendor { portable, .. } => text(portable),
         Kind::Select { condition, then, otherwise } => {
             format!("({} ? {} : {})", text(condition), text(then), text(otherwise))
         }
-        Kind::Cast(operand) if operand.ty.is_float() && ty.is_integer() => helper("saturate", ty, &text(operand)),
+        Kind::Cast(operand) if operand.ty.is_float() && ty.is_integer() => {
+            format!("{}({})", dialect.saturate(operand.ty, ty), text(operand))
+        }
         Kind::Cast(operand) if (operand.ty, ty) == (Scalar::F64, Scalar::F32) => {
             dialect.narrowed(cast(ty, &text(operand)))
         }
@@ -51,30 +53,26 @@ fn cast(ty: Scalar, operand: &str) -> String {
     format!("({ty})({operand})")
 }
 
-fn constant<'a>(dialect: &impl Dialect<'a>, ty: Scalar, word: u64) -> String {
+fn constant<'a, D: Dialect<'a>>(dialect: &D, ty: Scalar, word: u64) -> String {
+    let unsigned = D::U64_SUFFIX;
     let Some(ops) = ty.float_ops() else {
         return match ty {
             Scalar::Bool => (word != 0).to_string(),
-            Scalar::U64 => format!("{word}ull"),
+            Scalar::U64 => format!("{word}{unsigned}"),
             // C has no literal for the lowest `i64`.
-            Scalar::I64 if word == 1 << 63 => cast(ty, &format!("{word}ull")),
+            Scalar::I64 if word == 1 << 63 => cast(ty, &format!("{word}{unsigned}")),
             _ => cast(ty, &ty.integer(word).to_string()),
         };
     };
     // A narrow float is written as the `f64` that it equals, so that no compiler can round it twice.
     let (value, suffix) = ((ops.to_f64)(word), ops.c_suffix);
     if word != 0 && !(ops.is_normal)(word) {
-        format!("{}({word:#x}ull)", dialect.helper("from_bits", ty))
+        format!("{}({word:#x}{unsigned})", dialect.helper("from_bits", ty))
     } else if value < 0.0 {
         format!("({value:?}{suffix})")
     } else {
         format!("{value:?}{suffix}")
     }
-}
-
-/// The name for `ty` of the function of C that is called `name` for a `double`.
-fn math_function(name: &str, ty: Scalar) -> String {
-    format!("{name}{}", ty.float_ops().map_or("", |ops| ops.c_suffix))
 }
 
 fn unary<'a>(dialect: &impl Dialect<'a>, op: UnaryOp, ty: Scalar, a: &str) -> String {
@@ -83,12 +81,12 @@ fn unary<'a>(dialect: &impl Dialect<'a>, op: UnaryOp, ty: Scalar, a: &str) -> St
         UnaryOp::Neg => return format!("{}({}, {a})", dialect.helper("sub", ty), constant(dialect, ty, 0)),
         UnaryOp::Not if ty == Scalar::Bool => return format!("(!{a})"),
         UnaryOp::Not => return cast(ty, &format!("~{a}")),
-        UnaryOp::Abs => math_function("fabs", ty),
-        UnaryOp::Sqrt => math_function("sqrt", ty),
-        UnaryOp::Floor => math_function("floor", ty),
-        UnaryOp::Ceil => math_function("ceil", ty),
-        UnaryOp::Trunc => math_function("trunc", ty),
-        UnaryOp::RoundTiesEven => math_function("rint", ty),
+        UnaryOp::Abs => dialect.math_function("fabs", ty),
+        UnaryOp::Sqrt => dialect.math_function("sqrt", ty),
+        UnaryOp::Floor => dialect.math_function("floor", ty),
+        UnaryOp::Ceil => dialect.math_function("ceil", ty),
+        UnaryOp::Trunc => dialect.math_function("trunc", ty),
+        UnaryOp::RoundTiesEven => dialect.math_function("rint", ty),
         UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::ReverseBits => dialect.helper(&op::name(op), ty),
     };
     format!("{function}({a})")
@@ -107,14 +105,14 @@ fn binary<'a>(dialect: &impl Dialect<'a>, op: BinaryOp, ty: Scalar, a: &str, b: 
         BinaryOp::Sub => wrapping("-"),
         BinaryOp::Mul => wrapping("*"),
         BinaryOp::Shl => wrapping("<<"),
-        BinaryOp::Rem if ty.is_float() => call(math_function("fmod", ty)),
+        BinaryOp::Rem if ty.is_float() => call(dialect.math_function("fmod", ty)),
         BinaryOp::Div => infix("/"),
         BinaryOp::Rem => infix("%"),
         BinaryOp::And => infix("&"),
         BinaryOp::Or => infix("|"),
         BinaryOp::Xor => infix("^"),
         BinaryOp::Shr => infix(">>"),
-        BinaryOp::CopySign => call(math_function("copysign", ty)),
+        BinaryOp::CopySign => call(dialect.math_function("copysign", ty)),
         BinaryOp::Eq => compare("=="),
         BinaryOp::Ne => compare("!="),
         BinaryOp::Lt => compare("<"),

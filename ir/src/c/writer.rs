@@ -1,8 +1,8 @@
 //! The text that is being written, and the names and declarations of its variables.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use crate::id::{Label, Var};
+use crate::id::{Label, StatementId, Var};
 use crate::program::{Program, Variable};
 use crate::scopes::{self, Position};
 use crate::statement::Statement;
@@ -15,6 +15,8 @@ pub struct Writer<'a> {
     /// The variables that are not to be declared, because other code has done that.
     is_bound: Vec<bool>,
     declarations: HashMap<Position, Vec<Var>>,
+    /// The positions, yet to be written, whose variables have been declared.
+    declared_ahead: HashSet<Position>,
     /// The variable that the current statement both declares and sets.
     undeclared: Option<Var>,
     text: String,
@@ -27,12 +29,12 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     /// An empty text.
     pub fn new(program: &'a Program) -> Self {
-        let name = |(number, variable): (usize, &Variable)| format!("{}_{number}", identifier(variable.name, "v"));
         Self {
             program,
-            names: program.variables.iter().enumerate().map(name).collect(),
+            names: (0..program.variables.len()).map(|number| own_name(program, Var(number))).collect(),
             is_bound: vec![false; program.variables.len()],
             declarations: scopes::declarations(program),
+            declared_ahead: HashSet::new(),
             undeclared: None,
             text: String::new(),
             depth: 0,
@@ -92,6 +94,18 @@ impl<'a> Writer<'a> {
         (self.names[var.0], self.is_bound[var.0]) = (place, true);
     }
 
+    /// Undoes [`bind`](Self::bind).
+    pub fn unbind(&mut self, var: Var) {
+        (self.names[var.0], self.is_bound[var.0]) = (own_name(self.program, var), false);
+    }
+
+    /// Declares here the variables that start at a statement, or for `None` at the prologue's end. That statement can
+    /// then be written in an inner scope.
+    pub fn declare_ahead(&mut self, statement: Option<StatementId>) {
+        self.declare(statement, None);
+        self.declared_ahead.insert(statement);
+    }
+
     /// The declaration of a variable, with no semicolon, for the caller to write. The emitter will not declare it.
     pub fn declaration(&mut self, var: Var) -> String {
         self.is_bound[var.0] = true;
@@ -118,6 +132,9 @@ impl<'a> Writer<'a> {
 
     /// Declares the variables that start at `position`. If `set` is a scalar among them, it is left for `target`.
     pub(super) fn declare(&mut self, position: Position, set: Option<Var>) {
+        if self.declared_ahead.remove(&position) {
+            return;
+        }
         for var in self.declarations.get(&position).cloned().unwrap_or_default() {
             if self.is_bound[var.0] {
                 continue;
@@ -154,6 +171,11 @@ impl<'a> Writer<'a> {
             self.origin = location.rsplit_once(':').or(self.origin);
         }
     }
+}
+
+/// It has no capitals, since a compiler may define macros such as `M_PI_2`.
+fn own_name(program: &Program, var: Var) -> String {
+    format!("{}_{}", identifier(program.variables[var.0].name, "v").to_ascii_lowercase(), var.0)
 }
 
 /// The ASCII words of `text`, joined by underscores, after `fallback` unless they start with a letter. Add a suffix to

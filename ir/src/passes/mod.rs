@@ -1,6 +1,7 @@
 //! Changes to a program that keep its meaning.
 
 mod cut_divisions;
+mod drop_portable_math;
 mod fuse;
 mod hide_counters;
 mod inline;
@@ -14,6 +15,7 @@ use crate::program::{Function, Program};
 use crate::statement::{Statement, walk};
 use crate::verify::verify;
 pub use cut_divisions::cut_divisions;
+pub use drop_portable_math::drop_portable_math;
 pub use fuse::{Sharing, fuse};
 pub use hide_counters::hide_counters;
 pub use inline::inline;

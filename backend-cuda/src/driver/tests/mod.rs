@@ -58,7 +58,7 @@ fn current_context() -> usize {
 fn use_everything() -> DriverResult<()> {
     let driver = open(0)?;
     let (stream, other) = (driver.create_stream()?, driver.create_stream()?);
-    let function = driver.load(KERNEL, &["k"])?[0];
+    let function = driver.load(&KERNEL.to_owned().into(), &["k"])?[0];
     let (address, mut word) = (driver.allocate(stream, 1 << 30)?, [0u8; 8]);
     driver.allocate_mapped(8)?;
     let mut chain =
@@ -180,7 +180,7 @@ fn the_pool_gives_memory_back_on_request_and_before_any_refusal() {
         for call in [c"cuModuleLoadData", c"cuModuleGetFunction", c"cuLaunchKernelEx"] {
             leave_unused();
             fail(call, 2, 1);
-            let function = driver.load(KERNEL, &["k"]).unwrap()[0];
+            let function = driver.load(&KERNEL.to_owned().into(), &["k"]).unwrap()[0];
             // SAFETY: the mock runs no kernel.
             unsafe { driver.launch(stream, function, GRID, &[0]) }.unwrap();
             assert_eq!(reserved(), held, "{call:?}");
@@ -193,7 +193,7 @@ fn the_pool_gives_memory_back_on_request_and_before_any_refusal() {
 fn the_limits_are_the_device_s() {
     with_mock(|| {
         let card = open(0).unwrap().properties().clone();
-        assert_eq!((card.resident_threads, card.resident_blocks, card.shared_bytes), (1024, 16, 64 << 10));
+        assert_eq!((card.resident_threads, card.resident_blocks, card.info.shared_bytes), (1024, 16, 64 << 10));
     });
 }
 

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use einkorn_core::backend::{Memory, env_flag};
+use einkorn_core::backend::env_flag;
 
 use crate::mpi::progress::ProgressEngine;
 use crate::mpi::transfer::DeviceWords;
@@ -32,7 +32,7 @@ impl Buffers {
     pub(super) fn new(engine: &ProgressEngine, space: &Space, has_neighbours: bool) -> Result<Self> {
         let is_set = std::env::var_os(SETTING).is_some_and(|value| !value.is_empty());
         let takes_pointers = if is_set { env_flag(SETTING)? } else { library_takes_device_pointers() };
-        let is_device = space.backend().memory() != Memory::Host;
+        let is_device = space.device_info().is_some_and(|device| device.has_pointers);
         let are_lent = takes_pointers && is_device && has_neighbours && engine.bind_device(space);
         Ok(Self { are_lent, spare: RefCell::default() })
     }
