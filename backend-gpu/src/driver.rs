@@ -191,9 +191,7 @@ pub trait Driver: Send + Sync {
     fn create_graph(&self, nodes: Vec<KernelNode>) -> DriverResult<Box<dyn ExecutableGraph + '_>>;
 
     /// Readies `stream` for another library's work, and gives the vendor's own handle of the stream.
-    fn native_stream(&self, _stream: Stream) -> DriverResult<*mut c_void> {
-        Err(no_pointers())
-    }
+    fn native_stream(&self, stream: Stream) -> DriverResult<*mut c_void>;
 
     /// Calls `work` once, with the device's context current on this thread. On an error it is not called.
     fn in_context(&self, work: &mut dyn FnMut()) -> DriverResult<()> {
@@ -218,6 +216,6 @@ pub trait Driver: Send + Sync {
 }
 
 fn no_pointers() -> DriverError {
-    let cause = "this space has no pointers or streams that another library could use; copy the data through the host";
+    let cause = "this space shares no pointers with other libraries, so it follows none of their streams; copy through the host";
     DriverError::Unsupported(cause.to_owned())
 }

@@ -154,6 +154,7 @@ pub(crate) const GATHERED_STATES: u64 = 1024;
 pub(crate) const PORTABLE_SCAN_THREADS: u32 = 128;
 /// The portable sort has up to this many blocks for each multiprocessor.
 pub(crate) const SORTING_BLOCKS: usize = 12;
-/// A portable kernel whose arrays take more than this has the smallest blocks, since a processor that stands in for a GPU
-/// keeps those of a whole block on one stack.
-pub(crate) const LARGE_ARRAY_BYTES: usize = 4 << 10;
+/// A portable kernel whose threads keep more than this has the smallest blocks, since a processor that stands in for a GPU
+/// holds all of a block's on one stack. A pattern may keep this many states besides the reducer's own.
+pub(crate) const LARGE_PRIVATE_BYTES: usize = 8 << 10;
+pub(crate) const STATES_IN_HAND: usize = 8;

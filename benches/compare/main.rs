@@ -9,6 +9,8 @@
 //!
 //! A wrong answer on any side is a failure. A missed bar is only reported, since times are noisy.
 
+#[path = "../suite/backends.rs"]
+mod backends;
 mod bars;
 #[path = "../common/mod.rs"]
 mod common;
@@ -32,6 +34,7 @@ use common::Outcome;
 use common::scale::Scale;
 use harness::options::Selection;
 use suite::row::{Case, Row};
+use suite::workload;
 
 /// Runs einkorn beside C++ with OpenMP, rayon and CUDA C++.
 ///
@@ -73,6 +76,14 @@ fn run(options: &Options) -> Outcome<()> {
     }
     if options.selection.wants_cuda() {
         gpu::compare(options)?;
+    }
+    if options.selection.wants_opencl() {
+        let scale = options.selection.scale("opencl");
+        let job = |case: Case| -> backends::Job<'_> {
+            let name = if options.sweep { sweep::label(case) } else { case.row.name() };
+            (name, case.calls, Box::new(move |space| suite::kernels::prepare(space, case)))
+        };
+        backends::compare(method::METHOD, scale, options.cases(scale)?.into_iter().map(job))?;
     }
     Ok(())
 }

@@ -8,6 +8,8 @@
 //! To add a row, write its function in one family here and in `peers/everyday`, and name it in `rows.rs` and in
 //! `peers/everyday/main.cpp`. A wrong answer is a failure. A missed bar is only reported, since times are noisy.
 
+#[path = "../suite/backends.rs"]
+mod backends;
 #[expect(dead_code, reason = "the peer gives the right answers here, so nothing samples a reference on the host")]
 #[path = "../common/mod.rs"]
 mod common;
@@ -71,6 +73,9 @@ fn run(selection: &Selection<Row>) -> Outcome<()> {
     if selection.wants_cuda() {
         on_gpu(selection)?;
     }
+    if selection.wants_opencl() {
+        on_opencl(selection)?;
+    }
     Ok(())
 }
 
@@ -101,5 +106,18 @@ fn on_gpu(selection: &Selection<Row>) -> Outcome<()> {
         report.add(row, &measure(&space, row, scale, &peer, job)?);
     }
     report.end();
+    Ok(())
+}
+
+/// Every row has the same bits here.
+fn on_opencl(selection: &Selection<Row>) -> Outcome<()> {
+    const BAR: f64 = 1.15;
+    let scale = selection.scale("opencl");
+    let job = |row: Row| -> backends::Job<'_> {
+        (row.name.to_owned(), row.calls(scale), Box::new(move |space| (row.prepare)(space, row.size(scale))))
+    };
+    let ratios = backends::compare(METHOD, scale, selection.rows().into_iter().map(job))?;
+    let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    println!("\nThe geometric mean of {} rows: {}\n", ratios.len(), harness::markdown::verdict(mean, BAR));
     Ok(())
 }

@@ -13,7 +13,7 @@ use crate::common::scale::Scale;
 #[derive(Args)]
 pub struct Selection<R: ValueEnum + PartialEq + Send + Sync + 'static> {
     /// The tables and the rows to run [default: each table that this build has, with all its rows]
-    #[arg(value_name = "cpu|cuda|ROW", value_parser = Choice::<R>::parse)]
+    #[arg(value_name = "cpu|cuda|opencl|ROW", value_parser = Choice::<R>::parse)]
     choices: Vec<Choice<R>>,
 
     /// Use tiny sizes, only to check the answers. A build without optimisation always does
@@ -37,6 +37,7 @@ pub struct Selection<R: ValueEnum + PartialEq + Send + Sync + 'static> {
 enum Choice<R> {
     Cpu,
     Cuda,
+    OpenCl,
     Row(R),
 }
 
@@ -45,10 +46,11 @@ impl<R: ValueEnum> Choice<R> {
         match word {
             "cpu" => Ok(Choice::Cpu),
             "cuda" => Ok(Choice::Cuda),
+            "opencl" => Ok(Choice::OpenCl),
             _ => R::from_str(word, false).map(Choice::Row).map_err(|_| {
                 let rows: Vec<PossibleValue> = R::value_variants().iter().filter_map(R::to_possible_value).collect();
                 let names: Vec<&str> = rows.iter().map(PossibleValue::get_name).collect();
-                format!("expected cpu, cuda or one of {}", names.join(", "))
+                format!("expected cpu, cuda, opencl or one of {}", names.join(", "))
             }),
         }
     }
@@ -56,11 +58,21 @@ impl<R: ValueEnum> Choice<R> {
 
 impl<R: ValueEnum + PartialEq + Send + Sync + 'static> Selection<R> {
     pub fn wants_cpu(&self) -> bool {
-        self.choices.contains(&Choice::Cpu) || !self.choices.contains(&Choice::Cuda)
+        self.choices.contains(&Choice::Cpu) || !self.names_a_table()
     }
 
     pub fn wants_cuda(&self) -> bool {
-        self.choices.contains(&Choice::Cuda) || (cfg!(feature = "cuda") && !self.choices.contains(&Choice::Cpu))
+        self.choices.contains(&Choice::Cuda) || (cfg!(feature = "cuda") && !self.names_a_table())
+    }
+
+    /// Whether the table of OpenCL against einkorn's CUDA backend is asked for.
+    #[allow(dead_code, reason = "only some benchmarks have that table")]
+    pub fn wants_opencl(&self) -> bool {
+        self.choices.contains(&Choice::OpenCl)
+    }
+
+    fn names_a_table(&self) -> bool {
+        self.choices.iter().any(|choice| !matches!(choice, Choice::Row(_)))
     }
 
     /// The rows that were named, or all if none was.

@@ -98,7 +98,8 @@ impl Space {
 }
 
 impl<'a> RawStream<'a> {
-    /// The `CUstream`, which is also a `cudaStream_t`. It belongs to the GPU's primary context.
+    /// The `CUstream`, which is also a `cudaStream_t`. It belongs to the GPU's primary context. On OpenCL it is
+    /// the `cl_command_queue`.
     pub fn as_raw(&self) -> *mut c_void {
         self.raw
     }
@@ -136,6 +137,7 @@ impl<'a> RawStream<'a> {
                 "view `{label}` is a struct of arrays; copy it with `to_layout` first"
             )));
         }
+        space.require_pointers(&status.label)?;
         self.space.backend().order_foreign_work(&[(status, usage)])?;
         self.views.push((status, usage));
         Ok(view.raw.data.cast())

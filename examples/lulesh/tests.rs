@@ -40,6 +40,12 @@ fn the_emulator_agrees() {
 }
 
 #[test]
+#[ignore = "needs an OpenCL device"]
+fn opencl_agrees() {
+    agrees(einkorn::opencl(0).unwrap());
+}
+
+#[test]
 #[ignore = "needs a GPU"]
 fn a_gpu_agrees_and_has_the_published_answer_for_size_30() {
     agrees(einkorn::cuda(0).unwrap());

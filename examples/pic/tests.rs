@@ -59,6 +59,12 @@ fn the_emulator_gives_that_digest() {
 }
 
 #[test]
+#[ignore = "needs an OpenCL device"]
+fn opencl_agrees() {
+    check_digest([einkorn::opencl(0)], 10, 5);
+}
+
+#[test]
 #[ignore = "needs a GPU"]
 fn a_gpu_gives_that_digest() {
     check_digest([einkorn::cuda(0)], 300, 700);

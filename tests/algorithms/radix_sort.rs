@@ -103,7 +103,7 @@ on_every_space! {
 #[test]
 #[ignore = "needs a GPU"]
 fn many_tiles_on_a_gpu() -> Result<()> {
-    let space = einkorn::cuda(0)?;
+    let space = crate::support::gpu()?;
     check::<u32>(&space, inputs(&[1_500_001]))?;
     check::<f64>(&space, inputs(&[600_001]))?;
     check_pairs::<i16, u64>(&space, inputs(&[600_001]))

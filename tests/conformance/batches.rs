@@ -6,7 +6,7 @@ use crate::support::{assert_faults, assert_same, indices};
 
 /// Enough to fill a GPU several times over. The emulator's is small.
 pub fn filling(space: &Space) -> usize {
-    if space.name() == "cuda" { 2_500_003 } else { 70_001 }
+    if crate::support::is_gpu(space) { 2_500_003 } else { 70_001 }
 }
 
 on_every_space! {

@@ -33,7 +33,7 @@ fn count_replicas<const EACH: usize>(space: &Space) -> einkorn::Result<usize> {
 
 /// Keeps a GPU's queue busy, so that the next launch is still waiting when its call returns.
 pub fn keep_busy(space: &Space, sink: &mut ViewRef<u64, 1>) -> einkorn::Result<()> {
-    let steps = if space.name() == "cuda" { 1_000_000 } else { 100 };
+    let steps = if crate::support::is_gpu(space) { 1_000_000 } else { 100 };
     space.parallel_for(
         "busy",
         0..sink.len(),

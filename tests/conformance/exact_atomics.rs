@@ -292,5 +292,5 @@ fn emulator_faults_only_where_a_lost_term_could_show() -> einkorn::Result<()> {
 #[test]
 #[ignore = "needs a GPU"]
 fn gpu_faults_only_where_a_lost_term_could_show() -> einkorn::Result<()> {
-    past_the_pool(&einkorn::cuda(0)?)
+    past_the_pool(&crate::support::gpu()?)
 }

@@ -15,7 +15,7 @@ const TOTAL: u64 = (PAST as u128 * (PAST as u128 - 1) / 2) as u64;
 
 /// The GPU, and the CPU too if this build is optimised.
 fn spaces() -> Result<Vec<Space>> {
-    Ok([einkorn::cuda(0)?].into_iter().chain((!cfg!(debug_assertions)).then(einkorn::cpu)).collect())
+    Ok([crate::support::gpu()?].into_iter().chain((!cfg!(debug_assertions)).then(einkorn::cpu)).collect())
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn gpu_boxes_past_two_to_the_32() -> Result<()> {
 #[test]
 #[ignore = "needs a GPU"]
 fn gpu_teams_past_two_to_the_32() -> Result<()> {
-    let space = einkorn::cuda(0)?;
+    let space = crate::support::gpu()?;
     let rank = kernel!(|team: &TeamHandle| team.league_rank() as u64);
     assert_eq!(space.parallel_reduce("league", league(PAST as usize, (1, 1)), Sum, rank)?, TOTAL);
     let nested = kernel!(|team: &TeamHandle| team.parallel_reduce(TeamThreadRange(0..PAST), Sum, |i| i));
@@ -135,5 +135,5 @@ fn gpu_scan_past_two_to_the_32() -> Result<()> {
 #[test]
 #[ignore = "needs a GPU"]
 fn gpu_spill_is_bounded_by_the_teams_in_flight() -> Result<()> {
-    check_own_scratch(&einkorn::cuda(0)?, league(400_000, (256, 1)), 125_000)
+    check_own_scratch(&crate::support::gpu()?, league(400_000, (256, 1)), 125_000)
 }

@@ -32,6 +32,7 @@ mod large;
 mod leagues;
 mod md_ranges;
 mod offset_views;
+mod opencl;
 mod order;
 mod ordering;
 mod poison;

@@ -91,7 +91,7 @@ on_every_space! {
     fn a_large_column_major_box(space) {
         // Rows that are shorter than a tile, as long, and longer by many windows. Some last tiles lack lanes.
         let shapes = [[701, 67], [512, 128], [259, 131], [450, 257], [17, 9001], [48, 4608], [70, 896]];
-        let larger = shapes.map(|[rows, columns]| [17 * rows, columns]).into_iter().filter(|_| space.name() == "cuda");
+        let larger = shapes.map(|[rows, columns]| [17 * rows, columns]).into_iter().filter(|_| crate::support::is_gpu(space));
         for shape in shapes.into_iter().chain(larger) {
             let items = Random(14).floats(shape[0] * shape[1]);
             let x = View::from_slice(space, "x", shape, &items)?.to_layout(Layout::Left)?;
@@ -106,7 +106,7 @@ on_every_space! {
     }
 
     fn the_interior_of_a_column_major_cube(space) {
-        for [a, b, c] in [[130, 9, 41], [35, 66, 75], [if space.name() == "cuda" { 350 } else { 19 }, 66, 75]] {
+        for [a, b, c] in [[130, 9, 41], [35, 66, 75], [if crate::support::is_gpu(space) { 350 } else { 19 }, 66, 75]] {
             let x = View::from_vec(space, "x", [a, b, c], Random(15).floats(a * b * c))?.to_layout(Layout::Left)?;
             let items = x.slice((1..a - 1, 2..b, 0..c - 3))?.to_vec()?;
             let (sum, lowest) = space.parallel_reduce("sum", [1..a - 1, 2..b, 0..c - 3], (Sum, Min), kernel!(|[i, j, k]| {

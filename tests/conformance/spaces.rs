@@ -21,7 +21,7 @@ fn the_variable_names_the_space() {
 
 #[test]
 fn a_misspelt_variable_is_an_error() {
-    for value in ["gpu", "CPU", "cpu ", "cuda:", "cuda:one", "cuda:-1", "cuda_emulator"] {
+    for value in ["gpu", "CPU", "cpu ", "cuda:", "cuda:one", "cuda:-1", "cuda_emulator", "opencl:", "cpu:0"] {
         let text = chosen("a_misspelt_variable_is_an_error", Some(value));
         assert!(text.starts_with(&format!("InvalidInput: EINKORN_SPACE is `{value}`")), "{text}");
         assert!(text.contains("`cpu`, `cuda`, `cuda:1`"), "{text}");
@@ -30,9 +30,16 @@ fn a_misspelt_variable_is_an_error() {
 
 #[test]
 #[cfg(not(feature = "cuda"))]
-fn with_no_gpu_support_the_default_is_the_cpu() {
+fn with_no_driver_the_default_is_the_cpu() {
+    let nothing = tempfile::tempdir().unwrap();
     for value in [None, Some("")] {
-        assert_eq!(chosen("with_no_gpu_support_the_default_is_the_cpu", value), "cpu");
+        let variables =
+            [("EINKORN_SPACE", value), ("OCL_ICD_VENDORS", nothing.path().to_str()), ("OCL_ICD_FILENAMES", None)];
+        let printed = child::run(module_path!(), "with_no_driver_the_default_is_the_cpu", &variables, || {
+            assert_fails(einkorn::opencl(0), ErrorKind::Unavailable, &["found no device"]);
+            print!("{}", einkorn::default_space().unwrap().name());
+        });
+        assert_eq!(printed.out, "cpu");
     }
 }
 
@@ -55,6 +62,7 @@ fn the_emulator_needs_its_feature() {
 fn a_gpu_that_does_not_exist_is_an_error() {
     for ordinal in [4096, 1 << 32, usize::MAX] {
         assert_fails(einkorn::cuda(ordinal), ErrorKind::Unavailable, &[]);
+        assert_fails(einkorn::opencl(ordinal), ErrorKind::Unavailable, &["OpenCL"]);
     }
 }
 

@@ -146,3 +146,17 @@ fn a_stream_refuses_a_view_from_other_memory() {
         (einkorn::space("cuda-emulator").unwrap(), View::<u8, 1>::zeros(&einkorn::cpu(), "x", [1]).unwrap());
     assert_invalid(device.with_raw_stream(|stream| stream.read(&x)), &["view `x` is on `cpu`"]);
 }
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn opencl_lends_and_takes_no_pointers() -> Result<()> {
+    let space = einkorn::opencl(0)?;
+    let y = View::<u32, 1>::zeros(&space, "y", [1])?;
+    assert!(space.with_raw_stream(|stream| Ok(!stream.as_raw().is_null()))?);
+    assert_fails(space.with_raw_stream(|stream| stream.read(&y)), ErrorKind::Unsupported, &["`y`", "pointer"]);
+    let mut number = 0u32;
+    // SAFETY: the call is refused.
+    let view = unsafe { View::from_raw_parts(&space, "x", [1], Layout::Right, &raw mut number, ()) };
+    assert_fails(view, ErrorKind::Unsupported, &["`x`", "pointer"]);
+    Ok(())
+}

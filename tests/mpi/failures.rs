@@ -39,6 +39,12 @@ fn a_fault_in_the_emulator() {
 }
 
 #[test]
+#[ignore = "needs an OpenCL device"]
+fn a_fault_on_opencl_ends_the_job() {
+    check_fault("opencl", &[2]);
+}
+
+#[test]
 #[ignore = "needs a GPU"]
 fn a_fault_on_a_gpu() {
     check_fault("cuda", &[1, 2, 4]);

@@ -36,6 +36,12 @@ macro_rules! on_every_rank {
         }
 
         #[test]
+        #[ignore = "needs an OpenCL device"]
+        fn opencl() {
+            run_cases($crate::mpirun::Mpirun::new(2), "opencl");
+        }
+
+        #[test]
         #[ignore = "needs a GPU"]
         fn gpu() {
             [1, 2, 4].into_iter().for_each(|ranks| run_cases($crate::mpirun::Mpirun::new(ranks), "cuda"));

@@ -91,6 +91,12 @@ fn emulator() {
 }
 
 #[test]
+#[ignore = "needs an OpenCL device"]
+fn opencl_has_the_same_digest() {
+    assert_one_digest(&[(1, "cpu"), (2, "opencl")]);
+}
+
+#[test]
 #[ignore = "needs a GPU"]
 fn gpu() {
     assert_one_digest(&[(1, "cpu"), (2, "cuda")]);

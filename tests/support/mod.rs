@@ -123,6 +123,11 @@ pub fn agree(case: fn(&Space) -> Result<String>, spaces: impl IntoIterator<Item 
     Parity::on(spaces).check(|space| Ok(without_iterations(&case(space)?).into_bytes())).unwrap();
 }
 
+/// Whether a space is quick enough for the largest cases.
+pub fn is_gpu(space: &Space) -> bool {
+    space.device_info().is_some_and(|device| device.is_gpu)
+}
+
 /// If several iterations fault alike, spaces may differ on which one they name.
 fn without_iterations(text: &str) -> String {
     [", in iteration ", ", in team "].into_iter().fold(text.to_owned(), |text, start| {
@@ -173,4 +178,9 @@ pub fn assert_invalid<T>(outcome: Result<T>, words: &[&str]) -> Error {
 #[track_caller]
 pub fn assert_faults<T>(space: &Space, outcome: Result<T>, words: &[&str]) -> Error {
     assert_fails(outcome.and_then(|_| space.fence()), ErrorKind::Fault, words)
+}
+
+/// The GPU for a case that is too large for any other device. `EINKORN_SPACE=opencl` chooses OpenCL's.
+pub fn gpu() -> Result<Space> {
+    einkorn::default_space().inspect(|space| assert!(is_gpu(space), "`{}` is not a GPU", space.name()))
 }

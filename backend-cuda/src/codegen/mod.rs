@@ -20,12 +20,12 @@ mod sums;
 use std::collections::HashSet;
 
 use einkorn_gpu::codegen::{
-    Behaviour, Builtin, Codegen, KernelInfo, KernelRequest, KernelSource, Patterns, Specialization, view_name,
+    Behaviour, Builtin, Codegen, KernelInfo, KernelRequest, KernelSource, Patterns, Specialization, WideElements,
+    view_name,
 };
 use einkorn_gpu::driver::{DriverResult, Source};
 use einkorn_ir::c::{Writer, identifier};
 use einkorn_ir::{Analysis, LoopValues, Program, Statement, Var, passes};
-use elements::Elements;
 use lockstep::Lockstep;
 
 /// Ends the name of the entry point that checks every index.
@@ -97,7 +97,8 @@ struct Emitter<'a> {
     has_serial: bool,
     /// The offset that is being written is best summed as an `Index`.
     sums_narrowly: bool,
-    elements: Elements,
+    elements: WideElements,
+    has_elements: bool,
     /// In the program of a spread team, how many of its own loops have been written.
     loops_passed: Option<usize>,
     /// As in the plan of a fused launch.
@@ -134,7 +135,8 @@ impl<'a> Emitter<'a> {
             turn: None,
             has_serial: false,
             sums_narrowly: false,
-            elements: Elements::of(program, specialization),
+            elements: WideElements::of(program, specialization),
+            has_elements: false,
             loops_passed: None,
             later_parts: &[],
             record_words: 0,

@@ -226,7 +226,7 @@ impl Emitter<'_> {
             (true, include_str!("../device/reports.cu")),
             (true, include_str!("../device/views.cu")),
             (self.has_serial, include_str!("../device/serial.cu")),
-            (self.elements.is_used, include_str!("../device/elements.cu")),
+            (self.has_elements, include_str!("../device/elements.cu")),
             (has_atomics, include_str!("../device/atomics.cu")),
             (sums_report.is_some(), include_str!("../device/tallies.cu")),
             (sums_report.is_some(), TALLIES),

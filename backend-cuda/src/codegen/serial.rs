@@ -16,7 +16,7 @@ impl Emitter<'_> {
         let is_long = turns.is_none_or(|turns| turns > LONGEST_UNROLLED as i128);
         let outer = std::mem::replace(&mut self.turn, is_long.then(|| LoopValues::of(self.program, &[*index], body)));
         // A function returns on a fault, and threads in step wait for each other, neither of which a stage can do.
-        let reaches_copy = self.reaches_copy(body);
+        let reaches_copy = self.elements.is_reached_by_index(body);
         let can_stage = !self.in_function && self.lockstep.group.is_none() && (is_long || !reaches_copy);
         let batched = || Batched::of((self.program, self.analysis), self.specialization, &self.info.values, statement);
         if let Some(batched) = can_stage.then(batched).flatten() {

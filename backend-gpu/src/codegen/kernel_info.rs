@@ -32,8 +32,8 @@ pub struct KernelInfo {
     heat: Heat,
     /// The size of a state of the outer loop's reducer, or zero.
     pub(crate) state_bytes: usize,
-    /// The size of all its arrays.
-    pub(crate) array_bytes: usize,
+    /// About as much as a thread keeps to itself: its arrays, and the states that a pattern has in hand.
+    pub private_bytes: usize,
     /// The bytes that a team's threads need to exchange one value.
     pub exchanged_bytes: usize,
     /// A team could run on fewer threads: it has no scratch, no scan and no large state.
@@ -77,6 +77,8 @@ impl KernelInfo {
             _ => 0,
         });
         let values = LoopValues::of(program, &program.outer.indices, &program.outer.body);
+        let state_bytes = program.outer.fold.as_ref().map_or(0, |fold| state_bytes(program, fold));
+        let array_bytes: usize = program.variables.iter().filter_map(|each| Some(each.len? * each.ty.bytes())).sum();
         Self {
             heat: Heat::of(program, &values),
             looped_axes: looped_axes(program, &values),
@@ -86,12 +88,8 @@ impl KernelInfo {
             is_brief: weight(&program.outer.body) < tuning::BRIEF_WEIGHT,
             loads_in_loop,
             is_light: is_light(program, &program.outer),
-            state_bytes: program.outer.fold.as_ref().map_or(0, |fold| state_bytes(program, fold)),
-            array_bytes: program
-                .variables
-                .iter()
-                .filter_map(|variable| Some(variable.len? * variable.ty.bytes()))
-                .sum(),
+            state_bytes,
+            private_bytes: array_bytes + tuning::STATES_IN_HAND * state_bytes.max(exchanged_bytes),
             loops: program.has_variable_loop(),
             exchanged_bytes,
             can_pack: !has_scan

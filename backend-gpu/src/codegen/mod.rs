@@ -25,7 +25,7 @@ pub(crate) use sort_config::{DIGITS, STARTS_BYTES, STATUS_ROW_BYTES};
 pub use specialization::{Packing, Placement, ScratchLayout, Specialization, Spread, ViewSpecialization};
 pub use stages::{Check, Stages, stages};
 pub use unrolling::items_per_lane;
-pub use wide::{Span, Wide, wide_elements};
+pub use wide::{Span, Wide, WideElements};
 
 use crate::driver::{DriverResult, Source};
 

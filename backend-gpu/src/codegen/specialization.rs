@@ -114,7 +114,7 @@ impl Specialization {
     pub fn running_team(&self) -> TeamShape {
         match self.packing {
             Some(Packing { of_vectors: true, threads, .. }) => TeamShape { vector_length: threads, ..self.team },
-            Some(Packing { threads, .. }) => TeamShape { team_size: threads, vector_length: 1 },
+            Some(Packing { threads, .. }) => TeamShape { team_size: threads, ..self.team },
             None => self.team,
         }
     }

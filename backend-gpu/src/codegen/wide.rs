@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use einkorn_ir::c::Access;
 use einkorn_ir::{Block, Expr, Kind, Program, Statement, StatementId, Var, walk};
 
 use super::{Placement, Specialization};
@@ -35,7 +36,53 @@ pub struct Wide {
 }
 
 /// The elements that are worth reaching in chunks, by the variable that holds the place of each.
-pub fn wide_elements(program: &Program, specialization: &Specialization) -> HashMap<Var, Wide> {
+#[derive(Default)]
+pub struct WideElements {
+    wide: HashMap<Var, Wide>,
+    /// The elements whose loads or stores start or end at each statement, in a fixed order.
+    at: HashMap<StatementId, Vec<Var>>,
+}
+
+impl WideElements {
+    /// Finds those of a program.
+    pub fn of(program: &Program, specialization: &Specialization) -> Self {
+        let (wide, mut at) = (wide_elements(program, specialization), HashMap::<_, Vec<_>>::new());
+        for (&element, Wide { loads, stores, .. }) in &wide {
+            let ids = loads.iter().chain(stores).flat_map(|span| [span.first, span.last]);
+            ids.for_each(|id| at.entry(id).or_default().push(element));
+        }
+        for elements in at.values_mut() {
+            elements.sort_unstable();
+            elements.dedup();
+        }
+        Self { wide, at }
+    }
+
+    /// The loads or the stores of an element, if they go to a copy.
+    pub fn span(&self, element: Var, access: Access) -> Option<(Wide, Span)> {
+        let wide = *self.wide.get(&element)?;
+        Some((wide, if access == Access::Load { wide.loads } else { wide.stores }?))
+    }
+
+    /// The spans of the elements of which some span starts or ends at a statement.
+    pub fn spans_at(&self, id: StatementId, access: Access) -> Vec<(Var, Wide, Span)> {
+        let elements = self.at.get(&id).into_iter().flatten();
+        elements.filter_map(|&element| self.span(element, access).map(|(wide, span)| (element, wide, span))).collect()
+    }
+
+    /// Whether a loop's body indexes into a copy. The loop must then be unrolled for the copy to be in registers.
+    pub fn is_reached_by_index(&self, body: &[Statement]) -> bool {
+        let mut reaches = false;
+        walk(body, &mut |statement| {
+            reaches |= statement
+                .location()
+                .is_some_and(|at| self.wide.contains_key(&at.element) && at.byte.integer().is_none());
+        });
+        reaches
+    }
+}
+
+fn wide_elements(program: &Program, specialization: &Specialization) -> HashMap<Var, Wide> {
     let mut found = HashMap::new();
     for block in program.functions.iter().map(|function| &function.body).chain(program.parts()) {
         search(program, specialization, block, &mut found);

@@ -13,7 +13,7 @@ impl Emitter<'_> {
     pub(super) fn in_batches(&mut self, running: Running<'_>) {
         let early = running.stages[..running.stages.len() - 1].iter().flatten();
         let mut carried: Vec<_> =
-            early.flat_map(|(_, statement)| statement.targets()).chain(running.indices).copied().collect();
+            early.clone().flat_map(|(_, statement)| statement.targets()).chain(running.indices).copied().collect();
         carried.sort_unstable();
         carried.dedup();
         self.writer.open("{");
@@ -22,9 +22,11 @@ impl Emitter<'_> {
             self.line(&format!("{} {name}[UNROLL];", self.program.variables[var.0].ty));
             self.writer.bind(var, format!("{name}[nth]"));
         }
+        early.for_each(|&(id, _)| self.declare_batched_copies(id));
         self.in_stage = true;
         self.expand("batches.cl", running);
         carried.into_iter().for_each(|var| self.writer.unbind(var));
+        self.batched_copies.clear();
         self.writer.close("}");
     }
 
@@ -48,7 +50,9 @@ impl Emitter<'_> {
         let is_long = turns.is_none_or(|turns| turns > LONGEST_UNROLLED as i128);
         let outer = std::mem::replace(&mut self.turn, is_long.then(|| LoopValues::of(self.program, &[*index], body)));
         let batched = || Batched::of((self.program, self.analysis), self.specialization, &self.info.values, statement);
-        match (!self.specialization.is_checked && !self.regions.is_empty()).then(batched).flatten() {
+        let reaches_copy = self.elements.is_reached_by_index(body);
+        let can_stage = !self.specialization.is_checked && (is_long || !reaches_copy);
+        match can_stage.then(batched).flatten() {
             Some(Batched { stages, unroll, is_short, unchecked, is_in_bounds, fixed }) => {
                 let (declaration, name) =
                     (self.writer.declaration_in_place(*index), self.writer.name(*index).to_owned());
@@ -76,8 +80,10 @@ impl Emitter<'_> {
                 self.writer.close("}");
             }
             None => {
-                if is_long && turns.is_some() {
-                    self.line("#pragma unroll 4");
+                match turns {
+                    Some(_) if is_long => self.line("#pragma unroll 4"),
+                    Some(_) if reaches_copy => self.line("#pragma unroll"),
+                    _ => {}
                 }
                 write(self);
             }

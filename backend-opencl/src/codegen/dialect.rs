@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use einkorn_gpu::codegen::{Check, Placement, report_word};
-use einkorn_ir::c::{Dialect, Emit, Input, Words, Writer, operation_name};
-use einkorn_ir::{AtomicOp, Expr, Function, Level, Locate, Location, Loop, Scalar, Statement, StatementId};
+use einkorn_ir::c::{Access, Dialect, Emit, Input, Words, Writer, operation_name};
+use einkorn_ir::{AtomicOp, Expr, Function, Level, Locate, Location, Loop, Scalar, Statement, StatementId, Var};
 
 use super::Emitter;
 use super::lockstep::Exit;
@@ -162,6 +162,10 @@ impl<'a> Dialect<'a> for Emitter<'a> {
         }
     }
 
+    fn local_copy(&self, element: Var, access: Access) -> Option<String> {
+        Some(format!("(u8*){}", self.copy_of(element, access)?))
+    }
+
     fn load(&mut self, location: &Location, pointer: &str) -> String {
         let is_fixed = self.fixed.contains(&location.element) && location.byte.integer().is_some();
         if self.in_stage && !is_fixed {
@@ -181,11 +185,13 @@ impl<'a> Dialect<'a> for Emitter<'a> {
         format!("{}_{}_{ty}({pointer}{operands})", self.address_space(view), operation_name(op))
     }
 
-    fn around(&mut self, _: StatementId, statement: &Statement, write: impl FnOnce(&mut Self)) {
+    fn around(&mut self, id: StatementId, statement: &Statement, write: impl FnOnce(&mut Self)) {
+        self.open_elements(id);
         match statement {
             Statement::Nested { .. } => write(self),
             _ if self.group.is_some() => self.around_nested(statement),
             _ => self.alone(statement, write),
         }
+        self.close_elements(id);
     }
 }

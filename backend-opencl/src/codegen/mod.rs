@@ -13,6 +13,7 @@
 mod batches;
 mod builtins;
 mod dialect;
+mod elements;
 mod lockstep;
 mod module;
 mod needs;
@@ -27,7 +28,7 @@ use std::collections::{HashMap, HashSet};
 use einkorn_core::backend::Plan;
 use einkorn_gpu::codegen::{
     Addressing, Behaviour, Builtin, Codegen, KernelInfo, KernelRequest, KernelSource, Patterns, Specialization,
-    view_name,
+    WideElements, view_name,
 };
 use einkorn_gpu::driver::{DriverResult, Source};
 use einkorn_ir::c::{Dialect, Writer};
@@ -54,7 +55,8 @@ impl Codegen for Limits {
         if specialization.fast_math && !self.has_f64 {
             passes::drop_portable_math(&mut program);
         }
-        needs::check(self, &program, request.launch)?;
+        needs::check_numbers(self, &program, request.launch)?;
+        needs::check_stack(self, request)?;
         Emitter::new(self, &program, request).module(request)
     }
 
@@ -98,6 +100,9 @@ struct Emitter<'a> {
     /// The values of the innermost serial loop, if that is long.
     turn: Option<LoopValues>,
     has_no_step: bool,
+    elements: WideElements,
+    /// The elements of which the current batch has a copy for each item.
+    batched_copies: HashSet<Var>,
     /// The definitions of the structs for reducers' states.
     types: String,
 }
@@ -129,6 +134,13 @@ impl<'a> Emitter<'a> {
             fixed: HashSet::new(),
             turn: None,
             has_no_step: false,
+            // A copy cannot outlast a region, of which a team has many.
+            elements: if program.is_team {
+                WideElements::default()
+            } else {
+                WideElements::of(program, request.specialization)
+            },
+            batched_copies: HashSet::new(),
             types: String::new(),
         }
     }

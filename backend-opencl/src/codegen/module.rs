@@ -137,7 +137,10 @@ impl Emitter<'_> {
                 this.line(&format!("{action}({ty}, {}, in->{name}_copy.count, p->{name});", this.view_data(view)));
             }
         };
-        let barrier = if self.specialization.copied_views().is_empty() { "" } else { "barrier(CLK_LOCAL_MEM_FENCE);" };
+        if self.specialization.copied_views().is_empty() {
+            return write(self);
+        }
+        let barrier = "barrier(CLK_LOCAL_MEM_FENCE);";
         each(self, "CLEAR_COPY");
         self.line(barrier);
         write(self);

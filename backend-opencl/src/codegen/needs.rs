@@ -1,12 +1,29 @@
-//! Refuses a kernel that a device could not run with the CPU's bits.
+//! Refuses a kernel that a device could not run, or not with the CPU's bits.
 
 use einkorn_core::backend::Launch;
+use einkorn_gpu::codegen::{KernelInfo, KernelRequest};
 use einkorn_gpu::driver::{DriverError, DriverResult};
 use einkorn_ir::{BinaryOp, Expr, Kind, Program, Scalar, Statement, UnaryOp};
 
-use crate::limits::{EXACT_DIVISION, F64, Limits, SUBNORMALS};
+use crate::limits::{EXACT_DIVISION, F64, Kind as DeviceKind, Limits, SUBNORMALS};
 
-pub(super) fn check(limits: &Limits, program: &Program, launch: &Launch<'_>) -> DriverResult<()> {
+/// A processor's driver keeps what all of a group's work-items hold on the stack of one thread, and dies if that overflows.
+const GROUP_STACK_BYTES: usize = 6 << 20;
+
+pub(super) fn check_stack(limits: &Limits, request: &KernelRequest<'_, '_>) -> DriverResult<()> {
+    let bytes = KernelInfo::of(request.launch.plan).private_bytes;
+    let most = GROUP_STACK_BYTES / request.specialization.threads as usize;
+    if limits.kind != DeviceKind::Other || bytes <= most {
+        return Ok(());
+    }
+    Err(DriverError::Unsupported(format!(
+        "cannot launch `{}`: its local arrays and reducers take about {bytes} bytes, and {} has room for {most}; keep them \
+         in a view or in scratch",
+        request.launch.label, limits.model
+    )))
+}
+
+pub(super) fn check_numbers(limits: &Limits, program: &Program, launch: &Launch<'_>) -> DriverResult<()> {
     let (lacks, mut needs) = (limits.lacks(), Vec::new());
     if lacks.is_empty() {
         return Ok(());

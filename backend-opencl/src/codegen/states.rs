@@ -7,6 +7,8 @@ use einkorn_ir::{Fold, Var};
 use super::Emitter;
 use super::template::Running;
 
+const LARGEST_COPIED_BYTES: usize = 256;
+
 impl Emitter<'_> {
     /// Defines `State` and `identity` in the current scope.
     pub(super) fn open_fold(&mut self, fold: &Fold) {
@@ -38,13 +40,28 @@ impl Emitter<'_> {
         });
     }
 
-    /// Declares a state whose fields `variables` stand for, and gives its name.
-    fn bind(&mut self, variables: &[Var], name: &str, value: Option<&str>) -> String {
-        let name = format!("{name}{}", self.next_serial());
-        self.line(&value.map_or_else(|| format!("State {name};"), |value| format!("State {name} = {value};")));
+    /// Makes `variables` stand for the fields of a state.
+    fn bind(&mut self, variables: &[Var], state: &str) {
         for (number, &var) in variables.iter().enumerate() {
-            self.writer.bind(var, format!("{name}.f{number}"));
+            self.writer.bind(var, format!("({state}).f{number}"));
         }
+    }
+
+    /// Gives a place that holds `value`, for `variables` to stand for. A small state is copied, so that it can be in
+    /// registers. A large one is used where it is, since each copy takes a place on the stack.
+    fn hold(&mut self, variables: &[Var], value: &str, fold: &Fold) -> String {
+        let place = if state_bytes(self.program, fold) > LARGEST_COPIED_BYTES {
+            value.to_owned()
+        } else {
+            self.declare(Some(value))
+        };
+        self.bind(variables, &place);
+        place
+    }
+
+    fn declare(&mut self, value: Option<&str>) -> String {
+        let name = format!("state{}", self.next_serial());
+        self.line(&value.map_or_else(|| format!("State {name};"), |value| format!("State {name} = {value};")));
         name
     }
 
@@ -56,7 +73,8 @@ impl Emitter<'_> {
         take: impl FnOnce(&mut Self, &Fold, &str),
     ) {
         let Some(fold) = running.fold else { return write(self) };
-        let item = self.bind(&fold.item, "item", None);
+        let item = self.declare(None);
+        self.bind(&fold.item, &item);
         write(self);
         match self.group {
             Some(_) => self.region("leads", |this| take(this, fold, &item)),
@@ -70,17 +88,20 @@ impl Emitter<'_> {
 
     pub(super) fn join(&mut self, [to, left, right]: [&str; 3], fold: &Fold) {
         self.braced("{", |this| {
-            let joined = this.bind(&fold.left, "left", Some(left));
-            this.bind(&fold.right, "right", Some(right));
+            let joined = if to == left { this.hold(&fold.left, left, fold) } else { this.declare(Some(left)) };
+            this.bind(&fold.left, &joined);
+            this.hold(&fold.right, right, fold);
             this.statements(fold.join.with_ids());
-            this.line(&format!("{to} = {joined};"));
+            if joined != to {
+                this.line(&format!("{to} = {joined};"));
+            }
         });
     }
 
     pub(super) fn emit(&mut self, exclusive: &str, inclusive: &str, running: Running<'_>) {
-        let scan = running.fold.and_then(|fold| fold.scan.as_ref()).expect("the loop is a scan");
-        self.bind(&scan.exclusive, "before", Some(exclusive));
-        self.bind(&scan.inclusive, "after", Some(inclusive));
+        let (fold, scan) = running.fold.and_then(|fold| Some((fold, fold.scan.as_ref()?))).expect("the loop is a scan");
+        self.hold(&scan.exclusive, exclusive, fold);
+        self.hold(&scan.inclusive, inclusive, fold);
         self.item_code(&scan.body, running);
     }
 
@@ -92,7 +113,8 @@ impl Emitter<'_> {
     }
 
     pub(super) fn epilogue(&mut self, total: &str, running: Running<'_>) {
-        self.bind(&running.fold.expect("the loop is a fold").total, "total", Some(total));
+        let fold = running.fold.expect("the loop is a fold");
+        self.hold(&fold.total, total, fold);
         if let Some(result) = self.program.result {
             self.writer.bind(result, "p->result".to_owned());
         }

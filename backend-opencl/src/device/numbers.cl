@@ -19,6 +19,10 @@ NUMBER(ushort, u16);
 NUMBER(uint, u32);
 NUMBER(ulong, u64);
 NUMBER(float, f32);
+// The pieces in which large elements are moved.
+NUMBER(uint, Chunk4);
+NUMBER(uint2, Chunk8);
+NUMBER(uint4, Chunk16);
 
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))

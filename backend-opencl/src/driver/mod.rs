@@ -8,6 +8,7 @@ mod graph;
 mod kernel;
 mod memory;
 
+use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -128,6 +129,10 @@ impl Driver for OpenCl {
 
     fn create_graph(&self, nodes: Vec<KernelNode>) -> DriverResult<Box<dyn ExecutableGraph + '_>> {
         Ok(Box::new(Sequence { driver: self, nodes }))
+    }
+
+    fn native_stream(&self, _: Stream) -> DriverResult<*mut c_void> {
+        Ok(self.queue.get())
     }
 
     fn order(&self, _: Stream, _: Stream) -> DriverResult<()> {

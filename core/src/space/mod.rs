@@ -54,7 +54,7 @@ pub use storage::{Status, Storage};
 
 use einkorn_frontend::NonFinite;
 
-use crate::Result;
+use crate::{Error, ErrorKind, Result};
 
 /// A place where kernels run and views live: the CPU, a GPU, or the emulator.
 ///
@@ -105,6 +105,16 @@ impl Space {
     /// ```
     pub fn device_info(&self) -> Option<&DeviceInfo> {
         self.backend().device_info()
+    }
+
+    /// Fails if no pointer can stand for the view with this label.
+    pub(crate) fn require_pointers(&self, label: &str) -> Result<()> {
+        if self.device_info().is_none_or(|device| device.has_pointers) {
+            return Ok(());
+        }
+        let message =
+            format!("view `{label}` cannot be reached by a pointer on `{}`; copy it through the host", self.name());
+        Err(Error::new(ErrorKind::Unsupported, message))
     }
 
     /// Waits until all work queued on this space is done.

@@ -36,18 +36,10 @@ impl<T: Element, const N: usize> View<T, N> {
         data: *mut T,
         owner: impl Send + Sync + 'static,
     ) -> Result<Self> {
-        require_pointers(space, label)?;
+        space.require_pointers(label)?;
         let data = checked_address(label, &shape, data)?;
         Ok(Self::over(Storage::adopt(space, label, &shape, data, Box::new(owner)), shape, layout))
     }
-}
-
-pub(super) fn require_pointers(space: &Space, label: &str) -> Result<()> {
-    if space.device_info().is_none_or(|device| device.has_pointers) {
-        return Ok(());
-    }
-    let message = format!("view `{label}` cannot be made from a pointer, since `{}` has none", space.name());
-    Err(Error::new(crate::ErrorKind::Unsupported, message))
 }
 
 /// The address for a view of `shape` at `data`, which dangles if the view has no bytes. Its size does not overflow.

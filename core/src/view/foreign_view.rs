@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::foreign::{checked_address, require_pointers};
+use super::foreign::checked_address;
 use super::raw::RawView;
 use super::{Element, Layout, Storage, ViewAccess, ViewRef};
 use crate::space::Usage;
@@ -61,7 +61,7 @@ impl<T: Element, const N: usize> ForeignView<T, N> {
         data: *mut T,
     ) -> Result<Self> {
         const { assert!(N <= crate::space::MAX_RANK, "a view has at most 6 dimensions") };
-        require_pointers(space, label)?;
+        space.require_pointers(label)?;
         let data = checked_address(label, &shape, data)?;
         let strides = if shape.contains(&0) { Layout::Right.strides(shape) } else { strides };
         let steps = zip(shape, strides).map(|(extent, stride)| extent.saturating_sub(1).saturating_mul(stride));

@@ -9,10 +9,10 @@ pub(super) fn locate<'a>(dialect: &mut impl Dialect<'a>, locate: &Locate) -> Str
     let indices: Vec<_> = locate.indices.iter().map(|index| dialect.expr(index)).collect();
     let extents: Vec<_> =
         (0..indices.len()).map(|axis| dialect.input(Input::Extent { view: locate.view, axis })).collect();
-    if !indices.is_empty() {
-        let tests: Vec<_> =
-            indices.iter().zip(&extents).map(|(index, extent)| format!("{index} >= {extent}")).collect();
-        let condition = dialect.bounds_check(locate, &tests.join(" || "));
+    let tests: Vec<_> = indices.iter().zip(&extents).map(|(index, extent)| format!("{index} >= {extent}")).collect();
+    let condition =
+        if indices.is_empty() { "false".to_owned() } else { dialect.bounds_check(locate, &tests.join(" || ")) };
+    if condition != "false" {
         let notes: Vec<_> = locate.notes.iter().map(|note| dialect.expr(note)).collect();
         let fault = fault(dialect, locate.report, Words::Listed([&indices[..], &extents, &notes].concat()));
         dialect.writer_mut().line(&format!("if ({condition}) {fault}"));

@@ -75,6 +75,12 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "needs an OpenCL device"]
+    fn opencl() {
+        agrees_with_rust("opencl");
+    }
+
+    #[test]
     #[ignore = "needs a GPU"]
     fn gpu() {
         agrees_with_rust("cuda");

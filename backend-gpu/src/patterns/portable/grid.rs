@@ -12,7 +12,7 @@ pub(crate) const MAX_BLOCKS: u64 = (1 << 31) / tuning::THREADS as u64;
 /// The most threads in a block of this launch.
 pub(crate) fn most_threads(builder: &LaunchBuilder<'_, '_>) -> u32 {
     let info = KernelInfo::of(builder.launch.plan);
-    let most = if info.array_bytes > tuning::LARGE_ARRAY_BYTES { WARP as u32 } else { tuning::THREADS };
+    let most = if info.private_bytes > tuning::LARGE_PRIVATE_BYTES { WARP as u32 } else { tuning::THREADS };
     most.min(builder.handle.device.driver.properties().info.max_threads)
 }
 
