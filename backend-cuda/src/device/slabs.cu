@@ -1,8 +1,6 @@
 // parallel_reduce over views whose first index is the fastest, in the same row-major order as over any others.
-//
-// A *slab* is the items that share a first index, and its *windows* are each as long as a tile. A block takes the
-// tiles that start in one window of 32 neighbouring slabs. A warp folds one lane of each of those tiles, so its
-// threads are always at the same place in their slabs, and load neighbouring elements.
+// einkorn-gpu's `slabs.rs` has the terms. A warp folds one lane of each of a block's tiles, so its threads are always at
+// the same place in their slabs, and load neighbouring elements.
 
 namespace ek {
 

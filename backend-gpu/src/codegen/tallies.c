@@ -112,7 +112,9 @@ INLINE void add_to_tally(Pool pool, GLOBAL Tally* tally, u64 key, f64 term, GLOB
     } else {
         touch(tally, list, room, number);
     }
-    add_remainder(pool, tally, key, term);
+    // Only this copy needs an address, so the common case keeps `pool` in registers.
+    const Pool passed = {pool.counters, pool.keys, pool.limbs, pool.slots};
+    add_remainder(passed, tally, key, term);
 }
 
 // Rounds to the neighbour whose last bit is set. Rounding that to an f32 gives the f32 nearest the sum itself.

@@ -13,7 +13,7 @@ use super::sums::Sums;
 use crate::codegen::{KernelInfo, Patterns, Placement, Specialization, ViewSpecialization};
 use crate::driver::{Address, DriverError, DriverResult, EntryPoint, Grid};
 use crate::modules::Module;
-use crate::queue::{Command, Encoder, GraphBuilder, Handle, REPORT_WORDS, Submission};
+use crate::queue::{Command, Encoder, GraphBuilder, Handle, REPORT_WORDS, ResultWords, Submission};
 use crate::tuning;
 
 /// The most that a store can gain from being aligned to.
@@ -133,7 +133,7 @@ impl<'a, 'b> LaunchBuilder<'a, 'b> {
 
         let program = &launch.plan.program;
         let len = program.result_words().filter(|_| graph.is_none());
-        let words = len.map(|len| device.results.take(device.driver, || handle.stream(), 1 + len)).transpose()?;
+        let mut words = len.map(|len| device.results.take(device.driver, || handle.stream(), 1 + len)).transpose()?;
         let Module { record_words, prints_with_user_code, .. } = module;
         let submission = Submission {
             command: Command::Kernel { label: launch.label, plan: launch.plan, prints_with_user_code },
@@ -165,19 +165,24 @@ impl<'a, 'b> LaunchBuilder<'a, 'b> {
         if let Some(graph) = graph {
             return graph.add(info.loops, start).map_err(|error| explain(error.into()));
         }
-        let outcome = handle.submit(submission, start).map_err(explain).and_then(|submitted| match &words {
-            _ if prints_with_user_code => handle.finish_printing(submitted, launch),
-            None => Ok(()),
-            Some(words) => {
-                // A scan's total can arrive before its last block is done, and any total before the sums are settled.
-                let is_done = program.outer.scan().is_none() && sums.is_none() && words.poll(submitted.serial);
-                if is_done { handle.finished(submitted) } else { handle.finish(Some(submitted)) }
-            }
-        });
-        let (Some(mut words), Some(len)) = (words, len) else { return outcome };
-        outcome?;
-        // SAFETY: the launch is done.
-        unsafe { words.fetch(1..1 + len).map(|()| deliver(words.get(1..1 + len))).map_err(Error::from) }
+        let submitted = handle.submit(submission, start).map_err(explain)?;
+        // A scan's total can arrive before its last block is done, and any total before the sums are settled.
+        let is_signalled = program.outer.scan().is_none() && sums.is_none() && !prints_with_user_code;
+        let mut result = words.as_mut().zip(len);
+        let receive = |(words, len): &mut (&mut ResultWords, usize)| {
+            words.receive(submitted.stream, submitted.serial, 1 + *len, is_signalled)
+        };
+        match result.as_mut().map(receive).transpose()? {
+            _ if prints_with_user_code => handle.finish_printing(submitted, launch)?,
+            Some(true) => handle.finished(submitted)?,
+            Some(false) => handle.finish(Some(submitted))?,
+            None => {}
+        }
+        if let Some((words, len)) = result {
+            // SAFETY: the launch is done.
+            deliver(unsafe { words.get(1..1 + len) });
+        }
+        Ok(())
     }
 }
 

@@ -10,6 +10,7 @@ mod parallel_scan;
 mod portable;
 mod replay;
 mod scratch;
+mod slabs;
 mod sort;
 mod sort_launch;
 mod sums;

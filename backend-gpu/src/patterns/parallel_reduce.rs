@@ -5,6 +5,7 @@ use einkorn_core::backend::{Launch, order};
 use smallvec::smallvec;
 
 use super::launch::{LaunchBuilder, Launcher};
+use super::slabs::Slabs;
 use super::team::League;
 use super::{PatternWords, divisor, portable};
 use crate::codegen::{KernelInfo, Patterns};
@@ -17,8 +18,6 @@ const GATHER: usize = 6;
 const WARP: u32 = super::WARP as u32;
 /// The shared memory for the states of a block's warps.
 const MAX_SHARED_BYTES: usize = 48 << 10;
-/// The states that a block of `ek::Slabs` holds in shared memory.
-const SLAB_STATES: usize = 32 * 33;
 
 /// # Safety
 ///
@@ -55,8 +54,8 @@ pub(crate) unsafe fn parallel_reduce(
     let (tiles, rank) = (domain.count.div_ceil(tile_len), domain.rank.max(1));
     let mut work: PatternWords = smallvec![0, 0, 0, 0, 0, 0, domain.count, tiles, tile_len];
     work.extend(domain.first[..rank].iter().copied().chain(domain.extents[..rank].iter().copied().flat_map(divisor)));
-    if goes_by_slabs(&builder, tile_len, state) {
-        return by_slabs(builder, graph, &tree, work, deliver);
+    if let Some(slabs) = Slabs::of(&builder, MAX_SHARED_BYTES) {
+        return by_slabs(builder, &slabs, graph, &tree, work, deliver);
     }
     // A reduction ends soonest with one block, or with one level of joins above the blocks. Past that, small blocks
     // spread most evenly over the card.
@@ -84,28 +83,17 @@ pub(crate) unsafe fn parallel_reduce(
     builder.run(graph, &work, start, deliver)
 }
 
-/// Whether a box is over column-major views, and is large enough to pay for a second launch.
-fn goes_by_slabs(builder: &LaunchBuilder<'_, '_>, tile_len: u64, state: usize) -> bool {
-    let (count, slabs) = (builder.launch.domain.count, builder.launch.domain.extents[0]);
-    builder.launch.first_index_is_fastest()
-        && count >= builder.resident_threads() * tuning::SLAB_ITEMS_PER_THREAD
-        && slabs >= tuning::MIN_SLABS
-        && count / slabs >= tile_len / tuning::SLABS_PER_TILE
-        && SLAB_STATES * state <= MAX_SHARED_BYTES
-}
-
 /// Runs `ek::Slabs`. `work` has the words up to the end of its `ek::Tiles`.
 fn by_slabs(
     mut builder: LaunchBuilder<'_, '_>,
+    slabs: &Slabs,
     graph: Option<&mut GraphBuilder>,
     tree: &Tree,
     mut work: PatternWords,
     deliver: impl FnOnce(&[u64]),
 ) -> Result<()> {
-    let (count, slabs) = (builder.launch.domain.count, builder.launch.domain.extents[0]);
-    let (tile_len, slab_len, groups) = (order::tile_len(count), count / slabs, slabs.div_ceil(WARP.into()));
-    let (tiles, blocks) = (count.div_ceil(tile_len), groups * slab_len.div_ceil(tile_len));
-    work.extend([slabs, slab_len].into_iter().chain(divisor(groups)));
+    let Slabs { tiles, blocks, .. } = *slabs;
+    work.extend(slabs.words);
     let threads = builder.specialization.threads.min(tuning::REDUCE_THREADS);
     (builder.specialization.first_is_fastest, builder.specialization.threads) = (true, threads);
     let start = |launcher: &mut Launcher<'_, '_>| {
@@ -113,7 +101,7 @@ fn by_slabs(
         launcher.work()[..GATHER].copy_from_slice(&[0, states, 0, 0, 0, 0]);
         // SAFETY: the launch's views are in this memory, and there is room for each tile's state.
         unsafe {
-            launcher.launch(launcher.module.main, blocks, threads, SLAB_STATES * tree.state)?;
+            launcher.launch(launcher.module.main, blocks, threads, slabs.shared_bytes)?;
             tree.gather(launcher, states, tiles, 0)
         }
     };

@@ -161,12 +161,10 @@ impl Graph for Replay {
         };
         let submitted = self.handle.submit(work, start)?;
         let Some((words, len)) = &mut self.result else { return Ok(()) };
-        if words.poll(submitted.serial) {
-            self.handle.finished(submitted)
-        } else {
-            self.handle.finish(Some(submitted))
-        }?;
+        let is_done = words.receive(submitted.stream, submitted.serial, 2 + *len, true)?;
+        if is_done { self.handle.finished(submitted) } else { self.handle.finish(Some(submitted)) }?;
         // SAFETY: the replay is done.
-        unsafe { Ok(words.fetch(2..2 + *len).map(|()| deliver(words.get(2..2 + *len)))?) }
+        deliver(unsafe { words.get(2..2 + *len) });
+        Ok(())
     }
 }

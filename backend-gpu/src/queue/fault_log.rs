@@ -118,8 +118,7 @@ impl FaultLog {
         let is_done = |entry: &Pending| entry.serial <= queues[entry.queue].done;
         let done = entries.iter().filter(|entry| is_done(entry)).filter_map(|entry| entry.reporting.as_ref());
         let span = done.map(|reporting| reporting.record.clone()).reduce(|first, last| first.start..last.end);
-        // SAFETY: `has_room` has kept the records in the allocation.
-        unsafe { records.fetch(span.unwrap_or_default())? };
+        records.fetch(span.unwrap_or_default())?;
         entries.retain(|entry| {
             if !is_done(entry) {
                 return true;

@@ -40,13 +40,24 @@ impl HostWords {
         self.memory.device + (index * WORD) as Address
     }
 
-    /// Spins until a kernel sets the first word to `serial`, which notices its end sooner than the driver does. It gives
-    /// up after a while, or at once if nothing may come of it.
-    pub(crate) fn poll(&self, serial: u64) -> bool {
-        const POLLS_PER_CLOCK_READING: usize = 256;
-        if !self.driver.properties().runs_eagerly {
-            return false;
+    /// Gets the first `len` words of a result, and gives whether that shows its work, in `stream`, to be done. With `is_signalled`, the
+    /// work's last act is to set the first word to its serial number.
+    pub(crate) fn receive(
+        &mut self,
+        stream: Stream,
+        serial: u64,
+        len: usize,
+        is_signalled: bool,
+    ) -> DriverResult<bool> {
+        if self.copier.is_some() {
+            return self.download(stream, 0..len).map(|()| true);
         }
+        Ok(is_signalled && self.driver.properties().runs_eagerly && self.poll(serial))
+    }
+
+    /// Spins for a while until the first word is `serial`. That notices a kernel's end sooner than the driver does.
+    fn poll(&self, serial: u64) -> bool {
+        const POLLS_PER_CLOCK_READING: usize = 256;
         // SAFETY: the word is in the allocation, and the host only reads it.
         let word = unsafe { AtomicU64::from_ptr(self.memory.host.cast::<u64>().as_ptr()) };
         let started = Instant::now();
@@ -62,13 +73,12 @@ impl HostWords {
     }
 
     /// Brings the host's copy of some words up to date, if it is a copy.
-    ///
-    /// # Safety
-    ///
-    /// The range is in the allocation.
-    pub(crate) unsafe fn fetch(&mut self, range: Range<usize>) -> DriverResult<()> {
-        let Some(stream) = self.copier.filter(|_| !range.is_empty()) else { return Ok(()) };
-        // SAFETY: the caller's promise, and no kernel writes the copy.
+    pub(super) fn fetch(&mut self, range: Range<usize>) -> DriverResult<()> {
+        self.copier.filter(|_| !range.is_empty()).map_or(Ok(()), |stream| self.download(stream, range))
+    }
+
+    fn download(&mut self, stream: Stream, range: Range<usize>) -> DriverResult<()> {
+        // SAFETY: no kernel writes the host's copy, and `get` checks the range.
         unsafe {
             let to = self.get(range.clone()).as_mut_ptr().cast();
             self.driver.download(stream, to, self.address(range.start), range.len() * WORD)

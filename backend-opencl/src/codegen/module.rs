@@ -22,6 +22,9 @@ impl Emitter<'_> {
         let (work, main, gather) = match &outer.fold {
             fold if self.program.is_team => (("League", STEP + 8), "team.cl", fold.as_ref().map(|_| "gather.cl")),
             Some(fold) if fold.scan.is_some() => (("Sweep", STEP + 2), "parallel_scan.cl", Some("carries.cl")),
+            Some(_) if self.specialization.first_is_fastest => {
+                (("Tiles", STEP + 7 + 3 * rank), "slabs.cl", Some("gather.cl"))
+            }
             Some(_) => (("Tiles", STEP + 3 + 3 * rank), "parallel_reduce.cl", Some("gather.cl")),
             None if rank == 1 => (("Line", 4), "parallel_for.cl", None),
             None => (("Box", 3 + 6 * rank), "box.cl", None),
@@ -168,7 +171,7 @@ impl Emitter<'_> {
             ("PRINT_WORDS", &tuning::PRINT_WORDS),
             ("SUMS_REPORT", &sums_report.unwrap_or(0)),
             ("RANK", &program.outer.indices.len().max(1)),
-            ("FIRST_IS_FASTEST", &specialization.first_is_fastest),
+            ("FIRST_IS_FASTEST", &u8::from(specialization.first_is_fastest)),
             ("IS_LIGHT", &u8::from(self.info.is_light)),
             ("HAS_SCRATCH", &program.views.iter().any(|view| view.scratch)),
             ("TEAM_SIZE", &specialization.team.team_size),

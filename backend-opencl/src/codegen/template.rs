@@ -15,7 +15,7 @@ macro_rules! templates {
 }
 
 const TEMPLATES: &[(&str, &str)] = templates! {
-    "parallel_for.cl" "box.cl" "parallel_reduce.cl" "gather.cl" "parallel_scan.cl" "carries.cl" "team.cl" "team_for.cl"
+    "parallel_for.cl" "box.cl" "parallel_reduce.cl" "slabs.cl" "gather.cl" "parallel_scan.cl" "carries.cl" "team.cl" "team_for.cl"
     "team_reduce.cl" "team_scan.cl" "lane.cl" "items.cl" "items_in_step.cl" "batches.cl"
 };
 

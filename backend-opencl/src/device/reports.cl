@@ -36,37 +36,39 @@ INLINE bool is_skipped(Reports reports, bool reads_states) {
     return LOOPS && follows_fault(reports) && !(IS_FUSED && has_faulted(reports));
 }
 
-// Whether this is the first fault of its launch. Each part of a fused launch has a `faulted` word and a record of its
-// own, after those of the whole.
-INLINE bool is_first_fault(Reports reports, u32 part) {
-    return reports.faulted[part] != reports.serial && atom_max(reports.faulted + part, reports.serial) < reports.serial;
-}
+// The functions below take no struct. A compiler would pass its address, and then keep all of a `Context` in memory.
 
-// The high half of `report` is the number of its part, from 1, or zero if the launch is not fused.
-OUTLINE void record(Reports reports, u64 report, const u64* operands, u32 count) {
+// The high half of `report` is the number of its part, from 1, or zero if the launch is not fused. Each part has a
+// `faulted` word and a record of its own, after those of the whole.
+OUTLINE void record_fault(u64 serial, volatile global u64* faulted, global u64* records, volatile global u64* flags, u64 own_flag,
+                          u64 report, const u64* operands, u32 count) {
     const u32 part = report >> 32;
-    if (!is_first_fault(reports, part)) return;
-    global u64* const words = reports.record + part * RECORD_WORDS;
+    if (faulted[part] == serial || atom_max(faulted + part, serial) >= serial) return;
+    global u64* const words = records + part * RECORD_WORDS;
     words[0] = (u32)report + 1;
 #pragma unroll 1
     for (u32 k = 0; k < count; ++k) words[1 + k] = operands[k];
-    if (part != 0) atom_max(reports.faulted, reports.serial);
+    if (part != 0) atom_max(faulted, serial);
     // A work-item that sees the flag must see whose it is.
     mem_fence(CLK_GLOBAL_MEM_FENCE);
-    atom_or(reports.flags, reports.own_flag);
+    atom_or(flags, own_flag);
 }
 
 // A line is the launch's number, the message's, and its operands. A zero ends the lines early.
-OUTLINE void print(Reports reports, u64 message, const u64* operands, u32 count) {
-    const u64 start = atom_add(reports.printed, 2ul + count);
+OUTLINE void print_line(u64 serial, global u64* printed, u64 message, const u64* operands, u32 count) {
+    const u64 start = atom_add(printed, 2ul + count);
     if (start + 2 + count > PRINT_WORDS) {
-        atom_inc(reports.printed + 1);
-        if (start < PRINT_WORDS) reports.printed[2 + start] = 0;
+        atom_inc(printed + 1);
+        if (start < PRINT_WORDS) printed[2 + start] = 0;
         return;
     }
-    global u64* const line = reports.printed + 2 + start;
-    line[0] = reports.serial;
+    global u64* const line = printed + 2 + start;
+    line[0] = serial;
     line[1] = message;
 #pragma unroll 1
     for (u32 k = 0; k < count; ++k) line[2 + k] = operands[k];
 }
+
+#define record(to, report, operands, count) \
+    record_fault((to).serial, (to).faulted, (to).record, (to).flags, (to).own_flag, report, operands, count)
+#define print(to, message, operands, count) print_line((to).serial, (to).printed, message, operands, count)

@@ -45,8 +45,9 @@ INLINE void settle(Reports reports, Pool pool, Sum sum, u64 number, global u8* d
 }
 
 // `ranks` work-items settle part `own` of a scratch's `parts`, whose elements of `width` numbers are interleaved.
-OUTLINE void settle_part(Reports reports, Pool pool, Sum sum, global u8* data, u32 number_bytes, u32 rank, u32 ranks, u32 width,
-                         u32 parts, u32 own) {
+INLINE void settle_part(Reports reports, Pool pool, Sum sum, global u8* data, u32 number_bytes, u32 rank, u32 ranks, u32 width,
+                        u32 parts, u32 own) {
+#pragma unroll 1
     for (u64 k = rank; k < sum.count / parts; k += ranks) {
         settle(reports, pool, sum, (k / width * parts + own) * width + k % width, data, number_bytes);
     }

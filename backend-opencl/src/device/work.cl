@@ -61,8 +61,16 @@ typedef struct { u64 workspace, result, parts, from, len, to, fan, finishes; } S
 
 #define STATES(place) ((global State*)(p->workspace + in->work.step.place))
 
-// A reduction over a range or a box.
-typedef struct { Step step; u64 count, tiles, tile_len, first[RANK]; Divisor extent[RANK]; } Tiles;
+// A reduction over a range or a box. One that goes by slabs has `groups` work-groups for each window.
+typedef struct {
+    Step step;
+    u64 count, tiles, tile_len, first[RANK];
+    Divisor extent[RANK];
+#if FIRST_IS_FASTEST
+    u64 slabs, slab_len;
+    Divisor groups;
+#endif
+} Tiles;
 
 INLINE Point tile_point(const PARAMETERS Tiles* work, u64 number) {
     Point point;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use einkorn_gpu::driver::{DriverResult, EntryPoint, Grid, Source};
 use opencl3::context::Context;
-use opencl3::error_codes::ClError;
+use opencl3::error_codes::{CL_SUCCESS, ClError, DLOPEN_FUNCTION_NOT_AVAILABLE};
 use opencl3::kernel::{Kernel, set_kernel_arg};
 use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_ONLY, ClMem};
 use opencl3::program::Program;
@@ -69,8 +69,26 @@ impl OpenCl {
             for (position, &word) in (FIXED_ARGUMENTS as u32..).zip(addresses) {
                 kernel.set_arg(position, &memory.resolve(parameter[word]).0.get())?;
             }
-            self.queue.enqueue_nd_range_kernel(kernel.get(), 1, ptr::null(), &global, &local, &[])
+            // opencl3 would ask for an event, which costs more than the launch.
+            let (queue, library) = (self.queue.get(), cl3::load_library().as_ref().ok());
+            let code = library.and_then(|library| {
+                library.clEnqueueNDRangeKernel(
+                    queue,
+                    kernel.get(),
+                    1,
+                    ptr::null(),
+                    &global,
+                    &local,
+                    0,
+                    ptr::null(),
+                    ptr::null_mut(),
+                )
+            });
+            match code.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
+                CL_SUCCESS => Ok(()),
+                code => Err(ClError(code)),
+            }
         };
-        launch().check("launch a kernel").map(drop)
+        launch().check("launch a kernel")
     }
 }

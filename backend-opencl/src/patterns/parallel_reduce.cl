@@ -1,6 +1,6 @@
 // parallel_reduce, in the order that core's `order` module lays down. 32 work-items fold a tile, and a work-group joins
 // its tiles.
-enum { IS_SHORT = true, STEP = 32, MOST_TURNS = 0, TILES = THREADS / 32 };
+enum { IS_SHORT = false, STEP = 32, MOST_TURNS = 0, TILES = THREADS / 32 };
 EXCHANGE State* const own = GROUP_STATES(THREADS) + own_rank();
 for (u64 part = get_group_id(0); part < in->work.step.parts; part += get_num_groups(0)) {
     const Index tile = (Index)part * TILES + own_rank() / 32, base = tile * (Index)in->work.tile_len;

@@ -6,38 +6,23 @@ use super::remove_unused;
 use crate::expr::{Expr, Kind};
 use crate::id::{Label, StatementId, Var};
 use crate::program::Program;
-use crate::rewrite::{Rewriter, rewrite_block, rewrite_expr, rewrite_program};
+use crate::rewrite::{Rewriter, rewrite_expr, rewrite_program};
 use crate::statement::{Block, Statement, walk};
 
-/// Sets the portable result of each inexact [`Kind::Vendor`] to zero, and removes all code whose results then go nowhere.
-/// The program keeps its meaning only with fast math. A C compiler drops the same code, but first checks it, and an `f32`
-/// function's may use types that the target lacks.
+/// Sets the portable result of each inexact [`Kind::Vendor`] to zero, and removes the code that computed it, with that
+/// code's own checks. The program keeps its meaning only with fast math.
+///
+/// A C compiler drops most of the same code, but an `f32` function's may use a type that the target lacks.
 pub fn drop_portable_math(program: &mut Program) {
+    let before = Slice::of(program);
     rewrite_program(&mut Zeroer, program);
-    let mut live = Live::default();
-    live.variables.extend(program.result);
-    let mut folds = Vec::from_iter(&program.outer.fold);
-    program.walk(&mut |statement| folds.extend(statement.fold()));
-    live.variables.extend(folds.iter().flat_map(|fold| [&fold.identity, &fold.item, &fold.left]).flatten());
-    live.variables.extend(program.functions.iter().flat_map(|function| &function.results));
-    for function in &program.functions {
-        let mut has_effects = false;
-        walk(&function.body, &mut |statement| has_effects |= live.has_effects(statement));
-        live.functions_with_effects.push(has_effects);
-    }
-    loop {
-        let before = live.statements.len();
-        program
-            .functions
-            .iter()
-            .map(|function| &function.body)
-            .chain(program.parts())
-            .for_each(|part| _ = live.mark(part));
-        if live.statements.len() == before {
-            break;
-        }
-    }
-    rewrite_program(&mut live, program);
+    let after = Slice::of(program);
+    let mut dropped = Slice {
+        statements: &before.statements - &after.statements,
+        variables: &before.variables - &after.variables,
+        labels: HashSet::new(),
+    };
+    rewrite_program(&mut dropped, program);
     remove_unused(program);
 }
 
@@ -53,34 +38,39 @@ impl Rewriter for Zeroer {
     }
 }
 
-/// What is known to matter so far.
+/// The statements that call a vendor's function, and all that they depend on.
 #[derive(Default)]
-struct Live {
+struct Slice {
     statements: HashSet<StatementId>,
     variables: HashSet<Var>,
     labels: HashSet<Label>,
-    functions_with_effects: Vec<bool>,
 }
 
-impl Live {
-    fn has_effects(&self, statement: &Statement) -> bool {
-        match statement {
-            Statement::Call { function, .. } => self.functions_with_effects[function.0],
-            Statement::Locate(_) | Statement::Store { .. } | Statement::Atomic { .. } => true,
-            other => matches!(other, Statement::Nested { .. } | Statement::Fault { .. } | Statement::Print { .. }),
+impl Slice {
+    fn of(program: &Program) -> Self {
+        let mut slice = Self::default();
+        loop {
+            let known = slice.statements.len();
+            for part in program.functions.iter().map(|function| &function.body).chain(program.parts()) {
+                slice.grow(part);
+            }
+            if slice.statements.len() == known {
+                return slice;
+            }
         }
     }
 
-    /// Gives whether anything in the block is live.
-    fn mark(&mut self, block: &Block) -> bool {
+    /// Gives whether any of the block is in the slice.
+    fn grow(&mut self, block: &Block) -> bool {
         let mut any = false;
         for (id, statement) in block.with_ids().collect::<Vec<_>>().into_iter().rev() {
-            let has_live_parts = statement.children().into_iter().filter(|inner| self.mark(inner)).count() != 0;
-            let is_live = match statement {
-                Statement::Break(label) => self.labels.contains(label),
-                _ => self.has_effects(statement) || statement.targets().iter().any(|var| self.variables.contains(var)),
-            };
-            if is_live || has_live_parts {
+            let mut is_in = statement.children().into_iter().filter(|inner| self.grow(inner)).count() != 0
+                || statement.targets().iter().any(|var| self.variables.contains(var))
+                || matches!(statement, Statement::Break(label) if self.labels.contains(label));
+            for expr in statement.exprs() {
+                expr.walk(&mut |node| is_in |= matches!(*node.kind, Kind::Vendor { is_exact: false, .. }));
+            }
+            if is_in {
                 any = true;
                 self.statements.insert(id);
                 statement.each_read(&mut |var| _ = self.variables.insert(var));
@@ -93,10 +83,18 @@ impl Live {
     }
 }
 
-impl Rewriter for Live {
+/// Removes the slice, and whatever is computed from it.
+impl Rewriter for Slice {
     fn block(&mut self, block: &mut Block) {
-        let all = std::mem::take(block);
-        block.extend(all.into_iter().filter(|(id, _)| self.statements.contains(id)));
-        rewrite_block(self, block);
+        for (id, mut statement) in std::mem::take(block) {
+            let mut is_dropped = self.statements.contains(&id);
+            statement.each_read(&mut |var| is_dropped |= self.variables.contains(&var));
+            if is_dropped {
+                walk(std::slice::from_ref(&statement), &mut |inner| self.variables.extend(inner.targets()));
+            } else {
+                self.statement(&mut statement);
+                block.push(id, statement);
+            }
+        }
     }
 }

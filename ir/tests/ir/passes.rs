@@ -295,3 +295,35 @@ fn cut_divisions_hides_every_eighth_dividend_of_a_chain() {
     };
     assert_eq!([1, 8, 9, 16, 17].map(cuts), [0, 0, 1, 1, 2]);
 }
+
+#[test]
+fn drop_portable_math_keeps_only_what_the_vendor_s_function_needs() {
+    let mut builder = Builder::default();
+    let out = builder.view(ViewParameter { written: true, ..ViewParameter::new("out", 1, 4) });
+    let report = builder.report(Report::new("main.rs:1", Cause::Fixed("too large"), 0));
+    let index = builder.scalar("i", Scalar::U64);
+    let body = builder.block(|builder| {
+        let i = builder.value_of(index);
+        let mut set = |name, value: Expr| {
+            let var = builder.scalar(name, value.ty);
+            builder.emit(Statement::Assign { var, index: None, value });
+            builder.value_of(var)
+        };
+        let x = set("x", i.clone().cast(Scalar::F32));
+        let wide = set("wide", x.clone().cast(Scalar::F64));
+        let is_large = set("is_large", wide.clone().cast(Scalar::U64).with(BinaryOp::Gt, 99));
+        for condition in [is_large, i.clone().with(BinaryOp::Gt, 99)] {
+            let then =
+                builder.block(|then| then.emit(Statement::Fault { report, operands: Operands::Listed(Vec::new()) }));
+            builder.emit(Statement::If { condition, then, otherwise: Block::default() });
+        }
+        let vendor =
+            Kind::Vendor { name: "exp", is_exact: false, portable: wide.cast(Scalar::F32), arguments: vec![x] };
+        let location = builder.locate(out, vec![i]);
+        builder.emit(Statement::Store { location, value: Expr::new(Scalar::F32, vendor) });
+    });
+    let mut program = builder.finish(Loop { indices: vec![index], body, fold: None });
+    passes::drop_portable_math(&mut program);
+    verify(&program).unwrap();
+    expect![[""]].assert_eq(&program.to_string());
+}

@@ -4,11 +4,12 @@ use einkorn_core::Result;
 use einkorn_core::backend::{Launch, order};
 use smallvec::smallvec;
 
-use super::grid::{Blocks, Step};
+use super::grid::{Blocks, Step, most_threads};
 use super::team::League;
 use crate::codegen::KernelInfo;
 use crate::driver::{Address, DriverResult};
 use crate::patterns::launch::{LaunchBuilder, Launcher};
+use crate::patterns::slabs::Slabs;
 use crate::patterns::{PatternWords, WARP, divisor};
 use crate::queue::{GraphBuilder, Handle};
 use crate::tuning;
@@ -34,16 +35,32 @@ pub(crate) unsafe fn parallel_reduce(
     let mut work: PatternWords = smallvec![0; Step::WORDS];
     work.extend([domain.count, tiles, tile_len].into_iter().chain(domain.first[..rank].iter().copied()));
     work.extend(domain.extents[..rank].iter().copied().flat_map(divisor));
-    let parts = |threads: u32| tiles.div_ceil(u64::from(threads) / WARP as u64);
-    let blocks = Blocks::exchanging(&mut builder, tuning::THREADS, info.state_bytes, parts);
-    let (tree, parts) = (Tree { state: info.state_bytes as u64, blocks }, parts(blocks.threads));
+    // A batch is never longer than a lane of a tile, and two lengths bound the number of compiles.
+    if tile_len < (WARP * unroll) as u64 {
+        builder.specialization.unroll = unroll.min(tuning::SHORT_UNROLL);
+    }
+    let slabs = Slabs::of(&builder, handle.device.driver.properties().info.shared_bytes as usize);
+    builder.specialization.first_is_fastest = slabs.is_some();
+    let (blocks, parts, len) = match slabs {
+        Some(Slabs { blocks: parts, shared_bytes, words, .. }) => {
+            work.extend(words);
+            let threads = most_threads(&builder);
+            (Blocks::new(&mut builder, threads, parts, [shared_bytes, 0]), parts, tiles)
+        }
+        None => {
+            let parts = |threads: u32| tiles.div_ceil(u64::from(threads) / WARP as u64);
+            let blocks = Blocks::exchanging(&mut builder, tuning::THREADS, info.state_bytes, parts);
+            (blocks, parts(blocks.threads), parts(blocks.threads))
+        }
+    };
+    let tree = Tree { state: info.state_bytes as u64, blocks };
     let start = |launcher: &mut Launcher<'_, '_>| {
         let to = blocks.states_start();
-        let workspace = launcher.encoder.workspace((to + tree.room(parts)) as usize)?;
-        // SAFETY: the caller's promise, and there is room for each block's state.
+        let workspace = launcher.encoder.workspace((to + tree.room(len)) as usize)?;
+        // SAFETY: the caller's promise, and there is room for each state that the blocks leave.
         unsafe {
             blocks.launch(launcher, launcher.module.main, workspace, Step { parts, to, ..Step::default() })?;
-            tree.gather(launcher, workspace, to, parts, None)
+            tree.gather(launcher, workspace, to, len, None)
         }
     };
     builder.run(graph, &work, start, deliver)
