@@ -155,6 +155,8 @@ pub(crate) const PORTABLE_SCAN_THREADS: u32 = 128;
 /// The portable sort has up to this many blocks for each multiprocessor.
 pub(crate) const SORTING_BLOCKS: usize = 12;
 /// A portable kernel whose threads keep more than this has the smallest blocks, since a processor that stands in for a GPU
-/// holds all of a block's on one stack. A pattern may keep this many states besides the reducer's own.
+/// holds all of a block's on one stack.
 pub(crate) const LARGE_PRIVATE_BYTES: usize = 8 << 10;
-pub(crate) const STATES_IN_HAND: usize = 8;
+/// The most states that a thread of a portable scan, or of a reduction, has at once.
+pub(crate) const SCAN_STATES: usize = 12;
+pub(crate) const REDUCTION_STATES: usize = 4;

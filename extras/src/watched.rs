@@ -4,6 +4,7 @@ use std::alloc::Layout;
 use std::ffi::c_void;
 use std::sync::Arc;
 
+use einkorn_core::DeviceInfo;
 use einkorn_core::backend::{
     AllocInit, Backend, Launch, Memory, NativeFor, NativeReduce, NativeScan, Region, Sort, Status, Storage, Usage,
 };
@@ -46,6 +47,10 @@ unsafe impl Backend for Watched {
 
     fn memory(&self) -> Memory {
         self.inner.backend().memory()
+    }
+
+    fn device_info(&self) -> Option<&DeviceInfo> {
+        self.inner.device_info()
     }
 
     fn new_stream(self: Arc<Self>) -> Result<Arc<dyn Backend>> {

@@ -68,7 +68,7 @@ fn a_device_without_f64_refuses_what_needs_it() -> Result<()> {
         space.parallel_for("add", 0..4, kernel!(|i| _ = total.atomic_add(0, i as f32)))?;
         total.to_vec()
     };
-    assert_eq!(space.parallel_reduce("single", 0..4, Sum, kernel!(|i| i as f32 / 2.0))?, 3.0);
+    assert_eq!(space.parallel_reduce("single", 0..4, Sum, kernel!(|i| i as f32 * 0.5))?, 3.0);
     assert_fails(sum(&space), ErrorKind::Unsupported, &["`sum`", "needs `f64`"]);
     assert_fails(exp(&space), ErrorKind::Unsupported, &["`exp`", "needs `f64`", "with_fast_math"]);
     assert_fails(add(&space), ErrorKind::Unsupported, &["`add`", "needs `f64`", "with_fast_math"]);
@@ -88,11 +88,26 @@ fn inexact_f32_is_refused_without_fast_math() -> Result<()> {
     assert_fails(add(&flushing), ErrorKind::Unsupported, &["`add`", "subnormal", "with_fast_math"]);
     assert_eq!(flushing.parallel_reduce("double", 0..4, Sum, kernel!(|i| i as f64 / 2.0))?, 3.0);
     assert_eq!(add(&flushing.with_fast_math())?, 6.0);
-    let rough = space_with_limits("rough", |limits| limits.has_exact_division = false)?;
+    let rough = space_with_limits("rough", |limits| (limits.has_exact_division, limits.has_f64) = (false, false))?;
     assert_fails(divide(&rough), ErrorKind::Unsupported, &["`divide`", "division", "with_fast_math"]);
     assert_eq!(add(&rough)?, 6.0);
     assert!((divide(&rough.with_fast_math())? - 7.5).abs() < 1e-5);
     Ok(())
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn f64_makes_up_for_inexact_division() -> Result<()> {
+    let space = space_with_limits("widening", |limits| limits.has_exact_division = false)?;
+    let words = crate::support::random::Random(18).words(50_000);
+    let quotients = |space: &Space| {
+        let words = View::from_slice(space, "words", [words.len()], &words)?;
+        space.parallel_map("quotients", 0..words.len(), kernel!(|i| {
+            let [a, b] = [words[i] as u32, (words[i] >> 32) as u32].map(|bits| f32::from_bits(bits & !(1 << 23)));
+            [a / b, a.abs().sqrt()].map(f32::to_bits)
+        }))?.to_vec().map(|pairs| pairs.concat())
+    };
+    Parity::on([einkorn::cpu(), space]).check(quotients).map(drop)
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! What a launch needs to know of its program, worked out once.
 
+use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use einkorn_core::backend::{Launch, Plan};
-use einkorn_ir::{self as ir, Fold, Level, LoopValues, Program, Statement};
+use einkorn_ir::{self as ir, Fold, Level, LoopValues, Program, Statement, Var};
 
 use super::hot::Heat;
 use super::unrolling::{is_light, weight};
@@ -78,7 +79,6 @@ impl KernelInfo {
         });
         let values = LoopValues::of(program, &program.outer.indices, &program.outer.body);
         let state_bytes = program.outer.fold.as_ref().map_or(0, |fold| state_bytes(program, fold));
-        let array_bytes: usize = program.variables.iter().filter_map(|each| Some(each.len? * each.ty.bytes())).sum();
         Self {
             heat: Heat::of(program, &values),
             looped_axes: looped_axes(program, &values),
@@ -89,7 +89,7 @@ impl KernelInfo {
             loads_in_loop,
             is_light: is_light(program, &program.outer),
             state_bytes,
-            private_bytes: array_bytes + tuning::STATES_IN_HAND * state_bytes.max(exchanged_bytes),
+            private_bytes: private_bytes(program, state_bytes.max(exchanged_bytes)),
             loops: program.has_variable_loop(),
             exchanged_bytes,
             can_pack: !has_scan
@@ -123,6 +123,18 @@ impl KernelInfo {
             }
         }
     }
+}
+
+fn private_bytes(program: &Program, state_bytes: usize) -> usize {
+    let mut folds = Vec::from_iter(&program.outer.fold);
+    program.walk(&mut |statement| folds.extend(statement.fold()));
+    let scans = || folds.iter().flat_map(|fold| &fold.scan);
+    // A pattern keeps these in its own states.
+    let states = folds.iter().flat_map(|fold| [&fold.item, &fold.left, &fold.right]);
+    let states: HashSet<_> = states.chain(scans().flat_map(|scan| [&scan.exclusive, &scan.inclusive])).flatten().collect();
+    let others = program.variables.iter().enumerate().filter(|&(number, _)| !states.contains(&Var(number)));
+    let in_hand = if scans().next().is_some() { tuning::SCAN_STATES } else { tuning::REDUCTION_STATES };
+    in_hand * state_bytes + others.filter_map(|(_, each)| Some(each.len? * each.ty.bytes())).sum::<usize>()
 }
 
 fn looped_axes(program: &Program, values: &LoopValues) -> Vec<(usize, usize, u8)> {

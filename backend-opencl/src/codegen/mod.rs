@@ -55,6 +55,9 @@ impl Codegen for Limits {
         if specialization.fast_math && !self.has_f64 {
             passes::drop_portable_math(&mut program);
         }
+        if !specialization.fast_math && !self.has_exact_division && self.has_f64 {
+            passes::widen_divisions(&mut program);
+        }
         needs::check_numbers(self, &program, request.launch)?;
         needs::check_stack(self, request)?;
         Emitter::new(self, &program, request).module(request)

@@ -43,7 +43,7 @@ INLINE bool is_skipped(Reports reports, bool reads_states) {
 OUTLINE void record_fault(u64 serial, volatile global u64* faulted, global u64* records, volatile global u64* flags, u64 own_flag,
                           u64 report, const u64* operands, u32 count) {
     const u32 part = report >> 32;
-    if (faulted[part] == serial || atom_max(faulted + part, serial) >= serial) return;
+    if (atom_max(faulted + part, serial) >= serial) return;
     global u64* const words = records + part * RECORD_WORDS;
     words[0] = (u32)report + 1;
 #pragma unroll 1

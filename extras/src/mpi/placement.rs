@@ -26,7 +26,7 @@ impl Ranks {
         gpu.as_deref().map_or_else(self.lookup.default_space, self.lookup.space).inspect(|space| self.remember(space))
     }
 
-    /// The space with this name, as for `einkorn::space`. Here `cuda` is this rank's GPU: its place among the
+    /// The space with this name, as for `einkorn::space`. Here `cuda` or `opencl` is this rank's GPU: its place among the
     /// ranks of its node, modulo the number of GPUs there. `cuda:0` is the first GPU on every rank.
     ///
     /// ```no_run

@@ -9,6 +9,7 @@ mod narrow;
 mod remove_unused;
 mod reuse_values;
 mod split_elements;
+mod widen_divisions;
 
 use crate::expr::{Kind, Query};
 use crate::program::{Function, Program};
@@ -23,6 +24,7 @@ pub use narrow::narrow;
 pub use remove_unused::remove_unused;
 pub use reuse_values::reuse_values;
 pub use split_elements::{Split, split_elements};
+pub use widen_divisions::widen_divisions;
 
 /// A function with more statements is not inlined, which bounds what each call can add to a program.
 const LARGEST_INLINED: usize = 256;

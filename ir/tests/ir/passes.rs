@@ -327,3 +327,21 @@ fn drop_portable_math_keeps_only_what_the_vendor_s_function_needs() {
     verify(&program).unwrap();
     expect![[""]].assert_eq(&program.to_string());
 }
+
+#[test]
+fn widen_divisions_keeps_the_bits() {
+    let mut builder = Builder::default();
+    let x = builder.view(ViewParameter::new("x", 1, 8));
+    let out = builder.view(ViewParameter { written: true, ..ViewParameter::new("out", 1, 8) });
+    let (index, word) = (builder.scalar("i", Scalar::U64), builder.scalar("word", Scalar::U64));
+    let body = builder.block(|builder| {
+        let location = builder.locate(x, vec![builder.value_of(index)]);
+        builder.emit(Statement::Load { var: word, location });
+        let single = builder.value_of(word).cast(Scalar::F32);
+        let value = single.clone().unary(UnaryOp::Sqrt).binary(BinaryOp::Div, single).to_word();
+        let location = builder.locate(out, vec![builder.value_of(index)]);
+        builder.emit(Statement::Store { location, value });
+    });
+    let widened = apply(&builder.finish(Loop { indices: vec![index], body, fold: None }), passes::widen_divisions);
+    expect![[""]].assert_eq(&widened.to_string());
+}
