@@ -65,7 +65,11 @@ impl Limits {
     }
 
     pub(crate) fn lacks(&self) -> Vec<&'static str> {
-        let all = [(self.has_f64, F64), (self.has_subnormals, SUBNORMALS), (self.has_exact_division || self.has_f64, EXACT_DIVISION)];
+        let all = [
+            (self.has_f64, F64),
+            (self.has_subnormals, SUBNORMALS),
+            (self.has_exact_division || self.has_f64, EXACT_DIVISION),
+        ];
         all.into_iter().filter_map(|(has, what)| (!has).then_some(what)).collect()
     }
 

@@ -102,10 +102,18 @@ fn f64_makes_up_for_inexact_division() -> Result<()> {
     let words = crate::support::random::Random(18).words(50_000);
     let quotients = |space: &Space| {
         let words = View::from_slice(space, "words", [words.len()], &words)?;
-        space.parallel_map("quotients", 0..words.len(), kernel!(|i| {
-            let [a, b] = [words[i] as u32, (words[i] >> 32) as u32].map(|bits| f32::from_bits(bits & !(1 << 23)));
-            [a / b, a.abs().sqrt()].map(f32::to_bits)
-        }))?.to_vec().map(|pairs| pairs.concat())
+        space
+            .parallel_map(
+                "quotients",
+                0..words.len(),
+                kernel!(|i| {
+                    let [a, b] =
+                        [words[i] as u32, (words[i] >> 32) as u32].map(|bits| f32::from_bits(bits & !(1 << 23)));
+                    [a / b, a.abs().sqrt()].map(f32::to_bits)
+                }),
+            )?
+            .to_vec()
+            .map(|pairs| pairs.concat())
     };
     Parity::on([einkorn::cpu(), space]).check(quotients).map(drop)
 }

@@ -131,7 +131,8 @@ fn private_bytes(program: &Program, state_bytes: usize) -> usize {
     let scans = || folds.iter().flat_map(|fold| &fold.scan);
     // A pattern keeps these in its own states.
     let states = folds.iter().flat_map(|fold| [&fold.item, &fold.left, &fold.right]);
-    let states: HashSet<_> = states.chain(scans().flat_map(|scan| [&scan.exclusive, &scan.inclusive])).flatten().collect();
+    let states: HashSet<_> =
+        states.chain(scans().flat_map(|scan| [&scan.exclusive, &scan.inclusive])).flatten().collect();
     let others = program.variables.iter().enumerate().filter(|&(number, _)| !states.contains(&Var(number)));
     let in_hand = if scans().next().is_some() { tuning::SCAN_STATES } else { tuning::REDUCTION_STATES };
     in_hand * state_bytes + others.filter_map(|(_, each)| Some(each.len? * each.ty.bytes())).sum::<usize>()

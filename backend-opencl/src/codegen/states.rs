@@ -28,16 +28,16 @@ impl Emitter<'_> {
         self.line(&format!("typedef {name} State;"));
         self.line("State identity;");
         for (number, &var) in fold.identity.iter().enumerate() {
-            self.copy(&format!("identity.f{number}"), &self.writer.name(var).to_owned(), var);
+            self.line(&self.copy(&format!("identity.f{number}"), self.writer.name(var), var));
         }
     }
 
-    /// Copies between two places that are like `var`.
-    fn copy(&mut self, to: &str, from: &str, var: Var) {
-        self.line(&match self.program.variables[var.0].len {
+    /// A statement that copies between two places that are like `var`.
+    fn copy(&self, to: &str, from: &str, var: Var) -> String {
+        match self.program.variables[var.0].len {
             Some(len) => format!("for (u32 k = 0; k < {len}; ++k) {to}[k] = {from}[k];"),
             None => format!("{to} = {from};"),
-        });
+        }
     }
 
     /// Makes `variables` stand for the fields of a state.
@@ -108,7 +108,7 @@ impl Emitter<'_> {
     /// Sets the results of a nested fold.
     pub(super) fn total(&mut self, total: &str, running: Running<'_>) {
         for (number, &var) in running.fold.iter().flat_map(|fold| &fold.total).enumerate() {
-            self.copy(&self.writer.name(var).to_owned(), &format!("{total}.f{number}"), var);
+            self.line(&self.copy(self.writer.name(var), &format!("{total}.f{number}"), var));
         }
     }
 

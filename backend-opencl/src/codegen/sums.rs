@@ -54,10 +54,12 @@ impl Emitter<'_> {
     pub(super) fn settle(&mut self) {
         let views = self.summed_views();
         for (name, ty) in &views {
-            self.line(&format!("settle_view(p->reports, p->pool, p->{name}_sum, p->{name}, sizeof({ty}));"));
+            self.line(&format!(
+                "settle_view(p->reports, p->pool, p->{name}_sum, p->{name}, sizeof({ty}), (local u64*)shared);"
+            ));
         }
-        self.braced("if (is_last_to_settle(p->pool)) {", |this| {
-            views.iter().for_each(|(name, _)| this.line(&format!("*p->{name}_sum.list = 0;")));
+        self.braced("if (is_last_to_settle(p->pool, (local u64*)shared)) {", |this| {
+            views.iter().for_each(|(name, _)| this.line(&format!("atom_xchg(p->{name}_sum.list, 0);")));
         });
     }
 }

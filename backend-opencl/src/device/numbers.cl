@@ -2,6 +2,7 @@
 
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#pragma clang diagnostic ignored "-Weverything"
 #if FAST_MATH
 #pragma OPENCL FP_CONTRACT ON
 #else
@@ -24,12 +25,23 @@ NUMBER(uint, Chunk4);
 NUMBER(uint2, Chunk8);
 NUMBER(uint4, Chunk16);
 
+// Oclgrind cannot run what its own inliner makes, so its checks define this as `static`.
+#ifndef INLINE
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define OUTLINE static __attribute__((noinline))
 #define ASSERT_SIZE(T, bytes) typedef char T##_has_the_size_that_the_host_expects[sizeof(T) == (bytes) ? 1 : -1]
 
+// The hint keeps Intel's compiler for processors from running work-items in vectors. It can give one of them a
+// neighbour's element, where a branch chooses between two local arrays.
+#if IS_GPU
+#define HINTS
+#else
+#define HINTS __attribute__((vec_type_hint(uint4)))
+#endif
+
 // A kernel takes its parameter, these, and then the buffer of each address in its parameter.
-#define ENTRY(threads) kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void
+#define ENTRY(threads) kernel HINTS __attribute__((reqd_work_group_size(threads, 1, 1))) void
 #define FIXED_ARGUMENTS local ulong2* shared, const global u64* restrict tables
 
 INLINE global u8* at(const global u8* buffer, u64 address) { return (global u8*)buffer + address % (1ul << OFFSET_BITS); }

@@ -26,6 +26,7 @@ INLINE Reports reports_of(ReportWords words, global u8* faulted, global u8* reco
     return reports;
 }
 
+// These two race with the faults of their own launch. Either value will do, and an atomic in each work-item would be slow.
 INLINE bool follows_fault(Reports reports) { return reports.inherited != 0 && (*reports.flags & reports.inherited) != 0; }
 INLINE bool has_faulted(Reports reports) { return *reports.faulted == reports.serial; }
 

@@ -55,8 +55,16 @@ INLINE void settle_part(Reports reports, Pool pool, Sum sum, global u8* data, u3
 
 // What follows is for the launch that settles, after the kernel's own.
 
-INLINE void settle_view(Reports reports, Pool pool, Sum sum, global u8* data, u32 number_bytes) {
-    const u64 touched = *sum.list;
+// A counter that the last group clears, which one work-item reads for its whole group.
+INLINE u64 read_counter(global u64* counter, local u64* shared) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (own_rank() == 0) *shared = global_load_u64(counter);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return *shared;
+}
+
+INLINE void settle_view(Reports reports, Pool pool, Sum sum, global u8* data, u32 number_bytes, local u64* shared) {
+    const u64 touched = read_counter(sum.list, shared);
     const bool is_listed = sum.room != 0 && touched <= sum.room;
 #pragma unroll 1
     for (u64 k = get_global_id(0); k < (is_listed ? touched : sum.count); k += get_global_size(0)) {
@@ -68,12 +76,12 @@ INLINE void settle_view(Reports reports, Pool pool, Sum sum, global u8* data, u3
 
 // Frees the slots of any teams that a fault stopped. One work-item of the last group to get here then clears the counters
 // that all have read.
-INLINE bool is_last_to_settle(Pool pool) {
-    const u64 slots = pool.counters[1] != 0 ? pool.slots : 0;
+INLINE bool is_last_to_settle(Pool pool, local u64* shared) {
+    const u64 slots = read_counter(pool.counters + 1, shared) != 0 ? pool.slots : 0;
 #pragma unroll 1
     for (u64 slot = get_global_id(0); slot < slots; slot += get_global_size(0)) free_if_of_scratch(pool, slot);
-    barrier(CLK_GLOBAL_MEM_FENCE);
     if (own_rank() != 0 || atom_inc(pool.counters) != get_num_groups(0) - 1) return false;
-    pool.counters[0] = pool.counters[1] = 0;
+    atom_xchg(pool.counters, 0);
+    atom_xchg(pool.counters + 1, 0);
     return true;
 }

@@ -54,10 +54,6 @@ impl OpenCl {
 
     /// Makes sure that queued work starts, though nothing waits for it.
     fn flush(&self) -> DriverResult<()> {
-        static TMP: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| std::env::var_os("NOFLUSH").is_some());
-        if *TMP {
-            return Ok(());
-        } // TEMPORARY
         self.queue.flush().check("start queued work")
     }
 }

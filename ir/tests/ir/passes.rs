@@ -325,7 +325,20 @@ fn drop_portable_math_keeps_only_what_the_vendor_s_function_needs() {
     let mut program = builder.finish(Loop { indices: vec![index], body, fold: None });
     passes::drop_portable_math(&mut program);
     verify(&program).unwrap();
-    expect![[""]].assert_eq(&program.to_string());
+    expect![[r#"
+        view0 "out": rank 1, elements of 4 bytes, written
+        report0 at "main.rs:1": "too large"
+        report1 at "": index outside view0
+        parallel (i_0: u64) {
+            x_1: f32 = cast.f32(i_0)
+            if gt(i_0, 99u64) {
+                fault report0()
+            }
+            at_4: u64 = locate view0[i_0] or report1
+            store view0[at_4] + 0u64 = vendor.exp(0.0f32, x_1)
+        }
+    "#]]
+    .assert_eq(&program.to_string());
 }
 
 #[test]
@@ -343,5 +356,16 @@ fn widen_divisions_keeps_the_bits() {
         builder.emit(Statement::Store { location, value });
     });
     let widened = apply(&builder.finish(Loop { indices: vec![index], body, fold: None }), passes::widen_divisions);
-    expect![[""]].assert_eq(&widened.to_string());
+    expect![[r#"
+        view0 "x": rank 1, elements of 8 bytes
+        view1 "out": rank 1, elements of 8 bytes, written
+        report0 at "": index outside view0
+        report1 at "": index outside view1
+        parallel (i_0: u64) {
+            at_2: u64 = locate view0[i_0] or report0
+            word_1: u64 = load view0[at_2] + 0u64
+            at_3: u64 = locate view1[i_0] or report1
+            store view1[at_3] + 0u64 = bitcast.u64(cast.f32(div(mul(cast.f64(cast.f32(mul(sqrt(mul(cast.f64(cast.f32(word_1)), 4.0f64)), 0.5f64))), 4.0f64), mul(cast.f64(cast.f32(word_1)), 4.0f64))))
+        }
+    "#]].assert_eq(&widened.to_string());
 }
