@@ -85,10 +85,10 @@ fn cuda_count() -> Result<usize> {
 }
 
 /// The numbers of the OpenCL devices that CUDA does not reach, and whether each is as good a default as the first.
-fn opencl_devices() -> Result<Vec<(usize, bool)>> {
+fn opencl_devices() -> Vec<(usize, bool)> {
     cfg_select! {
         feature = "opencl" => einkorn_opencl::listed(cuda_count().is_ok_and(|count| count > 0)),
-        _ => Ok(Vec::new()),
+        _ => Vec::new(),
     }
 }
 
@@ -97,13 +97,13 @@ fn opencl_devices() -> Result<Vec<(usize, bool)>> {
 pub(crate) fn gpus(name: Option<&str>) -> Result<Vec<String>> {
     let of_cuda = || Ok((0..cuda_count()?).map(|ordinal| format!("cuda:{ordinal}")).collect::<Vec<_>>());
     let of_opencl = || {
-        let fit = opencl_devices()?.into_iter().filter(|&(_, is_fit)| is_fit);
+        let fit = opencl_devices().into_iter().filter(|&(_, is_fit)| is_fit);
         Ok(fit.map(|(ordinal, _)| format!("opencl:{ordinal}")).collect())
     };
     match name {
         Some("cuda") => of_cuda(),
         // With CUDA, the first OpenCL device may be one that `opencl_devices` leaves out.
-        Some("opencl") if opencl_devices()?.first().is_some_and(|&(ordinal, _)| ordinal == 0) => of_opencl(),
+        Some("opencl") if opencl_devices().first().is_some_and(|&(ordinal, _)| ordinal == 0) => of_opencl(),
         Some(_) => Ok(Vec::new()),
         None => of_cuda().and_then(|gpus| if gpus.is_empty() { of_opencl() } else { Ok(gpus) }),
     }
@@ -167,7 +167,7 @@ pub fn default_space() -> Result<Space> {
 /// `cuda-emulator` feature is on. [`cuda`] and [`opencl`] tell why a device is not among them.
 pub fn spaces() -> Vec<Space> {
     let of_cuda = (0..cuda_count().unwrap_or(0)).map(cuda);
-    let of_opencl = opencl_devices().unwrap_or_default().into_iter().map(|(ordinal, _)| opencl(ordinal));
+    let of_opencl = opencl_devices().into_iter().map(|(ordinal, _)| opencl(ordinal));
     std::iter::once(cpu()).chain(of_cuda.chain(of_opencl).chain([emulator()]).flatten()).collect()
 }
 

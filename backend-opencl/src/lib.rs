@@ -15,12 +15,8 @@ pub use limits::{Kind, Limits};
 
 /// The number of each device, and whether it is a GPU that can be the default and is as good as the first such.
 /// `has_cuda` leaves out NVIDIA's.
-///
-/// # Errors
-///
-/// If a driver is there and does not work.
-pub fn listed(has_cuda: bool) -> Result<Vec<(usize, bool)>> {
-    Ok(limits::listed(probe::devices()?.iter().map(|found| &found.limits), has_cuda))
+pub fn listed(has_cuda: bool) -> Vec<(usize, bool)> {
+    limits::listed(probe::devices().iter().map(|found| &found.limits), has_cuda)
 }
 
 /// A space on the device with this number.

@@ -11,7 +11,6 @@ use opencl3::error_codes::{CL_PLATFORM_NOT_FOUND_KHR, ClError, DLOPEN_RUNTIME_LO
 use opencl3::platform::{Platform, get_platforms};
 
 use crate::limits::{Kind, Limits};
-use crate::result::Check;
 
 const NVIDIA: u32 = 0x10de;
 /// The order of joins has 32 lanes, and the sort needs OpenCL 1.2's least local memory.
@@ -26,39 +25,47 @@ pub(crate) struct Found {
     pub(crate) limits: Limits,
 }
 
-/// There are none without OpenCL's loader, or without a driver.
-pub(crate) fn devices() -> DriverResult<&'static [Found]> {
-    static ALL: LazyLock<DriverResult<Vec<Found>>> = LazyLock::new(|| {
-        let platforms = match get_platforms() {
-            Err(ClError(DLOPEN_RUNTIME_LOAD_FAILED | CL_PLATFORM_NOT_FOUND_KHR)) => Vec::new(),
-            platforms => platforms.check("list its platforms")?,
-        };
-        let mut all = Vec::new();
-        for platform in platforms {
-            for id in platform.get_devices(CL_DEVICE_TYPE_ALL).check("list a platform's devices")? {
-                let device = Device::new(id);
-                all.push(Found { device, limits: limits(platform, device).check("query a device")? });
-            }
+/// The devices that answer, and what went wrong with any others. One stale driver must not hide the rest.
+struct Survey {
+    devices: Vec<Found>,
+    failures: String,
+}
+
+static SURVEY: LazyLock<Survey> = LazyLock::new(|| {
+    let mut failures = String::new();
+    let mut note = |action: &str, error: ClError| failures += &format!(". OpenCL could not {action}: {error}");
+    let platforms = match get_platforms() {
+        Err(ClError(DLOPEN_RUNTIME_LOAD_FAILED | CL_PLATFORM_NOT_FOUND_KHR)) => Vec::new(),
+        platforms => platforms.map_err(|error| note("list its platforms", error)).unwrap_or_default(),
+    };
+    let mut devices = Vec::new();
+    for platform in platforms {
+        let ids = platform.get_devices(CL_DEVICE_TYPE_ALL).map_err(|error| note("list a platform's devices", error));
+        for device in ids.into_iter().flatten().map(Device::new) {
+            let limits = limits(platform, device).map_err(|error| note("query a device", error));
+            devices.extend(limits.map(|limits| Found { device, limits }));
         }
-        all.sort_by_key(|found| found.limits.place_in_order());
-        Ok(all)
-    });
-    ALL.as_deref().map_err(|error| match error {
-        DriverError::Failed(cause) => DriverError::Unusable(cause.clone()),
-        other => other.clone(),
-    })
+    }
+    devices.sort_by_key(|found| found.limits.place_in_order());
+    Survey { devices, failures }
+});
+
+/// There are none without OpenCL's loader, or without a driver.
+pub(crate) fn devices() -> &'static [Found] {
+    &SURVEY.devices
 }
 
 pub(crate) fn device(ordinal: usize) -> DriverResult<&'static Found> {
-    let all = devices()?;
-    if all.is_empty() {
-        let cause =
-            "OpenCL found no device; install your GPU's OpenCL driver and the ICD loader, and see if `clinfo` lists it";
-        return Err(DriverError::Absent(cause.to_owned()));
-    }
-    let Some(found) = all.get(ordinal) else {
-        let cause = format!("there is no OpenCL device {ordinal}: the drivers found {}, numbered from 0", all.len());
-        return Err(DriverError::Unusable(cause));
+    let Survey { devices, failures } = &*SURVEY;
+    let Some(found) = devices.get(ordinal) else {
+        return Err(DriverError::Absent(match devices.len() {
+            0 => format!(
+                "OpenCL found no device; install your GPU's OpenCL driver, and see if `clinfo` lists it{failures}"
+            ),
+            count => {
+                format!("there is no OpenCL device {ordinal}: the drivers found {count}, numbered from 0{failures}")
+            }
+        }));
     };
     let Limits { model, fatal_lack, .. } = &found.limits;
     fatal_lack.map_or(Ok(found), |lack| {

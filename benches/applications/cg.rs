@@ -26,6 +26,10 @@ impl Application for Cg {
         format!("cg, class {:?}", self.0)
     }
 
+    fn bar(&self) -> f64 {
+        1.0
+    }
+
     fn job(&self) -> PeerJob {
         PeerJob { row: "cg".to_owned(), size: self.0.problem().rows, width: 1, calls: 1 }
     }

@@ -80,6 +80,6 @@ pub use op::{AtomicOp, BinaryOp, UnaryOp};
 pub use program::{Cause, Function, Message, Program, Renderer, Report, Trace, Variable, ViewParameter};
 pub use rewrite::{Rewriter, rewrite_block, rewrite_expr, rewrite_program, rewrite_statement};
 pub use scalar::Scalar;
-pub use statement::{Block, Fold, Level, Locate, Location, Loop, Operands, Scan, Statement, walk};
+pub use statement::{Block, Fold, Level, Locate, Location, Loop, Operands, Scan, Statement, has_variable_loop, walk};
 pub use verify::{VerifyError, verify};
 pub use work::item_nanos;

@@ -2,7 +2,7 @@
 
 use crate::id::{IdAllocator, Var};
 use crate::scalar::Scalar;
-use crate::statement::{Block, Loop, Statement, walk};
+use crate::statement::{Block, Loop, Statement, has_variable_loop, walk};
 
 /// The code of one launch.
 #[derive(Clone, Debug, Default)]
@@ -46,16 +46,7 @@ impl Program {
 
     /// Whether it has a loop whose length is not a constant, which bad data could keep from ending.
     pub fn has_variable_loop(&self) -> bool {
-        let mut is_found = false;
-        self.walk(&mut |statement| {
-            is_found |= match statement {
-                Statement::For { .. } | Statement::Nested { .. } => {
-                    statement.exprs().iter().any(|bound| bound.integer().is_none())
-                }
-                other => matches!(other, Statement::Loop(_)),
-            };
-        });
-        is_found
+        self.functions.iter().map(|function| &function.body).chain(self.parts()).any(|part| has_variable_loop(part))
     }
 
     /// The number of words in its result for the host, if it has one.

@@ -332,6 +332,20 @@ pub fn walk<'a>(statements: &'a [Statement], visit: &mut impl FnMut(&'a Statemen
     }
 }
 
+/// Whether `statements` hold a loop whose length is not a constant. It does not follow calls.
+pub fn has_variable_loop(statements: &[Statement]) -> bool {
+    let mut is_found = false;
+    walk(statements, &mut |statement| {
+        is_found |= match statement {
+            Statement::For { .. } | Statement::Nested { .. } => {
+                statement.exprs().iter().any(|bound| bound.integer().is_none())
+            }
+            other => matches!(other, Statement::Loop(_)),
+        };
+    });
+    is_found
+}
+
 impl Loop {
     /// Its body, and its join and the second pass of its scan if it has them.
     pub fn parts(&self) -> Vec<&Block> {

@@ -100,6 +100,52 @@ on_every_space! {
         }
     }
 
+    fn a_team_stops_before_a_loop_that_relies_on_a_failed_check(space) {
+        let (mut status, step) = (View::<u32, 1>::zeros(space, "status", [1])?, std::hint::black_box(0u64));
+        for (size, is_nested) in [(4, false), (70, false), (4, true), (70, true)] {
+            let outcome = space.parallel_reduce("spin", Team::new(1).team_size(size), Sum, kernel!(|team| {
+                status[0] = 1;
+                assert!(is_nested || step > 0, "no step");
+                status[0] = 2;
+                let mut x = 0;
+                while !is_nested && x < 100 {
+                    x += step;
+                }
+                team.parallel_for(TeamThreadRange(0..1), |_| assert!(step > 0, "no step"));
+                while x < 200 {
+                    x += step;
+                }
+                team.parallel_reduce(TeamThreadRange(0..size), Sum, |_| x)
+            }));
+            assert_faults(space, outcome, &["no step"]);
+            status.fill(0)?;
+        }
+    }
+
+    fn a_team_reads_nothing_that_a_failed_check_guards(space) {
+        let (a, far) = (View::<f64, 1>::zeros(space, "a", [4])?, View::from_slice(space, "far", [1], &[1usize << 44])?);
+        let (mut status, mut out) = (View::<u32, 1>::zeros(space, "status", [1])?, View::<f64, 1>::zeros(space, "out", [9])?);
+        let outcome = space.parallel_for("guarded", Team::new(1).team_size(9), kernel!(|team| {
+            let k = far[0];
+            status[0] = 1;
+            assert!(k < a.len(), "too far");
+            status[0] = 2;
+            let x = a[k];
+            team.parallel_for(TeamThreadRange(0..9), |j| out[j] = x);
+        }));
+        assert_faults(space, outcome, &["too far"]);
+    }
+
+    fn an_inner_scan_sees_the_large_prefix_of_an_outer_one(space) {
+        let mut out = View::<u32, 2>::zeros(space, "out", [3, 65])?;
+        space.parallel_for("scans", Team::new(1).team_size(2).vector_length(4), kernel!(|team| {
+            team.parallel_scan(TeamThreadRange(0..3), Sum, |_| [100u32; 65], |t, outer| {
+                team.parallel_scan(ThreadVectorRange(0..65), Sum, |_| 1u32, |j, inner| out[[t, j]] = outer.exclusive[j] + inner.exclusive);
+            });
+        }))?;
+        assert_eq!(out.to_vec()?, Vec::from_iter((0..3).flat_map(|t| (0..65).map(move |j| 100 * t + j))));
+    }
+
     fn a_message_that_panics_leaves_the_space_usable(space) {
         let outcome = space.parallel_for("name", 0..3, kernel!(|i| assert!(i < 2, "bad kind {}", Kind(i))));
         assert_faults(space, outcome, &["`name`", "the len is 2"]);

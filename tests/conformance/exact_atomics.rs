@@ -116,6 +116,27 @@ float_cases!(of_f32 f32 of_f64 f64);
 const CANCELLING: [f64; 7] = [1e300, 1e150, 1.0, 1e75, -1e300, -1e150, -1e75];
 
 on_every_space! {
+    // Huge terms take slots of a GPU's pool. Those that scratch frees let one cell of the view take a second.
+    fn a_view_is_added_to_before_and_after_scratch_settles(space) {
+        let (local, mut sums) = (Scratch::<f64, 1>::per_team([200]), View::<f64, 1>::zeros(space, "sums", [200])?);
+        let mut kept = View::<f64, 1>::zeros(space, "kept", [200])?;
+        space.parallel_for("add", league(1, (1, 1)), kernel!(|team| {
+            team.parallel_for(TeamThreadRange(0..400), |k| {
+                if k < 200 {
+                    local.atomic_add(k, 1e300);
+                } else {
+                    sums.atomic_add(k - 200, 1e300);
+                }
+            });
+            team.parallel_for(TeamThreadRange(0..200), |k| {
+                kept[k] = local[k];
+                sums.atomic_add(k, -1e300);
+                sums.atomic_add(k, 1.0);
+            });
+        }))?;
+        assert_eq!((sums.to_vec()?, kept.to_vec()?), (vec![1.0; 200], vec![1e300; 200]));
+    }
+
     fn complex_cells_with_gaps_in_a_reduction(space) {
         let scatter = Scatter::<f64>::new(5, 70);
         let (_, cell, term) = scatter.on(space)?;

@@ -76,6 +76,26 @@ fn a_device_without_f64_refuses_what_needs_it() -> Result<()> {
     assert_fails(sum(&fast), ErrorKind::Unsupported, &["needs `f64`"]);
     assert!((exp(&fast)? - 4.559_753).abs() < 1e-5);
     assert_eq!(add(&fast)?, [6.0]);
+
+    // `sin` takes the same absolute value, in code that such a device drops.
+    let mut views = (
+        View::from_slice(&fast, "a", [1], &[-2.0f32])?,
+        View::<f32, 1>::zeros(&fast, "b", [1])?,
+        View::<f32, 1>::zeros(&fast, "c", [1])?,
+    );
+    let mut both = fast.record("both", &mut views, |(a, b, c)| {
+        fast.parallel_for("sine", 0..1, kernel!(|i| b[i] = a[i].sin()))?;
+        fast.parallel_for(
+            "size",
+            0..1,
+            kernel!(|i| {
+                let size = a[i].abs();
+                c[i] = size;
+            }),
+        )
+    })?;
+    both.replay(&mut views)?;
+    assert_eq!(views.2.to_vec()?, [2.0]);
     Ok(())
 }
 

@@ -137,6 +137,7 @@ impl<'a> Dialect<'a> for Emitter<'a> {
 
     fn around(&mut self, id: StatementId, statement: &Statement, write: impl FnOnce(&mut Self)) {
         self.wait_for_phase(statement);
+        self.notice_faults_before(statement);
         self.open_elements(id);
         match statement {
             Statement::For { .. } => self.serial_loop(statement, write),

@@ -43,6 +43,16 @@ impl Emitter<'_> {
         }
     }
 
+    /// Makes the whole group notice a fault before a loop, which may end only because a nested loop has checked something.
+    pub(super) fn notice_faults_before(&mut self, statement: &Statement) {
+        let may_loop = matches!(statement, Statement::Loop(_) | Statement::For { .. } | Statement::Call { .. });
+        if let Some(group) = self.lockstep.group.filter(|_| self.follows_nested_check && may_loop)
+            && self.behaviour(std::slice::from_ref(statement)).loops
+        {
+            self.writer.line(&format!("if (FAULTS) {group}.sync();"));
+        }
+    }
+
     /// Writes a side effect, which must happen once.
     pub(super) fn by_leader(&mut self, statement: &str) {
         let Some(group) = self.lockstep.group else { return self.writer.line(statement) };

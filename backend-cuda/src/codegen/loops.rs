@@ -181,6 +181,7 @@ impl Emitter<'_> {
             }
         });
         self.in_thread_item = was_in_item;
+        self.follows_nested_check |= parallel.parts().into_iter().any(|part| self.behaviour(part).faults);
         if let Some(items) = items_per_lane(self.program, parallel, bounds, lanes)
             .filter(|_| scan.is_none() && coarsening == 1 && !is_spread)
         {

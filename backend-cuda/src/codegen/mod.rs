@@ -82,6 +82,8 @@ struct Emitter<'a> {
     functions: Vec<Behaviour>,
     in_function: bool,
     lockstep: Lockstep,
+    /// A nested loop that can fault has been written.
+    follows_nested_check: bool,
     in_thread_item: bool,
     /// How many nested loops are open.
     depth: usize,
@@ -126,6 +128,7 @@ impl<'a> Emitter<'a> {
             functions: Behaviour::of_functions(program),
             in_function: false,
             lockstep: Lockstep::default(),
+            follows_nested_check: false,
             in_thread_item: false,
             depth: 0,
             sums_report: None,

@@ -10,6 +10,8 @@ pub struct Behaviour {
     /// They print, or touch memory that the launch writes. Scratch counts even if the kernel only reads it, since the
     /// team clears it.
     pub touches_written: bool,
+    /// They have a loop whose length is not a constant.
+    pub loops: bool,
     /// They use scratch or the league rank.
     pub needs_team: bool,
 }
@@ -24,11 +26,12 @@ impl Behaviour {
 
     /// That of some statements, given that of each function.
     pub fn of(program: &Program, functions: &[Self], statements: &[Statement]) -> Self {
-        let mut all = Self::default();
+        let mut all = Self { loops: ir::has_variable_loop(statements), ..Self::default() };
         ir::walk(statements, &mut |statement| {
             let own = Self::of_one(program, functions, statement);
             all.faults |= own.faults;
             all.touches_written |= own.touches_written;
+            all.loops |= own.loops;
             all.needs_team |= own.needs_team;
             for expr in statement.exprs() {
                 expr.walk(&mut |node| all.needs_team |= matches!(*node.kind, Kind::Query(Query::LeagueRank)));

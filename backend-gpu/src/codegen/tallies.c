@@ -149,7 +149,7 @@ OUTLINE f64 round_limbs(const u64* limbs, bool is_single) {
     return is_negative ? -magnitude : magnitude;
 }
 
-// The total of any tally. It frees the tally's slots, of which one in scratch can have several.
+// The total of any tally. It frees the tally's slots, of which it has several if scratch freed an earlier one meanwhile.
 OUTLINE Total wide_total(Pool pool, Tally tally, u64 key, f64 first, bool is_single) {
     u64 limbs[LIMBS] = {0};
 #pragma unroll 1
@@ -164,7 +164,6 @@ OUTLINE Total wide_total(Pool pool, Tally tally, u64 key, f64 first, bool is_sin
         }
         device_fence();
         global_swap_u64(pool.keys + slot, 0);
-        if ((key & OF_SCRATCH) == 0) break;
     }
     Total total = {first + tally.words[0], false};
     if (!(fabs(first) <= LARGEST && fabs(tally.words[0]) <= LARGEST)) return total;

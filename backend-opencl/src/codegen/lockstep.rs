@@ -148,6 +148,10 @@ impl Emitter<'_> {
 
     fn between_nested(&mut self, run: &Run<'_>) {
         run.ids.iter().for_each(|&id| self.writer.declare_ahead(Some(id)));
+        // A loop may end only because a nested loop before it has checked something.
+        if self.follows_nested_check && self.behaviour(run.statements).loops {
+            self.line("if (FAULTS) SYNC();");
+        }
         let len = run.ids.len();
         let touches = |&position: &usize| self.behaviour(&run.statements[position..=position]).touches_written;
         let first = (0..len).find(touches).unwrap_or(len);
@@ -176,6 +180,10 @@ impl Emitter<'_> {
         self.line(&format!("const bool {entered} = !paused;"));
         self.region(&format!("{rank} == 0"), |this| this.statements(run.with_ids()));
         self.touched = Touched::ByLeader;
+        // The others must not go on as if the leader's checks had passed. Passing on a value has a barrier too.
+        if results.is_empty() && !leaves && self.behaviour(run.statements).faults {
+            self.line("if (FAULTS) SYNC();");
+        }
 
         let (arrays, scalars): (Vec<_>, Vec<_>) =
             results.into_iter().partition(|var| self.program.variables[var.0].len.is_some());

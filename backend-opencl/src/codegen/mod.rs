@@ -92,6 +92,8 @@ struct Emitter<'a> {
     /// The work-items that run the current code in step, if it is not a region's.
     group: Option<Group>,
     touched: Touched,
+    /// A nested loop that can fault has been written.
+    follows_nested_check: bool,
     /// How many nested loops are open, and whether one of them is over threads.
     depth: usize,
     in_thread_item: bool,
@@ -130,6 +132,7 @@ impl<'a> Emitter<'a> {
             exits: HashMap::new(),
             group: None,
             touched: Touched::Nothing,
+            follows_nested_check: false,
             depth: 0,
             in_thread_item: false,
             in_stage: false,

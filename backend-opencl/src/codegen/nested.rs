@@ -79,6 +79,7 @@ impl Emitter<'_> {
             Running { indices, body, fold: fold.as_ref(), stages: &stages, is_parallel: true, sharers, point: "" },
         );
         self.in_thread_item = was_in_item;
+        self.follows_nested_check |= parallel.parts().into_iter().any(|part| self.behaviour(part).faults);
         self.line("if (IS_OUTER) p->thread = 0;");
         self.touched = if needs_order { Touched::ByAll } else { before };
         self.settle_scratch(parallel);

@@ -100,8 +100,13 @@ impl Emitter<'_> {
 
     pub(super) fn emit(&mut self, exclusive: &str, inclusive: &str, running: Running<'_>) {
         let (fold, scan) = running.fold.and_then(|fold| Some((fold, fold.scan.as_ref()?))).expect("the loop is a scan");
-        self.hold(&scan.exclusive, exclusive, fold);
-        self.hold(&scan.inclusive, inclusive, fold);
+        for (variables, prefix) in [(&scan.exclusive, exclusive), (&scan.inclusive, inclusive)] {
+            // A scan inside this one would hide the template's own name for the prefix.
+            let pointer = format!("prefix{}", self.next_serial());
+            let space = if self.program.is_team { "private" } else { "EXCHANGE" };
+            self.line(&format!("const {space} State* const {pointer} = &{prefix};"));
+            self.hold(variables, &format!("*{pointer}"), fold);
+        }
         self.item_code(&scan.body, running);
     }
 

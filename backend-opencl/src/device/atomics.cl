@@ -99,8 +99,3 @@ INLINE f64 global_add_f64(global f64* place, f64 value) {
 // What einkorn-gpu's `tallies.c` needs.
 #define GLOBAL global
 #define high_product mul_hi
-#ifdef __NV_CL_C_VERSION
-#define device_fence() asm volatile("membar.gl;" ::: "memory")
-#else
-#define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
-#endif

@@ -57,6 +57,15 @@ INLINE u32 hidden_u32(u32 word) { return word; }
 INLINE u64 hidden_u64(u64 word) { return word; }
 #endif
 
+// Orders a work-item's accesses as other work-groups see them. OpenCL 1.2's own fence need not reach so far.
+#if defined(__NV_CL_C_VERSION)
+#define device_fence() asm volatile("membar.gl;" ::: "memory")
+#elif defined(__AMDGCN__)
+#define device_fence() __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent")
+#else
+#define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+
 #define BITS(T) (8 * (u32)sizeof(T))
 #define IS_SIGNED(T) ((T)-1 < 0)
 #define HIGHEST(T) ((T)(~0ul >> (64 - BITS(T) + IS_SIGNED(T))))

@@ -51,7 +51,7 @@ OUTLINE void record_fault(u64 serial, volatile global u64* faulted, global u64* 
     for (u32 k = 0; k < count; ++k) words[1 + k] = operands[k];
     if (part != 0) atom_max(faulted, serial);
     // A work-item that sees the flag must see whose it is.
-    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    device_fence();
     atom_or(flags, own_flag);
 }
 

@@ -21,5 +21,5 @@ for (Index tile = first_part(in->work.backward); !paused; tile += get_num_groups
     u32 next = 0, turns = is_inside && rank == 0 ? planes : 0;
     $items later_plane(corner, number)
     if (!STRIDES) break;
-    if (FAULTS_COMPETE) paused = 0;
+    if (FAULTS_COMPETE) paused = 0, p->has_faulted = false;
 }

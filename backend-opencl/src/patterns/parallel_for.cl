@@ -8,5 +8,5 @@ for (Index base = first_part(in->work.backward) * span; !paused; base += (Index)
     $items line_point((Index)in->work.first, number)
     if (!STRIDES) break;
     // The fault to report may be that of a later item.
-    if (FAULTS_COMPETE) paused = 0;
+    if (FAULTS_COMPETE) paused = 0, p->has_faulted = false;
 }

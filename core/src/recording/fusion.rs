@@ -5,7 +5,7 @@ use std::ops::Range;
 use einkorn_ir::passes::Sharing;
 
 use super::step::Step;
-use crate::space::{Arguments, Launch, Plan, ViewArgument};
+use crate::space::{Arguments, Launch, Plan, Space, ViewArgument};
 
 /// A longer group takes long to compile, and gains little.
 const MOST_FUSED: usize = 32;
@@ -27,10 +27,13 @@ struct Fused {
 
 impl Group {
     /// Cuts the steps into groups, each as long as it can be.
-    pub(super) fn all_of(steps: &[Step]) -> Vec<Self> {
+    pub(super) fn all_of(steps: &[Step], space: &Space) -> Vec<Self> {
+        // With fast math such a device drops the portable math functions, whose values a fused kernel may reuse.
+        let has_lacks = space.device_info().is_some_and(|device| !device.lacks.is_empty());
         let mut groups: Vec<Self> = Vec::new();
         for next in 0..steps.len() {
-            match groups.last_mut().and_then(|last| Some((last.with_next(steps)?, last))) {
+            let can_fuse = !(has_lacks && steps[next].launch.fast_math);
+            match groups.last_mut().filter(|_| can_fuse).and_then(|last| Some((last.with_next(steps)?, last))) {
                 Some((fused, last)) => *last = Self { steps: last.steps.start..next + 1, fused: Some(fused) },
                 None => groups.push(Self { steps: next..next + 1, fused: None }),
             }

@@ -177,7 +177,7 @@ impl<T: Value> Recording<T> {
 
     /// Gives the steps the latest value of each parameter, and brings the groups and the graph up to date.
     fn update(&mut self) -> Result<()> {
-        let Self { graph, steps, groups, is_outdated, .. } = self;
+        let Self { space, graph, steps, groups, is_outdated, .. } = self;
         let was_outdated = std::mem::replace(is_outdated, true);
         let mut is_kept = !was_outdated;
         for (position, group) in groups.iter().enumerate() {
@@ -194,7 +194,7 @@ impl<T: Value> Recording<T> {
             }
         }
         if !is_kept {
-            *groups = Group::all_of(steps);
+            *groups = Group::all_of(steps, space);
             let launches: Vec<_> = groups.iter().map(|group| graph_launch(group, steps)).collect();
             launches.iter().try_for_each(|each| each.launch.plan.dump(each.launch.label))?;
             // SAFETY: the recorder has checked where the views are, and the recording keeps their memory.

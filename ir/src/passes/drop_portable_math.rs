@@ -10,7 +10,8 @@ use crate::rewrite::{Rewriter, rewrite_expr, rewrite_program};
 use crate::statement::{Block, Statement, walk};
 
 /// Sets the portable result of each inexact [`Kind::Vendor`] to zero, and removes the code that computed it, with that
-/// code's own checks. The program keeps its meaning only with fast math.
+/// code's own checks. The program keeps its meaning only with fast math, and only if it is not fused, since fusion lets
+/// other code reuse those values.
 ///
 /// A C compiler drops most of the same code, but an `f32` function's may use a type that the target lacks.
 pub fn drop_portable_math(program: &mut Program) {
