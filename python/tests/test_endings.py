@@ -9,7 +9,10 @@ from einkorn_example import axpy, dot, take_rows
 from einkorn_probes import count, ignore_faults, record_or_replay
 from producers import Lend
 
-BAD_ROW = r"launch `take_rows` faulted at .*lib\.rs:\d+, in iteration \[\d+, \d\]: index \[7, \d\] is out of bounds for view `a`"
+BAD_ROW = (
+    r"launch `take_rows` faulted at .*lib\.rs:\d+, in iteration \[\d+, \d\]: "
+    r"index \[7, \d\] is out of bounds for view `a`"
+)
 
 
 def test_a_fault_is_raised_by_its_own_call(lend: Lend) -> None:

@@ -3,16 +3,12 @@
 use einkorn_gpu::codegen::SortConfig;
 use einkorn_gpu::driver::Source;
 
-use crate::limits::{Kind, Limits, OFFSET_BITS};
+use crate::limits::{Limits, OFFSET_BITS};
 
 /// The definitions of some constants, and then `numbers.cl`.
 pub(super) fn prelude(limits: &Limits, fast_math: bool, constants: &[(&str, &dyn ToString)]) -> String {
-    let common: &[(&str, &dyn ToString)] = &[
-        ("HAS_F64", &u8::from(limits.has_f64)),
-        ("IS_GPU", &u8::from(limits.kind != Kind::Other)),
-        ("FAST_MATH", &u8::from(fast_math)),
-        ("OFFSET_BITS", &OFFSET_BITS),
-    ];
+    let common: &[(&str, &dyn ToString)] =
+        &[("HAS_F64", &u8::from(limits.has_f64)), ("FAST_MATH", &u8::from(fast_math)), ("OFFSET_BITS", &OFFSET_BITS)];
     let lines = common.iter().chain(constants).map(|(name, value)| format!("#define {name} {}\n", value.to_string()));
     lines.chain(["\n".to_owned(), include_str!("../device/numbers.cl").to_owned(), "\n".to_owned()]).collect()
 }

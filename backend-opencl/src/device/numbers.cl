@@ -32,12 +32,14 @@ NUMBER(uint4, Chunk16);
 #define OUTLINE static __attribute__((noinline))
 #define ASSERT_SIZE(T, bytes) typedef char T##_has_the_size_that_the_host_expects[sizeof(T) == (bytes) ? 1 : -1]
 
-// The hint keeps Intel's compiler for processors from running work-items in vectors. It can give one of them a
-// neighbour's element, where a branch chooses between two local arrays.
-#if IS_GPU
-#define HINTS
+// Intel's compiler for processors must not vectorise. Across work-items it can give one a neighbour's element, where a
+// branch chooses between two local arrays. Within one, it reorders sums of floats unless they may trap.
+#ifdef cl_intel_vec_len_hint
+#pragma OPENCL EXTENSION cl_intel_vec_len_hint : enable
+#pragma clang fp exceptions(maytrap)
+#define HINTS __attribute__((intel_vec_len_hint(1)))
 #else
-#define HINTS __attribute__((vec_type_hint(uint4)))
+#define HINTS
 #endif
 
 // A kernel takes its parameter, these, and then the buffer of each address in its parameter.
