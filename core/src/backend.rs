@@ -3,6 +3,7 @@
 pub use einkorn_ir::{self as ir, Reach, Scalar};
 
 pub use crate::fault::FormattedLine;
+pub use crate::library::{Progression, count_of};
 pub use crate::space::observe::{compile, ran_compiled};
 pub use crate::space::{
     AllocInit, Arguments, Backend, Backing, Band, BandTiles, Cache, CacheEntry, CacheKey, Domain, ForCode, Graph,

@@ -109,7 +109,7 @@ impl<'a> RawStream<'a> {
     ///
     /// # Errors
     ///
-    /// If the view is in other memory, is poisoned, is a struct of arrays, or holds a `bool` or an enum.
+    /// If the view is in other memory, is poisoned, is a struct of arrays, is reversed, or holds a `bool` or an enum.
     pub fn read<T: Element, const N: usize>(&mut self, view: &'a ViewRef<T, N>) -> Result<*const T> {
         self.register(view, Usage::Read).map(<*mut T>::cast_const)
     }
@@ -118,7 +118,7 @@ impl<'a> RawStream<'a> {
     ///
     /// # Errors
     ///
-    /// If the view is in other memory, is poisoned, is a struct of arrays, or holds a `bool` or an enum.
+    /// If the view is in other memory, is poisoned, is a struct of arrays, is reversed, or holds a `bool` or an enum.
     pub fn write<T: Element, const N: usize>(&mut self, view: &'a mut ViewRef<T, N>) -> Result<*mut T> {
         self.register(view, Usage::Write)
     }
@@ -131,11 +131,9 @@ impl<'a> RawStream<'a> {
             return Err(Error::invalid(format!("view `{label}` is on `{there}`, and the stream is on `{here}`")));
         }
         require_plain::<T>(&status.label)?;
-        if view.is_soa() {
-            let label = &status.label;
-            return Err(Error::invalid(format!(
-                "view `{label}` is a struct of arrays; copy it with `to_layout` first"
-            )));
+        if view.is_soa() || view.raw.backward != 0 {
+            let (label, kind) = (&status.label, if view.is_soa() { "a struct of arrays" } else { "reversed" });
+            return Err(Error::invalid(format!("view `{label}` is {kind}; copy it with `to_layout` first")));
         }
         space.require_pointers(&status.label)?;
         self.space.backend().order_foreign_work(&[(status, usage)])?;

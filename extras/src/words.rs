@@ -18,10 +18,12 @@ pub(crate) unsafe fn read(ty: Scalar, place: *const u8) -> u64 {
     ty.truncate(bits)
 }
 
-/// The distance of each element of a view from its first, in elements and in row-major order.
+/// The distance of each element of a view from its `data`, in elements and in row-major order.
 pub(crate) fn offsets(view: &ViewArgument<'_>) -> impl Iterator<Item = usize> {
-    let step = |(rest, offset), (extent, stride): (&usize, &usize)| (rest / extent, offset + rest % extent * stride);
-    (0..view.count()).map(move |position| view.shape.iter().zip(view.strides).rev().fold((position, 0), step).1)
+    let step = |(rest, offset), axis: usize| {
+        (rest / view.shape[axis], offset + view.mirrored(axis, rest % view.shape[axis]) * view.strides[axis])
+    };
+    (0..view.count()).map(move |position| (0..view.shape.len()).rev().fold((position, 0), step).1)
 }
 
 /// The index of the point at `position` in row-major order.

@@ -91,7 +91,7 @@ fn forward_strides<const N: usize>(name: &str, shape: [usize; N], signed: &[i64]
     let mut strides = [1; N];
     for dimension in (0..N).filter(|&dimension| shape[dimension] > 1 && !shape.contains(&0)) {
         strides[dimension] = signed[dimension].try_into().map_err(|_| {
-            let problem = format!("has a negative stride in dimension {dimension}, which a view cannot have");
+            let problem = format!("has a negative stride in dimension {dimension}, which a borrowed view cannot have");
             PyValueError::new_err(format!("`{name}` {problem}; pass a copy"))
         })?;
     }

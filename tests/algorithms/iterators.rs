@@ -52,6 +52,14 @@ on_every_space! {
             assert_holds(&range.clone().par_iter(space).collect()?, &range.collect::<Vec<i32>>());
         }
         assert_eq!((i64::MIN..i64::MAX).par_iter(space).count()?, usize::MAX);
+        macro_rules! compare {
+            ($($range:expr),*) => { $(assert_holds(&$range.par_iter(space).collect()?, &$range.collect::<Vec<_>>());)* };
+        }
+        for (low, high, step) in [(-7, 9, 3), (5, 5, 2), (9, 2, 1), (i32::MAX - 3, i32::MAX, 1)] {
+            compare!((low..=high), (low..high).rev(), (low..=high).rev().step_by(step), (low..high).step_by(step).rev());
+        }
+        compare!((i64::MIN..=i64::MAX).step_by(1 << 62), (0..=u32::MAX).rev().step_by(1 << 30));
+        assert_fails((0..=u64::MAX).par_iter(space).count(), &["`range`", "2^64"]);
     }
 
     fn any_rank_goes_in_row_major_order(space) {

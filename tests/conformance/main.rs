@@ -42,6 +42,7 @@ mod ranges;
 mod recording;
 mod reducers;
 mod return_types;
+mod reversed_views;
 mod scan_order;
 mod scans;
 mod scratch;

@@ -16,6 +16,7 @@ on_every_space! {
             compare!((low..=high).step_by(step), (low..high).rev().step_by(step));
         }
         compare!((u64::MAX - 70..=u64::MAX).rev(), (0..100usize).step_by(9).rev());
+        compare!((0..=u64::MAX).step_by(usize::MAX / 3), (i64::MIN..=i64::MAX).rev().step_by(1 << 62));
     }
 
     fn every_pattern_takes_one(space) {
@@ -38,6 +39,16 @@ on_every_space! {
         assert_eq!(stepped.to_vec()?, [-39, -36, -33, 1, 4, 7]);
         assert_invalid(space.parallel_for("all", [0..=u32::MAX, 0..=u32::MAX], kernel!(|_| {})), &["2^64"]);
         assert_invalid(space.parallel_for("all", (0..=u64::MAX).rev(), kernel!(|_| {})), &["2^64"]);
+    }
+
+    fn steps_can_span_a_whole_type(space) {
+        let step = usize::MAX / 3;
+        let count = space.parallel_map("count", Team::new(1), kernel!(|team| {
+            team.parallel_reduce(TeamThreadRange((0..=u64::MAX).step_by(step)), Sum, |_| 1)
+        }))?;
+        assert_eq!(count.to_vec()?, [4]);
+        let x = View::<u8, 1>::zeros(space, "x", [3])?;
+        assert_invalid(x.slice((0..=usize::MAX).step_by(usize::MAX)), &["out of bounds"]);
     }
 
     fn nested_loops_take_them(space) {

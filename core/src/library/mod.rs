@@ -42,8 +42,8 @@ pub(crate) use iterators::{Exclusive, inclusive_bounds};
 pub(crate) use numbers::{BeyondRank, NumberMethods, wrapping_add, wrapping_mul};
 pub use numbers::{Integer, Number, Primitive, Real};
 pub use open_range::OpenRange;
-pub use progression::Progression;
 pub(crate) use progression::terms;
+pub use progression::{Progression, count_of};
 pub use results::{FromFailure, Outcome};
 
 /// The traits that stand for foreign ones in a path such as `Ord::max`.

@@ -6,7 +6,7 @@ use std::iter::{Rev, StepBy};
 use super::domain::TOO_MANY;
 use super::sealed::Sealed;
 use super::{Domain, Index, Point, Policy, run_with_argument};
-use crate::library::{Progression, cast, terms, wrapping_add, wrapping_mul};
+use crate::library::{Progression, cast, count_of, terms, wrapping_add, wrapping_mul};
 use crate::{Body, Kernel, Value, function, kernel};
 
 /// One stepped range: `count` numbers from `start` on, each of which stands for `base + number * step`, which wraps.
@@ -63,8 +63,7 @@ pub(super) fn domain_of<I: Index, const N: usize>(axes: [(I, Option<usize>); N])
 }
 
 fn numbers<P: Progression<Item: Index>>(items: P) -> (P::Item, Option<usize>) {
-    let count = items.size_hint().1;
-    (Axis::of(&items).start, count)
+    (Axis::of(&items).start, count_of(&items))
 }
 
 fn base_and_step<P: Progression<Item: Index>>(items: &P) -> (P::Item, P::Item) {

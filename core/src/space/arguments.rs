@@ -40,11 +40,14 @@ impl Arguments<'_> {
 
 #[derive(Clone, Copy)]
 pub struct ViewArgument<'a> {
-    /// The first element, in the memory of the storage's space.
+    /// The element that comes first in the memory of the storage's space.
     pub data: *mut u8,
     pub shape: &'a [usize],
     /// The strides, in elements.
     pub strides: &'a [usize],
+    /// A bit for each axis that the kernel counts from its far end. The plan has that in its indices, so a backend sees a
+    /// view that runs forwards.
+    pub backward: u8,
     pub backing: Backing<'a>,
 }
 
@@ -64,6 +67,11 @@ impl<'a> ViewArgument<'a> {
 
     pub fn soa(&self) -> Option<Soa> {
         self.storage()?.soa
+    }
+
+    /// Turns an index along an axis from the kernel's into the plan's, or back.
+    pub fn mirrored(&self, axis: usize, index: usize) -> usize {
+        if self.backward >> axis & 1 == 1 { self.shape[axis] - 1 - index } else { index }
     }
 
     /// The distance from `data` to a byte of the element at `offset`. `element_bytes` counts unless it is a struct of

@@ -48,10 +48,17 @@ pub struct Plan {
     assumptions: Vec<(fn() -> Answers, Answers)>,
     /// The kernel's plan for other answers.
     alternative: OnceLock<Outcome>,
-    /// The kernel's plans for launches in which some views are structs of arrays.
-    split: Mutex<Vec<(Vec<Split>, &'static Plan)>>,
+    /// The kernel's plans for launches in which some views are not plain arrays.
+    adapted: Mutex<Vec<(Vec<Adaptation>, &'static Plan)>>,
     /// What has come of fusing the kernel with others.
     fusions: Mutex<HashMap<Fusion, Option<&'static Plan>>>,
+}
+
+/// A change that fits a program to one of a launch's views.
+#[derive(Clone, Copy, PartialEq)]
+enum Adaptation {
+    Split(Split),
+    Reverse { view: usize, axes: u8 },
 }
 
 /// What decides a fusion, besides its first plan.
@@ -124,33 +131,37 @@ impl Plan {
         Ok(Self { assumptions, ..Self::of(program, elements, stack_bytes) })
     }
 
-    /// The plan for these arguments, which differs from this one if a view is a struct of arrays. The arguments get the
-    /// words that it needs.
+    /// The plan for these arguments, which differs from this one if a view is a struct of arrays, or runs backwards. The
+    /// arguments get the words that it needs.
     #[inline]
     pub(crate) fn for_layouts(&'static self, arguments: &mut Arguments<'_>) -> &'static Self {
         let first_pitch = arguments.words.len();
         arguments.push_pitches();
-        if arguments.words.len() == first_pitch { self } else { self.with_splits(arguments, first_pitch) }
+        let is_plain = arguments.words.len() == first_pitch && arguments.views.iter().all(|view| view.backward == 0);
+        if is_plain { self } else { self.adapted_to(arguments, first_pitch) }
     }
 
-    fn with_splits(&self, arguments: &Arguments<'_>, first_pitch: usize) -> &'static Self {
-        let views = arguments.views.iter().enumerate().filter_map(|(view, argument)| Some((view, argument.soa()?)));
-        let splits = (views.zip(first_pitch..)).map(|((view, soa), pitch_word)| Split {
-            view,
-            part_bytes: soa.part_bytes,
-            pitch_word,
-        });
-        let mut known = self.split.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, plan)) = known.iter().find(|(known, _)| known.iter().copied().eq(splits.clone())) {
+    fn adapted_to(&self, arguments: &Arguments<'_>, first_pitch: usize) -> &'static Self {
+        let views = arguments.views.iter().enumerate();
+        let split = views.clone().filter_map(|(view, argument)| Some((view, argument.soa()?))).zip(first_pitch..);
+        let backward = views.filter(|(_, argument)| argument.backward != 0);
+        let adaptations = split
+            .map(|((view, soa), pitch_word)| Adaptation::Split(Split { view, part_bytes: soa.part_bytes, pitch_word }))
+            .chain(backward.map(|(view, argument)| Adaptation::Reverse { view, axes: argument.backward }));
+        let mut known = self.adapted.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, plan)) = known.iter().find(|(known, _)| known.iter().copied().eq(adaptations.clone())) {
             return plan;
         }
         let plan = with_deep_stack(|| {
             let mut program = self.program.clone();
             program.reports.truncate(self.sums_report.unwrap_or(usize::MAX));
-            splits.clone().for_each(|split| passes::split_elements(&mut program, split));
+            adaptations.clone().for_each(|adaptation| match adaptation {
+                Adaptation::Split(split) => passes::split_elements(&mut program, split),
+                Adaptation::Reverse { view, axes } => passes::reverse_axes(&mut program, view, axes),
+            });
             Self::of(program, self.elements.clone(), self.stack_bytes)
         });
-        known.push_mut((splits.collect(), Box::leak(Box::new(plan)))).1
+        known.push_mut((adaptations.collect(), Box::leak(Box::new(plan)))).1
     }
 
     /// The plan in which each item runs this kernel and then `next`, if that is safe.
@@ -182,7 +193,7 @@ impl Plan {
             program.reports.push(Report::new(location, Cause::Fixed(NO_ROOM_FOR_SUMS), 0));
             program.reports.len() - 1
         });
-        let (is_dumped, cpu_cache, device_cache, assumptions, alternative, split, fusions) = Default::default();
+        let (is_dumped, cpu_cache, device_cache, assumptions, alternative, adapted, fusions) = Default::default();
         Self {
             analysis,
             sums_report,
@@ -194,7 +205,7 @@ impl Plan {
             stack_bytes,
             assumptions,
             alternative,
-            split,
+            adapted,
             fusions,
             later_parts: Vec::new(),
             faults_compete: false,

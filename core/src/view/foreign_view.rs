@@ -76,6 +76,7 @@ impl<T: Element, const N: usize> ForeignView<T, N> {
             data: data.cast(),
             shape,
             strides,
+            backward: 0,
             pitch: None,
             storage: Arc::as_ptr(&storage),
             access: ViewAccess::Host,

@@ -35,8 +35,8 @@ unsafe impl<T: Sync, const N: usize> Sync for HostView<'_, T, N> {}
 
 impl<T: Element, const N: usize> ViewRef<T, N> {
     /// Lets `read` index the elements on the host. This waits for queued work. On the CPU it copies
-    /// nothing, whatever the layout and strides, unless the view is a [struct of arrays](Self::to_soa) or holds a
-    /// `bool` or an enum.
+    /// nothing, whatever the layout and strides, unless the view is a [struct of arrays](Self::to_soa), is reversed,
+    /// or holds a `bool` or an enum.
     ///
     /// ```
     /// use einkorn::prelude::*;
@@ -80,7 +80,8 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     fn copy_for_host(&self) -> Result<Option<Vec<T>>> {
         self.require_storage()?;
         recording::forbid(|| format!("the host's use of view `{}`", self.label()))?;
-        if self.space().backend().memory() == Memory::Host && !self.is_soa() && T::ENCODING.is_plain {
+        let is_plain = !self.is_soa() && self.raw.backward == 0 && T::ENCODING.is_plain;
+        if self.space().backend().memory() == Memory::Host && is_plain {
             self.storage().status.poison().map_or(Ok(None), Err)
         } else {
             self.to_vec().map(Some)

@@ -56,6 +56,7 @@ impl<T: Element, const N: usize> View<T, N> {
             data: owner.data,
             shape,
             strides: layout.strides(shape),
+            backward: 0,
             pitch: owner.soa.and_then(|soa| NonZero::new(soa.pitch)),
             storage: Arc::as_ptr(&owner),
             access: ViewAccess::Host,

@@ -48,6 +48,6 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
             return Err(self.refuse("permute", &format!("the order {order:?} lacks dimension {missing}")));
         }
         let [shape, strides] = [self.raw.shape, self.raw.strides].map(|old| order.map(|dimension| old[dimension]));
-        Ok(self.rearranged(shape, strides))
+        Ok(self.rearranged(shape, strides, |dimension| self.raw.is_backward(order[dimension])))
     }
 }

@@ -14,6 +14,8 @@ pub(crate) struct RawView<const N: usize> {
     pub(crate) shape: [usize; N],
     /// The strides, in elements.
     pub(crate) strides: [usize; N],
+    /// A bit for each dimension whose indices count from its far end. It has at least two of them.
+    pub(crate) backward: u8,
     /// For a struct of arrays, the distance in bytes between the parts of an element.
     pub(crate) pitch: Option<NonZero<usize>>,
     /// Null for scratch.
@@ -36,11 +38,17 @@ impl<const N: usize> RawView<N> {
             data: self.data,
             shape: [len],
             strides: [1],
+            backward: 0,
             pitch: self.pitch,
             storage: self.storage,
             access: ViewAccess::Host,
             skipped: 0,
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_backward(&self, dimension: usize) -> bool {
+        self.backward >> dimension & 1 == 1
     }
 
     /// The pitch, in a form that is a constant for elements of one part.
@@ -62,7 +70,7 @@ impl<const N: usize> RawView<N> {
         unsafe { self.data.add(self.offset(site, index) * self.step::<T>()).cast() }
     }
 
-    /// How many elements after the first the one at `index` is. An index that is out of bounds is a fault.
+    /// How many elements after `data` the one at `index` is. An index that is out of bounds is a fault.
     #[inline]
     pub(crate) fn offset(&self, site: Site, index: [usize; N]) -> usize {
         let mut offset = match self.access {
@@ -78,7 +86,14 @@ impl<const N: usize> RawView<N> {
             if index[dimension] >= self.shape[dimension] {
                 out_of_bounds(site.location, self.storage, index, self.shape);
             }
-            offset = offset.wrapping_add(index[dimension].wrapping_mul(self.strides[dimension]));
+            // The choice is one of numbers that a loop does not change.
+            let (stride, last) = (self.strides[dimension], self.shape[dimension].wrapping_sub(1));
+            let (start, step) = if self.is_backward(dimension) {
+                (last.wrapping_mul(stride), stride.wrapping_neg())
+            } else {
+                (0, stride)
+            };
+            offset = offset.wrapping_add(start).wrapping_add(index[dimension].wrapping_mul(step));
         }
         offset
     }

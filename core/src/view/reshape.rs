@@ -18,7 +18,8 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     /// # Errors
     ///
     /// If the number of elements differs, or if `shape` merges dimensions that are not evenly spaced
-    /// in row-major order, such as those of a column-major matrix. [`View::into_shape`] can do that.
+    /// in row-major order, such as those of a column-major matrix. [`View::into_shape`] can do that. Also if some
+    /// dimensions are reversed, and others are not.
     pub fn reshape<const M: usize>(&self, shape: [usize; M]) -> Result<Subview<'_, T, M>> {
         self.reshaped_in_place(shape).map(Subview::new)
     }
@@ -43,13 +44,17 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
 
     fn reshaped_in_place<const M: usize>(&self, shape: [usize; M]) -> Result<RawView<M>> {
         self.require_count_of(shape)?;
-        let Some(strides) = strides_for(&self.raw, shape) else {
+        // Row-major order runs through memory in one direction only if all dimensions do.
+        let is_backward = self.raw.backward != 0 && !self.is_empty();
+        let is_mixed =
+            is_backward && (0..N).any(|dimension| self.extent(dimension) > 1 && !self.raw.is_backward(dimension));
+        let Some(strides) = strides_for(&self.raw, shape).filter(|_| !is_mixed) else {
             let reason = format!(
                 "its elements are not evenly spaced in the order of {shape:?}; copy it to a row-major view first"
             );
             return Err(self.refuse("reshape", &reason));
         };
-        Ok(self.rearranged(shape, strides))
+        Ok(self.rearranged(shape, strides, |_| is_backward))
     }
 
     fn require_count_of<const M: usize>(&self, shape: [usize; M]) -> Result<()> {

@@ -53,7 +53,8 @@ impl<T: Element, const N: usize> Scratch<T, N> {
     pub fn per_team(shape: [usize; N]) -> Self {
         static MADE: AtomicU64 = AtomicU64::new(NO_IDENTITY + 1);
         let (data, storage, strides) = (std::ptr::null_mut(), std::ptr::null(), Layout::Right.strides(shape));
-        let raw = RawView { data, shape, strides, pitch: None, storage, access: ViewAccess::Host, skipped: 0 };
+        let raw =
+            RawView { data, shape, strides, backward: 0, pitch: None, storage, access: ViewAccess::Host, skipped: 0 };
         let identity = MADE.fetch_add(1, Ordering::Relaxed);
         Self(ScratchHeader { raw, identity, per_thread: false, element: PhantomData })
     }
@@ -110,7 +111,7 @@ unsafe impl<T: Element, const N: usize> Capture for ScratchHeader<T, N> {
     fn gather<'a>(&'a self, into: &mut Arguments<'a>) {
         let Self { raw: RawView { data, shape, strides, .. }, identity, per_thread, .. } = self;
         let backing = Backing::Scratch { identity: *identity, per_thread: *per_thread, element: stored_layout::<T>() };
-        into.views.push(ViewArgument { data: *data, shape, strides, backing });
+        into.views.push(ViewArgument { data: *data, shape, strides, backward: 0, backing });
     }
 
     #[inline(always)]

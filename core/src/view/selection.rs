@@ -1,13 +1,13 @@
 //! What a slice takes of each dimension, and the rank that is left.
 
 use std::array::from_fn;
-use std::iter::StepBy;
+use std::iter::{Rev, StepBy};
 use std::{fmt, ops};
 
 use einkorn_frontend::Intrinsic;
 
 use crate::function;
-use crate::library::{OpenRange, inclusive_bounds, terms};
+use crate::library::{OpenRange, Progression, inclusive_bounds, terms};
 
 /// Every `step`th index of a range, in a [`Selection`]: `Strided(range, step)`.
 ///
@@ -23,8 +23,9 @@ pub struct Strided<R>(pub R, pub usize);
 
 /// The part of a view of rank `N` that [`slice`](crate::ViewRef::slice) takes.
 ///
-/// A selection is a tuple with one entry for each dimension. A range of any kind, or a [`Strided`] one, keeps the
-/// dimension, and an index drops it. Rank 1 needs no tuple, and an array of `a..b` or of `a..=b` suits any rank.
+/// A selection is a tuple with one entry for each dimension. A range of any kind keeps the dimension, and an index
+/// drops it. A range can be [`Strided`], or have `step_by` and `rev`. Rank 1 needs no tuple, and an array of ranges with both
+/// ends suits any rank.
 ///
 /// ```
 /// use einkorn::prelude::*;
@@ -58,6 +59,8 @@ pub struct Cut {
     step: usize,
     has_end: bool,
     is_closed: bool,
+    /// It is closed, and runs from its end to its start.
+    is_backward: bool,
     is_kept: bool,
 }
 
@@ -66,6 +69,7 @@ pub struct Cut {
 pub(super) struct Taken {
     pub(super) start: usize,
     pub(super) count: usize,
+    /// It wraps, to go backwards.
     pub(super) step: usize,
     pub(super) is_kept: bool,
 }
@@ -73,7 +77,7 @@ pub(super) struct Taken {
 #[function]
 impl Cut {
     pub(super) fn between(start: usize, end: usize) -> Self {
-        Self { start, end, step: 1, has_end: true, is_closed: false, is_kept: true }
+        Self { start, end, step: 1, has_end: true, is_closed: false, is_backward: false, is_kept: true }
     }
 
     fn through(start: usize, last: usize) -> Self {
@@ -82,6 +86,15 @@ impl Cut {
 
     fn onwards(start: usize) -> Self {
         Self { has_end: false, ..Self::between(start, 0) }
+    }
+
+    /// A range of more than `usize::MAX` items gets the wrong last one, but that is out of bounds too.
+    fn of_terms(terms: (usize, usize, usize)) -> Self {
+        let (first, step, count) = terms;
+        let (first, step) = (if count == 0 { 0 } else { first }, if count < 2 { 1 } else { step });
+        let last = first.wrapping_add(count.saturating_sub(1).wrapping_mul(step));
+        let (is_backward, ends) = (last < first, Self::between(first.min(last), first.max(last)));
+        Self { step: if is_backward { step.wrapping_neg() } else { step }, is_closed: count != 0, is_backward, ..ends }
     }
 
     /// The index after its last, in a dimension of `extent`.
@@ -105,13 +118,15 @@ impl Cut {
     pub(super) fn taken(self, extent: usize) -> Taken {
         let span = self.past(extent).wrapping_sub(self.start);
         let count = if self.step == 1 { span } else { span.div_ceil(self.step) };
-        Taken { start: self.start, count, step: self.step, is_kept: self.is_kept }
+        let (start, step) =
+            if self.is_backward { (self.end, self.step.wrapping_neg()) } else { (self.start, self.step) };
+        Taken { start, count, step, is_kept: self.is_kept }
     }
 }
 
 impl Cut {
     pub(super) const NOTHING: Self =
-        Self { start: 0, end: 0, step: 0, has_end: false, is_closed: false, is_kept: false };
+        Self { start: 0, end: 0, step: 0, has_end: false, is_closed: false, is_backward: false, is_kept: false };
 }
 
 /// A cut that is not legal.
@@ -160,7 +175,7 @@ count!(0 1, 1 2, 2 3, 3 4, 4 5, 5 6, 6 6);
 #[function]
 #[diagnostic::on_unimplemented(
     message = "a dimension cannot be sliced by `{Self}`",
-    note = "write a range of `usize`, `Strided(range, step)`, or a `usize`; a view cannot run backwards"
+    note = "write a range of `usize`, `Strided(range, step)`, or a `usize`"
 )]
 pub trait Entry {
     /// The rank of a selection with this entry, if the other entries leave the rank `R`.
@@ -217,23 +232,35 @@ fn last_of(range: ops::RangeToInclusive<usize>) -> (usize,) {
     (range.end,)
 }
 
-macro_rules! stepped {
+macro_rules! progressions {
     ($($range:ty),*) => {$(
         #[function]
-        impl Entry for StepBy<$range> {
+        impl<P: Iterator<Item = usize>> Entry for $range
+        where
+            $range: Progression<Item = usize>,
+        {
             type With<R: Count> = R::Next;
 
             fn cut(self) -> Cut {
-                let (first, step, count) = terms(&self);
-                let (start, step) = (if count == 0 { 0 } else { first }, if count < 2 { 1 } else { step });
-                let end = start.wrapping_add(count.saturating_sub(1).wrapping_mul(step));
-                Cut { step, is_closed: count != 0, ..Cut::between(start, end) }
+                Cut::of_terms(terms(&self))
+            }
+        }
+
+        #[function]
+        impl<P: Iterator<Item = usize>, const N: usize> Selection<N> for [$range; N]
+        where
+            $range: Progression<Item = usize>,
+        {
+            type Kept = Rank<N>;
+
+            fn cuts(self) -> [Cut; N] {
+                from_fn(|dimension| Cut::of_terms(terms(&self[dimension])))
             }
         }
     )*};
 }
 
-stepped!(ops::Range<usize>, ops::RangeInclusive<usize>);
+progressions!(StepBy<P>, Rev<P>);
 
 #[function]
 impl<A: Entry> Selection<1> for A {

@@ -73,6 +73,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     /// let a = View::from_fn(&einkorn::cpu(), "a", [3, 4], |[i, j]| 10 * i + j)?;
     /// assert_eq!(a.slice((1.., ..2))?.to_vec()?, [10, 11, 20, 21]);
     /// assert_eq!(a.slice((.., 2))?.to_vec()?, [2, 12, 22]);
+    /// assert_eq!(a.slice((1, (0..4).rev()))?.to_vec()?, [13, 12, 11, 10]);
     /// # Ok::<(), einkorn::Error>(())
     /// ```
     ///
@@ -119,19 +120,28 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     #[inline(always)]
     pub(super) fn taken<const M: usize>(&self, taken: [Taken; N]) -> RawView<M> {
         let (mut shape, mut strides) = ([1; M], [1; M]);
-        let (mut rank, mut offset) = (0, 0usize);
-        for (Taken { start, count, step, is_kept }, stride) in taken.into_iter().zip(self.raw.strides) {
-            // Only the strides of an empty view can wrap, and those are never used.
-            offset = offset.wrapping_add(start.wrapping_mul(stride));
+        let (mut rank, mut offset, mut backward) = (0, 0usize, 0);
+        for (dimension, Taken { start, count, step, is_kept }) in taken.into_iter().enumerate() {
+            // Only the numbers of an empty view can overflow, and those are never used.
+            let (stride, last) = (self.raw.strides[dimension], self.raw.shape[dimension].wrapping_sub(1));
+            let (start, step) = if self.raw.is_backward(dimension) {
+                (last.wrapping_sub(start), step.wrapping_neg())
+            } else {
+                (start, step)
+            };
+            let step = if count > 1 { step.cast_signed() } else { 1 };
+            let lowest = start.wrapping_add_signed(step.min(0).wrapping_mul(count.wrapping_sub(1).cast_signed()));
+            offset = offset.wrapping_add(lowest.wrapping_mul(stride));
             if is_kept {
-                (shape[rank], strides[rank]) = (count, if count > 1 { stride.wrapping_mul(step) } else { stride });
+                (shape[rank], strides[rank]) = (count, stride.wrapping_mul(step.unsigned_abs()));
+                backward |= u8::from(step < 0) << rank;
                 rank += 1;
             }
         }
-        self.starting_at(offset, shape, strides)
+        RawView { backward, ..self.starting_at(offset, shape, strides) }
     }
 
-    /// A header whose first element is `offset` elements after this view's. The caller upholds invariants 1 and 2.
+    /// A header that runs forwards from `offset` elements after this view's `data`. The caller upholds invariants 1 and 2.
     #[inline(always)]
     pub(super) fn starting_at<const M: usize>(
         &self,
@@ -142,7 +152,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         let RawView { data, pitch, storage, access, skipped, .. } = self.raw;
         let bytes = if shape.contains(&0) { 0 } else { offset * self.raw.step::<T>() };
         let skipped = if matches!(access, ViewAccess::Host) { 0 } else { skipped + bytes };
-        RawView { data: data.wrapping_add(bytes), shape, strides, pitch, storage, access, skipped }
+        RawView { data: data.wrapping_add(bytes), shape, strides, backward: 0, pitch, storage, access, skipped }
     }
 
     /// The error for a misuse of this view.
@@ -150,8 +160,14 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         Error::invalid(format!("cannot {verb} view `{}` of shape {:?}: {reason}", self.label(), self.shape()))
     }
 
-    /// A header with this view's first element. The caller upholds invariants 1 and 2.
-    pub(super) fn rearranged<const M: usize>(&self, shape: [usize; M], strides: [usize; M]) -> RawView<M> {
-        self.starting_at(0, shape, strides)
+    /// A header with this view's `data`. The caller upholds invariants 1 and 2.
+    pub(super) fn rearranged<const M: usize>(
+        &self,
+        shape: [usize; M],
+        strides: [usize; M],
+        is_backward: impl Fn(usize) -> bool,
+    ) -> RawView<M> {
+        let backward = (0..M).filter(|&dimension| shape[dimension] > 1 && is_backward(dimension));
+        RawView { backward: backward.map(|dimension| 1 << dimension).sum(), ..self.starting_at(0, shape, strides) }
     }
 }

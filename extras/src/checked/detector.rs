@@ -69,7 +69,8 @@ impl<'a, 'b> Detector<'a, 'b> {
     fn race(&mut self, ours: &Access, (their_kind, theirs): (AccessKind, PastAccess)) -> Error {
         let (program, argument) = (&self.launch.plan.program, &self.launch.arguments.views[ours.view]);
         let name = self.name(ours.view);
-        let index = words::index_text(&words::unravel(ours.element.position, argument.shape));
+        let index = words::unravel(ours.element.position, argument.shape).into_iter().enumerate();
+        let index = words::index_text(&index.map(|(axis, index)| argument.mirrored(axis, index)).collect::<Vec<_>>());
         let current = self.iterations.pin_current();
         let cause = format!(
             "data race on {name} at index {index}: {} {} here, and {} {} at {}",

@@ -1,6 +1,9 @@
 //! Where chains start: views and ranges.
 
-use std::ops::Range;
+use std::iter::{Rev, StepBy};
+use std::ops::{Range, RangeInclusive};
+
+use einkorn_core::backend::{Progression, count_of};
 
 use super::{LaunchSpec, ParIter, Stage};
 use crate::{Element, Space, ViewRef, function, kernel};
@@ -56,7 +59,7 @@ macro_rules! ranks {
 
 ranks!(0 2 3 4 5 6);
 
-/// Gives `lo..hi` its `par_iter`, for the integers that policies take.
+/// Gives a range its `par_iter`, for the integers that policies take. It can be inclusive, stepped or reversed.
 pub trait RangeParIter<I> {
     /// The range's numbers, in a chain that runs in `space` and has the label `range`.
     ///
@@ -64,25 +67,51 @@ pub trait RangeParIter<I> {
     /// use einkorn::prelude::*;
     ///
     /// assert_eq!((-2..5).par_iter(&einkorn::cpu()).sum()?, 7);
+    /// assert_eq!((1..=7).rev().step_by(3).par_iter(&einkorn::cpu()).collect()?.to_vec()?, [7, 4, 1]);
     /// # Ok::<(), einkorn::Error>(())
     /// ```
     fn par_iter(self, space: &Space) -> ParIter<'_, I, impl Stage>;
 }
 
-/// One impl covers all integers, so that `(0..9).par_iter(..)` needs no suffix.
+/// One impl covers all integers, so that `(0..9).par_iter(..)` needs no suffix. With no step, the access analysis can bound
+/// the numbers.
 impl<I: Counter> RangeParIter<I> for Range<I> {
     fn par_iter(self, space: &Space) -> ParIter<'_, I, impl Stage> {
-        let start = self.start;
-        let spec = LaunchSpec { space, label: "range", len: Ok(I::distance(start, self.end)) };
+        let Range { start, end } = self;
+        let len = if start < end { end.bits().wrapping_sub(start.bits()) } else { 0 };
+        let spec = LaunchSpec { space, label: "range", len: Ok(len) };
         ParIter { spec, item: kernel!(move |position: usize| start.advanced(position)) }
     }
 }
 
-#[function]
-pub trait Counter: Element {
-    /// The length of `start..end`, which is zero unless `start < end`.
-    fn distance(start: Self, end: Self) -> usize;
+macro_rules! progressions {
+    ($([$($generics:tt)*] $range:ty),*) => {$(
+        impl<I: Counter, $($generics)*> RangeParIter<I> for $range
+        where
+            Self: Progression<Item = I>,
+        {
+            fn par_iter(self, space: &Space) -> ParIter<'_, I, impl Stage> {
+                evenly_spaced(space, self)
+            }
+        }
+    )*};
+}
 
+progressions!([] RangeInclusive<I>, [P: Iterator<Item = I>] StepBy<P>, [P: Iterator<Item = I>] Rev<P>);
+
+fn evenly_spaced<I: Counter>(space: &Space, mut numbers: impl Progression<Item = I>) -> ParIter<'_, I, impl Stage> {
+    let len = count_of(&numbers).ok_or_else(|| "its range has 2^64 numbers, and a chain can have one fewer".to_owned());
+    let first = numbers.next().unwrap_or_default();
+    let step = numbers.next().map_or(0, |second| second.bits().wrapping_sub(first.bits()));
+    let item = kernel!(move |position: usize| first.advanced(position.wrapping_mul(step)));
+    ParIter { spec: LaunchSpec { space, label: "range", len }, item }
+}
+
+#[function]
+pub trait Counter: Element + Default + PartialOrd {
+    fn bits(self) -> usize;
+
+    /// This wraps.
     fn advanced(self, steps: usize) -> Self;
 }
 
@@ -90,8 +119,8 @@ macro_rules! counters {
     ($($ty:ty)*) => {$(
         #[function]
         impl Counter for $ty {
-            fn distance(start: $ty, end: $ty) -> usize {
-                if start < end { (end as usize).wrapping_sub(start as usize) } else { 0 }
+            fn bits(self) -> usize {
+                self as usize
             }
 
             fn advanced(self, steps: usize) -> $ty {

@@ -8,6 +8,7 @@ mod inline;
 mod narrow;
 mod remove_unused;
 mod reuse_values;
+mod reverse_axes;
 mod split_elements;
 mod widen_divisions;
 
@@ -23,6 +24,7 @@ pub use inline::inline;
 pub use narrow::narrow;
 pub use remove_unused::remove_unused;
 pub use reuse_values::reuse_values;
+pub use reverse_axes::reverse_axes;
 pub use split_elements::{Split, split_elements};
 pub use widen_divisions::widen_divisions;
 
