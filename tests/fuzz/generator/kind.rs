@@ -20,6 +20,7 @@ kinds! {
     ComputedBase IndexWithEffect OverloadedAssignment OpenRange LiteralUnderCast ConstFunction
     Hygiene Fragment SlicePattern GuardUnderAlternatives OptionBehindReference BorrowedTemporary
     Adaptors Slice Subview EncodedElement OwnIndex Result FunctionByName
+    ForwardPolicy ReversedPolicy ArrayPolicy NestedPolicy Atomic ExactAdd OffsetView ViewList ReversedPart
 }
 
 impl Kind {

@@ -1,5 +1,5 @@
-//! Writes a random well-typed program for each seed in `EINKORN_FUZZ_SEEDS`, once for kernels and
-//! once as plain Rust.
+//! Writes a random well-typed program for each seed in `EINKORN_FUZZ_SEEDS`, and a random launch for some. Each is
+//! compiled once for kernels, and once as plain Rust.
 
 mod adaptors;
 mod arithmetic;
@@ -8,6 +8,7 @@ mod fragments;
 mod hygiene;
 mod items;
 mod kind;
+mod launch;
 mod names;
 mod namesakes;
 mod order;
@@ -27,6 +28,8 @@ const VARIABLE: &str = "EINKORN_FUZZ_SEEDS";
 const DEFAULT_SEEDS: Range<u64> = 0..100;
 /// A kernel holds this many programs, which shares out the fixed cost of compiling one.
 const GROUP: usize = 10;
+/// One seed in this many also makes a launch, which has a kernel to itself.
+const SEEDS_PER_LAUNCH: usize = 7;
 /// The elements of a view that each run of a program has to itself.
 const COLUMNS: usize = 3;
 
@@ -50,7 +53,17 @@ fn main() -> std::io::Result<()> {
         groups += &format!("    group!(from_{}:{programs}),\n", group[0]);
     }
     let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap());
-    let census = kind::census(&DEFAULT_SEEDS.map(program::generate).collect::<String>());
+    let launches = seeds.iter().step_by(SEEDS_PER_LAUNCH);
+    let listed = launches.clone().map(|seed| format!("({seed}, launch_{seed}), ")).collect::<String>();
+    let launches = launches.map(|&seed| launch::generate(seed)).collect::<String>();
+    fs::write(
+        folder.join("launches.rs"),
+        format!("{launches}pub const ALL: &[(u64, Launch<Shared>)] = &[{listed}];\n"),
+    )?;
+
+    let defaults =
+        DEFAULT_SEEDS.map(program::generate).chain(DEFAULT_SEEDS.step_by(SEEDS_PER_LAUNCH).map(launch::generate));
+    let census = kind::census(&defaults.collect::<String>());
     fs::write(folder.join("census.rs"), format!("{census:?}"))?;
     fs::write(folder.join("plain.rs"), marked.replace(program::MARK, ""))?;
     fs::write(folder.join("marked.rs"), marked)?;

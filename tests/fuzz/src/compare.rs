@@ -50,17 +50,15 @@ pub struct Tally {
     pub kernels: usize,
     pub results: usize,
     pub faults: usize,
+    pub launches: usize,
     pub differences: Vec<String>,
 }
 
 impl fmt::Display for Tally {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { programs, kernels, results, faults, differences } = self;
-        write!(
-            formatter,
-            "{programs} programs in {kernels} kernels, {results} results and {faults} faults compared, "
-        )?;
-        write!(formatter, "{} differences", differences.len())?;
+        let Self { programs, kernels, results, faults, launches, differences } = self;
+        write!(formatter, "{results} results and {faults} faults of {programs} programs, and {launches} launches, ")?;
+        write!(formatter, "compared in {kernels} kernels: {} differences", differences.len())?;
         differences.iter().take(10).try_for_each(|difference| write!(formatter, "\n  {difference}"))
     }
 }
@@ -68,6 +66,7 @@ impl fmt::Display for Tally {
 pub fn compare(way: &Way) -> Tally {
     let mut tally = Tally::default();
     GROUPS.iter().for_each(|group| compare_group(way, group, &mut tally));
+    crate::launches::compare(&way.space, &mut tally);
     tally
 }
 

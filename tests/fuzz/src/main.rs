@@ -13,6 +13,7 @@ mod input;
 // A short range of seeds leaves some of them unused.
 #[allow(dead_code)]
 mod items;
+mod launches;
 mod programs;
 
 use std::process::ExitCode;
@@ -26,7 +27,7 @@ fn main() -> einkorn::Result<ExitCode> {
             let tally = compare::compare(&way);
             println!("{}: {tally}", way.name);
             if !tally.differences.is_empty() {
-                println!("The programs are in {}/plain.rs", env!("OUT_DIR"));
+                println!("The programs are in plain.rs and launches.rs, in {}", env!("OUT_DIR"));
                 status = ExitCode::FAILURE;
             }
         }
@@ -52,7 +53,7 @@ mod tests {
         super::silence_programs();
         for way in crate::compare::Way::all_of(einkorn::space(space).unwrap()).unwrap() {
             let tally = crate::compare::compare(&way);
-            assert!(tally.differences.is_empty() && tally.results > 0, "{}: {tally}", way.name);
+            assert!(tally.differences.is_empty() && tally.results > 0 && tally.launches > 0, "{}: {tally}", way.name);
         }
     }
 
