@@ -53,9 +53,8 @@ impl Target {
         }
         let pairs = pairs(launch, len).ok_or_else(|| launch.no_room_for_sums())?;
         let ledger = Some(Arc::new(Ledger::new(ty, len, pairs, maps(threads))));
-        let is_worth_copying = threads > 1
-            && len <= MOST_COPIED_PAIRS
-            && (len * threads) as u64 * ITEMS_PER_COPIED_NUMBER <= domain.lanes();
+        let is_worth_copying =
+            len <= MOST_COPIED_PAIRS && (len * threads) as u64 * ITEMS_PER_COPIED_NUMBER <= domain.lanes();
         Ok(Self { sum, home: Home::View(views[view].data), ledger, is_worth_copying })
     }
 

@@ -184,6 +184,21 @@ on_every_space! {
         assert_eq!(narrow.to_vec()?, [0, 1, 2, 3].map(|cell| correctly_rounded(&narrowed(cell))));
     }
 
+    // A thread of the CPU sums in fixed point, on a scale that grows with its terms a few times.
+    fn terms_grow_and_zeros_keep_their_signs(space) {
+        let (mut random, len) = (Random(7), 12_000);
+        let terms: Vec<_> = (0..len).map(|k| random.word() as i64 as f64 * 2f64.powi(k as i32 / 200 - 80)).collect();
+        let (term, mut sums) = (View::from_slice(space, "term", [len], &terms)?, View::from_fn(space, "sums", [5], |_| -0.0)?);
+        space.parallel_for("add", 0..len, kernel!(|k| {
+            sums.atomic_add(0, term[k]);
+            sums.atomic_add(1, term[k] * 1e-9);
+            sums.atomic_add(2, -0.0 * term[k].abs());
+            sums.atomic_add(3, if k % 2 == 0 { 1.0 } else { -1.0 });
+        }))?;
+        let small: Vec<_> = terms.iter().map(|term| term * 1e-9).collect();
+        assert_prints_same(&sums.to_vec()?, &[correctly_rounded(&terms), correctly_rounded(&small), -0.0, 0.0, -0.0]);
+    }
+
     fn in_a_scan(space) {
         let mut sum = View::<f64, 0>::zeros(space, "sum", [])?;
         space.parallel_scan("add", 0..7000, Sum, kernel!(|_| 1usize), kernel!(|_, before| {
@@ -314,4 +329,14 @@ fn emulator_faults_only_where_a_lost_term_could_show() -> einkorn::Result<()> {
 #[ignore = "needs a GPU"]
 fn gpu_faults_only_where_a_lost_term_could_show() -> einkorn::Result<()> {
     past_the_pool(&crate::support::gpu()?)
+}
+
+/// The terms are just under the bound that the first one sets, and there are more than a thread's fixed point can carry.
+#[test]
+fn a_threads_sums_are_emptied_before_they_overflow() -> einkorn::Result<()> {
+    let space = einkorn::cpu_with_code(1, einkorn::CpuCode::Compiled)?;
+    let (mut sum, term, len) = (View::<f64, 0>::zeros(&space, "sum", [])?, 16.0 - 2f64.powi(-20), 3usize << 23);
+    space.parallel_for("add", 0..=len, kernel!(|k| _ = sum.atomic_add([], if k == 0 { 1.0 } else { term })))?;
+    assert_eq!(sum.to_vec()?, [1.0 + len as f64 * term]);
+    Ok(())
 }

@@ -7,6 +7,17 @@ typedef struct {
     f64 term;
 } Add;
 
+// The high digit and the low one.
+typedef u64 Digits __attribute__((vector_size(16), aligned(8)));
+typedef f64 TwoFloats __attribute__((vector_size(16)));
+
+typedef struct {
+    Digits* digits;
+    Digits zeros;
+    f64 bound, high_magic, low_magic, outgrown_at;
+    i64 adds_left;
+} Scale;
+
 typedef struct Tally {
     // Each word is stored negated.
     f64 (*pairs)[2];
@@ -15,6 +26,8 @@ typedef struct Tally {
     void (*add_to_second)(struct Tally*, u64 number, f64 lost);
     void (*list)(struct Tally*, u64 number);
     void (*settle)(struct Tally*, u8* data);
+    void (*rescale)(struct Tally*, f64 term);
+    Scale scale;
     u64 adds;
     Add waiting[WAITING];
 } Tally;
@@ -59,7 +72,38 @@ INLINE void add_beside_others(Tally* tally, u64 next_number, f64 next_term) {
     if (lost != 0 && !(adds_exactly(-low, lost) && replace(pair + 1, &low, low - lost))) tally->add_to_second(tally, number, lost);
 }
 
+// Defines `high`, `low` and `fits` for a term, or for a vector of them. `bits` gives the bits of either, and by those -0 does
+// not fit.
+#define CUT_INTO_DIGITS(scale, term, bits) \
+    const __auto_type high = term + scale->high_magic; \
+    const __auto_type rest = term - (high - scale->high_magic); \
+    const __auto_type low = rest + scale->low_magic; \
+    const __auto_type fits = ((bits(term) & 0x7fffffffffffffff) < (i64)bits_f64(scale->bound)) & (bits(low - scale->low_magic) == bits(rest))
+
+#define DIGITS(high, low, zeros) ((Digits)(TwoFloats){high, low} - zeros)
+
 INLINE void add_exactly(Tally* tally, u64 number, f64 term) {
-    if (tally->is_shared) add_beside_others(tally, number, term);
-    else add_alone(tally, number, term);
+    if (tally->is_shared) return add_beside_others(tally, number, term);
+    Scale* const scale = &tally->scale;
+    CUT_INTO_DIGITS(scale, term, bits_f64);
+    if (!RARELY(!fits || --scale->adds_left < 0)) {
+        scale->digits[number] += DIGITS(high, low, scale->zeros);
+        return;
+    }
+    if (RARELY(__builtin_fabs(term) >= scale->outgrown_at || scale->adds_left < 0)) tally->rescale(tally, term);
+    add_alone(tally, number, term);
+}
+
+// Adds the terms of the lanes in `mask`. `number` is an expression in the lane `l`.
+#define ADD_LANES_EXACTLY(to, mask, number, values) { \
+    Tally* const tally = to; \
+    Scale* const scale = &tally->scale; \
+    const vf64 terms = CONVERT(vf64, values); \
+    CUT_INTO_DIGITS(scale, terms, (vi64)); \
+    if (!RARELY(!ALL(mask & AS_MASK(fits)) || (scale->adds_left -= W) < 0)) { \
+        Digits *const digits = scale->digits, zeros = scale->zeros; \
+        IN_ALL digits[number] += DIGITS(high[l], low[l], zeros); \
+    } else { \
+        IN_EACH(mask) add_exactly(tally, number, terms[l]); \
+    } \
 }

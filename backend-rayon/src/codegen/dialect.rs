@@ -64,6 +64,13 @@ impl Emitter<'_> {
             && outer.scan().is_some_and(|scan| scan.body.iter().any(is_own))
     }
 
+    /// The tally and the number that an atomic at `pointer` goes to, if it is an exact add.
+    pub(super) fn exact_place(&self, view: usize, op: AtomicOp, ty: Scalar, pointer: &str) -> Option<[String; 2]> {
+        let is_in_adding_loop = |summed: Summed| self.entry.is_none() || summed.depth <= self.depth;
+        (op == AtomicOp::Add && ty.is_float() && self.summed(view).is_some_and(is_in_adding_loop))
+            .then(|| [format!("call->tallies[{view}]"), format!("({pointer}) - ({ty}*){}", self.view_data(view))])
+    }
+
     pub(super) fn summed(&self, view: usize) -> Option<Summed> {
         let specialization = self.specialization;
         self.plan.analysis.exact(view, specialization.views[view].per_thread).filter(|_| !specialization.fast_math)
@@ -105,13 +112,8 @@ impl<'a> Dialect<'a> for Emitter<'a> {
     }
 
     fn atomic(&self, view: usize, op: AtomicOp, ty: Scalar, pointer: &str, operands: &[String]) -> String {
-        let is_in_adding_loop = |summed: Summed| self.entry.is_none() || summed.depth <= self.depth;
-        if op == AtomicOp::Add && ty.is_float() && self.summed(view).is_some_and(is_in_adding_loop) {
-            return format!(
-                "add_exactly(call->tallies[{view}], ({pointer}) - ({ty}*){}, {})",
-                self.view_data(view),
-                operands[0]
-            );
+        if let Some([tally, number]) = self.exact_place(view, op, ty, pointer) {
+            return format!("add_exactly({tally}, {number}, {})", operands[0]);
         }
         let prefix = if self.is_private(view) { "private_" } else { "" };
         format!("{prefix}{}", self.atomic_call(op, ty, pointer, operands))

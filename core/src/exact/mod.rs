@@ -5,8 +5,11 @@
 //! *remainder*, and goes to a wide integer that holds any sum. So nothing is ever lost, and *settling* rounds the total of
 //! the number, its pair and its remainders once.
 //!
-//! `sums.c` in einkorn-rayon adds to the same pairs, and `sums.cu` in einkorn-cuda is the GPU's form of all this.
+//! `sums.c` in einkorn-rayon adds to the same pairs, or more quickly to a thread's own sums in fixed point.
+//! `sums.cu` in einkorn-cuda is the GPU's form of all this.
 
+#[forbid(unsafe_code)]
+mod fixed_point;
 mod ledger;
 #[forbid(unsafe_code)]
 mod rounding;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use einkorn_ir::Scalar;
 
+use super::fixed_point::{FixedPoint, Scale};
 use super::ledger::{HUGE, Ledger, Pairs, Word};
 use super::rounding::error;
 
@@ -43,6 +44,8 @@ pub struct Tally {
     add_to_second: extern "C" fn(&mut Self, usize, f64),
     list: extern "C" fn(&mut Self, usize),
     settle: unsafe extern "C" fn(&mut Self, *mut u8),
+    rescale: extern "C" fn(&mut Self, f64),
+    scale: Scale,
     /// Compiled code puts off its last few adds to shared pairs, in a ring, and counts them.
     adds: u64,
     waiting: [Add; 16],
@@ -50,6 +53,7 @@ pub struct Tally {
     ledger: Arc<Ledger>,
     /// Pairs that stand in for the ledger's.
     own: Option<Pairs>,
+    fixed_point: Option<FixedPoint>,
     touched: Vec<usize>,
     most_touched: usize,
     home: Home,
@@ -57,7 +61,7 @@ pub struct Tally {
     open: Option<*mut u8>,
 }
 
-// SAFETY: the pairs are atomics that `ledger` or `own` keeps alive. The other pointers are used only by unsafe methods.
+// SAFETY: the pairs are atomics that `ledger` or `own` keeps alive, and `fixed_point` owns what `scale` points to. The other pointers are used only by unsafe methods.
 unsafe impl Send for Tally {}
 
 thread_local! {
@@ -77,9 +81,12 @@ impl Tally {
             add_to_second: Self::add_to_second,
             list: Self::list,
             settle: Self::settle,
+            rescale: Self::rescale,
+            scale: Scale::NONE,
             adds: 0,
             waiting: [Add { number: 0, term: -0.0 }; _],
             own: None,
+            fixed_point: None,
             touched: Vec::new(),
             most_touched: ledger.len / LISTED_SHARE / threads,
             ledger,
@@ -88,17 +95,13 @@ impl Tally {
         }
     }
 
-    /// This tally with pairs of its own, which need no atomics, unless there is no memory.
-    pub fn with_own_pairs(self) -> Option<Self> {
+    /// This tally with pairs and fixed-point sums of its own, which need no atomics, unless there is no memory.
+    pub fn with_own_pairs(mut self) -> Option<Self> {
         // The spare pairs keep two threads' words off one cache line.
-        let own = Pairs::new(self.ledger.len + 8)?;
-        Some(Self {
-            pairs: NonNull::from(&own[..]).cast(),
-            is_shared: false,
-            is_listing: false,
-            own: Some(own),
-            ..self
-        })
+        let (own, fixed_point) = (Pairs::new(self.ledger.len + 8)?, FixedPoint::new(self.ledger.len)?);
+        (self.pairs, self.is_shared, self.is_listing) = (NonNull::from(&own[..]).cast(), false, false);
+        (self.own, self.scale) = (Some(own), self.fixed_point.insert(fixed_point).scale_for(0.0));
+        Some(self)
     }
 
     /// Runs `work` with these as the thread's tallies, one for each of a launch's views that has any.
@@ -143,6 +146,9 @@ impl Tally {
                 own.take(number).into_iter().flatten().for_each(|term| self.add(number, term));
             }
         }
+        if let Some(mut fixed_point) = self.fixed_point.take() {
+            fixed_point.drain(|number, term| self.add(number, term));
+        }
         self.is_listing.then_some(self.touched)
     }
 
@@ -175,6 +181,16 @@ impl Tally {
                 self.ledger.add_remainder(number, remainder);
             }
         }
+    }
+
+    /// Moves the fixed-point sums to the pairs, if they are full, or if their scale should grow for `term`.
+    extern "C" fn rescale(&mut self, term: f64) {
+        let is_spent = self.scale.is_spent();
+        let Some(mut fixed_point) = self.fixed_point.take_if(|sums| is_spent || sums.is_outgrown_by(term)) else {
+            return;
+        };
+        fixed_point.drain(|number, term| self.add(number, term));
+        self.scale = self.fixed_point.insert(fixed_point).scale_for(term);
     }
 
     extern "C" fn list(&mut self, number: usize) {

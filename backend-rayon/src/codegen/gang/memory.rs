@@ -160,8 +160,12 @@ impl GangWriter<'_, '_> {
             .map(|(number, operand)| format!("const v{ty} operand{number} = {}; ", self.vector(shapes, operand)))
             .collect();
         let arguments: Vec<_> = numbered().map(|(number, _)| format!("operand{number}[l]")).collect();
-        let call = self.out.atomic(location.view, op, ty, &format!("({ty}*)({base} + at[l] * {scale})"), &arguments);
+        let pointer = format!("({ty}*)({base} + at[l] * {scale})");
         let lanes = if self.is_full { "IN_ALL" } else { "IN_EACH(mask@)" };
-        self.each(&format!("{{ const vu64 at = {indices}; {values}{lanes} {call}; }}"));
+        let update = match self.out.exact_place(location.view, op, ty, &pointer) {
+            Some([tally, number]) => format!("ADD_LANES_EXACTLY({tally}, mask@, {number}, operand0)"),
+            None => format!("{lanes} {};", self.out.atomic(location.view, op, ty, &pointer, &arguments)),
+        };
+        self.each(&format!("{{ const vu64 at = {indices}; {values}{update} }}"));
     }
 }
