@@ -187,6 +187,11 @@ pub trait Driver: Send + Sync {
     /// Queues a kernel whose one parameter is a struct with the bytes of `parameter`.
     unsafe fn launch(&self, stream: Stream, function: EntryPoint, grid: Grid, parameter: &[u64]) -> DriverResult<()>;
 
+    /// Makes sure that the work now in `stream` starts, though nothing waits for it.
+    fn flush(&self, _stream: Stream) -> DriverResult<()> {
+        Ok(())
+    }
+
     /// Builds a graph of `nodes`. There is at least one node.
     fn create_graph(&self, nodes: Vec<KernelNode>) -> DriverResult<Box<dyn ExecutableGraph + '_>>;
 

@@ -150,6 +150,12 @@ pub(crate) const FEWEST_SPREAD_LANES: usize = 8;
 
 /// A block of a portable reduction's later launches joins this many states. It is a power of two.
 pub(crate) const GATHERED_STATES: u64 = 1024;
+/// In a league that fills the card even so, a portable team of rows runs on this many threads. Fewer then wait at each barrier.
+pub(crate) const ROW_TEAM_THREADS: usize = 64;
+/// Each lane of a portable nested reduction joins all the states itself, if those are few, and take at most this many bytes.
+pub const SELF_JOINED_BYTES: usize = 128;
+/// A portable kernel's text has up to this many words of its tables.
+pub const COMPILED_TABLE_WORDS: usize = 1024;
 /// Threads in a block of a portable scan.
 pub(crate) const PORTABLE_SCAN_THREADS: u32 = 128;
 /// The portable sort has up to this many blocks for each multiprocessor.

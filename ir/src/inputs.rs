@@ -1,5 +1,7 @@
 //! The numbers that differ from one launch of a program to the next.
 
+use crate::statement::Level;
+
 /// What the analysis and the interpreter know of one launch.
 #[derive(Clone, Copy, Debug)]
 pub struct Inputs<'a> {
@@ -43,5 +45,20 @@ impl TeamShape {
     #[inline]
     pub fn threads(self) -> usize {
         self.team_size * self.vector_length
+    }
+
+    /// How many share out a nested loop.
+    #[inline]
+    pub fn lanes(self, level: Level) -> usize {
+        match level {
+            Level::Thread => self.team_size,
+            Level::Vector => self.vector_length,
+            Level::TeamVector => self.threads(),
+        }
+    }
+
+    /// The lanes of the team that each of those has.
+    pub fn lanes_in_each(self, level: Level) -> usize {
+        if level == Level::Thread { self.vector_length } else { 1 }
     }
 }

@@ -9,7 +9,7 @@ use einkorn_ir::{AtomicOp, Block, Expr, Level, Locate, Location, Loop, Scalar, S
 use super::Emitter;
 
 impl<'a> Emitter<'a> {
-    fn addressing(&self) -> Addressing<'a> {
+    pub(super) fn addressing(&self) -> Addressing<'a> {
         let Self { program, info, specialization, .. } = *self;
         let (league_rank, thread) = ("league_rank", "team.rank() / VECTOR_LENGTH");
         Addressing { program, info, specialization, parameter: "p.", suffix: Self::U64_SUFFIX, league_rank, thread }

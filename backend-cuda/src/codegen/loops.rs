@@ -5,7 +5,7 @@ use std::ops::Range;
 use einkorn_gpu::codegen::{items_per_lane, stages, state_bytes};
 use einkorn_gpu::tuning;
 use einkorn_ir::c::Emit;
-use einkorn_ir::{self as ir, Expr, Fold, Level, Loop, Scalar, Statement, StatementId, TeamShape, Var};
+use einkorn_ir::{self as ir, Expr, Fold, Level, Loop, Scalar, Statement, StatementId, Var};
 
 use super::Emitter;
 use super::lockstep::Lockstep;
@@ -142,12 +142,8 @@ impl Emitter<'_> {
     }
 
     pub(super) fn nested_loop(&mut self, level: Level, bounds: &[Range<Expr>], parallel: &Loop) {
-        let TeamShape { team_size, vector_length } = self.specialization.running_team();
-        let (lanes, stride) = match level {
-            Level::Thread => (team_size, vector_length),
-            Level::Vector => (vector_length, 1),
-            Level::TeamVector => (team_size * vector_length, 1),
-        };
+        let team = self.specialization.running_team();
+        let (lanes, stride) = (team.lanes(level), team.lanes_in_each(level));
         let group = if self.in_thread_item { "lanes" } else { "team" };
         self.before_nested(&parallel.parts());
         self.depth += 1;

@@ -25,7 +25,7 @@ use einkorn_gpu::codegen::{
 };
 use einkorn_gpu::driver::{DriverResult, Source};
 use einkorn_ir::c::{Writer, identifier};
-use einkorn_ir::{Analysis, LoopValues, Program, Statement, Var, passes};
+use einkorn_ir::{Analysis, LoopValues, Program, Statement, Var};
 use lockstep::Lockstep;
 
 /// Ends the name of the entry point that checks every index.
@@ -45,13 +45,7 @@ impl Codegen for CudaCodegen {
 
     fn kernel(&self, request: &KernelRequest<'_, '_>) -> DriverResult<KernelSource> {
         let KernelRequest { launch, specialization, parameter_words, record_words, line_info } = *request;
-        let plan = launch.plan;
-        let narrowed = specialization.hot.map(|hot| {
-            let mut program = plan.program.clone();
-            passes::narrow(&mut program, &hot.narrowed);
-            program
-        });
-        let program = narrowed.as_ref().unwrap_or(&plan.program);
+        let (plan, program) = (launch.plan, &request.program());
         let mut emitter = Emitter::new(program, &plan.analysis, KernelInfo::of(plan), specialization);
         (emitter.sums_report, emitter.later_parts, emitter.record_words) =
             (plan.sums_report, &plan.later_parts, record_words);

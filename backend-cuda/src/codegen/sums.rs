@@ -1,7 +1,7 @@
 //! Exact float adds: the calls into `sums.cu`.
 
 use einkorn_gpu::codegen::Placement;
-use einkorn_ir::c::{Dialect, Input};
+use einkorn_ir::c::Dialect;
 use einkorn_ir::{Loop, Scalar, Summed};
 
 use super::Emitter;
@@ -28,17 +28,10 @@ impl Emitter<'_> {
         })
     }
 
-    /// The numbers in an element of a view.
-    fn width(&self, view: usize, ty: Scalar) -> usize {
-        self.program.views[view].element_bytes / ty.bytes()
-    }
-
     fn scratch_sum(&self, view: usize, ty: Scalar) -> String {
-        let (own, team) = (self.specialization.views[view], self.specialization.team);
-        let numbers = self.width(view, ty) * if own.per_thread { team.team_size } else { 1 };
-        let extents = (0..self.program.views[view].rank).map(|axis| self.input(Input::Extent { view, axis }));
-        let count = extents.fold(format!("{numbers}ull"), |count, extent| format!("{count} * {extent}"));
-        format!("ek::ScratchSum<{ty}, {}>{{{}, {count}}}", own.placement == Placement::Shared, self.view_data(view))
+        let is_shared = self.specialization.views[view].placement == Placement::Shared;
+        let (data, count) = (self.view_data(view), self.addressing().numbers_in_scratch(view, ty));
+        format!("ek::ScratchSum<{ty}, {is_shared}>{{{data}, {count}}}")
     }
 
     /// Settles the scratch that a nested loop, which has just been written, has only added to.
@@ -50,7 +43,7 @@ impl Emitter<'_> {
                     1 => ("team", team.threads(), 1, "0".to_owned()),
                     _ => ("lanes", team.vector_length, team.team_size, format!("team.rank() / {}", team.vector_length)),
                 };
-                let (sum, width) = (self.scratch_sum(view, ty), self.width(view, ty));
+                let (sum, width) = (self.scratch_sum(view, ty), self.addressing().numbers_in_element(view, ty));
                 self.writer.line(&format!(
                     "{sum}.template settle_part<{size}, {width}, {parts}>(p.reports, p.pool, {group}, {own});"
                 ));
@@ -60,21 +53,16 @@ impl Emitter<'_> {
 
     /// The parameters that come last.
     pub(super) fn sum_fields(&self) -> Vec<String> {
-        let views = self.summed_views().into_iter().map(|(name, _)| format!("ek::Sum {name}_sum"));
+        let views =
+            self.addressing().summed_views(self.analysis).into_iter().map(|(name, _)| format!("ek::Sum {name}_sum"));
         (!self.sums().is_empty()).then(|| "ek::Pool pool".to_owned()).into_iter().chain(views).collect()
-    }
-
-    /// The name and the type of each view, other than scratch, whose adds are exact.
-    fn summed_views(&self) -> Vec<(String, Scalar)> {
-        let views = self.sums().into_iter().filter(|(_, sum)| sum.depth == 0);
-        views.map(|(view, sum)| (self.view_name(view), sum.ty)).collect()
     }
 
     /// Defines `settle`, the body of the launch that follows the kernel's own.
     pub(super) fn define_settle(&mut self) {
         self.writer.open("\nEK_INLINE void settle(const Parameters& p) {");
         let mut sums = String::new();
-        for (name, ty) in self.summed_views() {
+        for (name, ty) in self.addressing().summed_views(self.analysis) {
             self.writer.line(&format!("ek::settle_view(p.reports, p.pool, p.{name}_sum, ({ty}*)p.{name}.data);"));
             sums += &format!(", p.{name}_sum");
         }

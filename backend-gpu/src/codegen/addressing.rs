@@ -1,7 +1,7 @@
 //! How a kernel reads the numbers in its parameter, and finds the elements of views.
 
 use einkorn_ir::c::{Input, identifier};
-use einkorn_ir::{BinaryOp, Kind, Locate, LoopValues, Program, Query};
+use einkorn_ir::{Analysis, BinaryOp, Kind, Locate, LoopValues, Program, Query, Scalar};
 
 use super::{KernelInfo, Placement, Specialization, Supplied};
 
@@ -67,6 +67,25 @@ impl Addressing<'_> {
     pub fn scratch_offset(&self, view: usize) -> String {
         (self.specialization.scratch_layout(view))
             .map_or_else(|| format!("(u64){}.data", self.field(view)), |layout| self.literal(layout.offset))
+    }
+
+    /// How many numbers of type `ty` an element of a view has.
+    pub fn numbers_in_element(&self, view: usize, ty: Scalar) -> usize {
+        self.program.views[view].element_bytes / ty.bytes()
+    }
+
+    /// How many numbers of type `ty` a team has in a scratch.
+    pub fn numbers_in_scratch(&self, view: usize, ty: Scalar) -> String {
+        let copies = if self.specialization.views[view].per_thread { self.specialization.team.team_size } else { 1 };
+        let extents = (0..self.program.views[view].rank).map(|axis| self.input(Input::Extent { view, axis }));
+        let each = self.literal(copies * self.numbers_in_element(view, ty));
+        extents.fold(each, |count, extent| format!("{count} * {extent}"))
+    }
+
+    /// The name and the type of each view, other than scratch, whose adds are exact.
+    pub fn summed_views(&self, analysis: &Analysis) -> Vec<(String, Scalar)> {
+        let views = self.specialization.sums(analysis).into_iter().filter(|(_, sum)| sum.depth == 0);
+        views.map(|(view, sum)| (view_name(self.program, view), sum.ty)).collect()
     }
 
     /// As `Dialect::offset`. The strided part is summed as an `Index`. The unit axis is added in 64 bits, so that a part

@@ -17,6 +17,7 @@ mod wide;
 pub use addressing::{Addressing, view_name};
 pub use behaviour::Behaviour;
 use einkorn_core::backend::Launch;
+use einkorn_ir::{Program, passes};
 pub use hot::{Hot, Supplied};
 pub use kernel_info::{KernelInfo, state_bytes};
 pub use serial::Batched;
@@ -75,6 +76,17 @@ pub struct KernelRequest<'a, 'b> {
     pub record_words: usize,
     /// Whether profilers should be able to tie its code to lines of Rust.
     pub line_info: bool,
+}
+
+impl KernelRequest<'_, '_> {
+    /// The kernel, with any arithmetic narrowed that its launches allow.
+    pub fn program(&self) -> Program {
+        let mut program = self.launch.plan.program.clone();
+        if let Some(hot) = self.specialization.hot {
+            passes::narrow(&mut program, &hot.narrowed);
+        }
+        program
+    }
 }
 
 /// The number of a report, with that of its part in the high half. Only a fused launch has parts, which count from 1.

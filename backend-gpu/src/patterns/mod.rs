@@ -16,6 +16,7 @@ mod sort_launch;
 mod sums;
 mod team;
 
+use einkorn_core::backend::{Domain, order};
 pub(crate) use parallel_for::parallel_for;
 pub(crate) use parallel_reduce::parallel_reduce;
 pub(crate) use parallel_scan::parallel_scan;
@@ -26,10 +27,19 @@ pub(crate) use sort::sort;
 const MAX_BLOCKS: u64 = i32::MAX as u64;
 
 /// The threads that fold one tile together. The order of joins fixes this, whatever width the hardware's warps have.
-const WARP: usize = einkorn_core::backend::order::LANES;
+const WARP: usize = order::LANES;
 
 /// The words of a pattern's own struct in a kernel's parameter.
 type PatternWords = smallvec::SmallVec<[u64; 32]>;
+
+/// The words of an `ek::Tiles`, after `skipped` zeros.
+fn tile_words(skipped: usize, domain: &Domain) -> PatternWords {
+    let (tile_len, rank) = (order::tile_len(domain.count), domain.rank.max(1));
+    let mut words = PatternWords::from_elem(0, skipped);
+    words.extend([domain.count, domain.count.div_ceil(tile_len), tile_len]);
+    words.extend(domain.first[..rank].iter().copied().chain(domain.extents[..rank].iter().copied().flat_map(divisor)));
+    words
+}
 
 /// The words of an `ek::Divisor`: the value and its reciprocal.
 fn divisor(value: u64) -> [u64; 2] {

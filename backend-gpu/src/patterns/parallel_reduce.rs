@@ -2,12 +2,11 @@
 
 use einkorn_core::Result;
 use einkorn_core::backend::{Launch, order};
-use smallvec::smallvec;
 
 use super::launch::{LaunchBuilder, Launcher};
 use super::slabs::Slabs;
 use super::team::League;
-use super::{PatternWords, divisor, portable};
+use super::{PatternWords, portable, tile_words};
 use crate::codegen::{KernelInfo, Patterns};
 use crate::driver::{Address, DriverResult};
 use crate::queue::{GraphBuilder, Handle};
@@ -50,10 +49,7 @@ pub(crate) unsafe fn parallel_reduce(
         return builder.run(graph, &[0; GATHER + League::WORDS], start, deliver);
     }
 
-    let tile_len = order::tile_len(domain.count);
-    let (tiles, rank) = (domain.count.div_ceil(tile_len), domain.rank.max(1));
-    let mut work: PatternWords = smallvec![0, 0, 0, 0, 0, 0, domain.count, tiles, tile_len];
-    work.extend(domain.first[..rank].iter().copied().chain(domain.extents[..rank].iter().copied().flat_map(divisor)));
+    let (tiles, work) = (domain.count.div_ceil(order::tile_len(domain.count)), tile_words(GATHER, domain));
     if let Some(slabs) = Slabs::of(&builder, MAX_SHARED_BYTES) {
         return by_slabs(builder, &slabs, graph, &tree, work, deliver);
     }

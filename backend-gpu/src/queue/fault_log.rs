@@ -6,7 +6,7 @@ use std::thread::{self, ThreadId};
 
 use einkorn_core::Error;
 use einkorn_core::backend::fault::Decoded;
-use einkorn_core::backend::{self, FormattedLine, Plan, fault};
+use einkorn_core::backend::{self, FormattedLine, Plan, Usage, fault};
 
 use super::formatting;
 use super::host_memory::HostWords;
@@ -25,7 +25,7 @@ pub(super) struct Completion {
     pub(super) lines: OnceLock<Vec<RawLine>>,
 }
 
-pub(super) struct Pending {
+struct Pending {
     serial: u64,
     queue: usize,
     views: Views,
@@ -80,8 +80,14 @@ impl FaultLog {
         self.entries.len() < tuning::MAX_PENDING && self.records_used + record_words <= tuning::RECORD_WORDS
     }
 
-    /// The entry for some work, and the address of its fault record.
-    pub(super) fn entry(&mut self, handle: u64, queue: usize, serial: u64, work: Submission<'_>) -> (Pending, Address) {
+    /// Adds some work that is about to be queued. Gives the address of its fault record, and its outcome if it is awaited.
+    pub(super) fn push(
+        &mut self,
+        handle: u64,
+        queue: usize,
+        serial: u64,
+        work: Submission<'_>,
+    ) -> (Address, Option<Arc<Completion>>) {
         let Submission { views, command, awaited, record_words, .. } = work;
         let start = self.records_used;
         let prints_with_user_code = matches!(command, Command::Kernel { prints_with_user_code: true, .. });
@@ -97,12 +103,21 @@ impl FaultLog {
             Reporting { origin, record: start..self.records_used, owner: Owner::caller_of(handle) }
         });
         let completion = awaited.then(Arc::default);
-        let entry = Pending { serial, queue, views, reporting, completion, prints_with_user_code };
-        (entry, self.records.address(start))
+        self.entries.push(Pending {
+            serial,
+            queue,
+            views,
+            reporting,
+            completion: completion.clone(),
+            prints_with_user_code,
+        });
+        (self.records.address(start), completion)
     }
 
-    pub(super) fn push(&mut self, entry: Pending) -> Option<Arc<Completion>> {
-        self.entries.push_mut(entry).completion.clone()
+    /// Notes that the driver refused a part of the last work. An earlier part may still fault, but no view is made clean.
+    pub(super) fn note_unfinished(&mut self) {
+        let usages = self.entries.last_mut().into_iter().flat_map(|entry| &mut entry.views).map(|(_, usage)| usage);
+        usages.filter(|usage| **usage == Usage::Overwrite).for_each(|usage| *usage = Usage::Write);
     }
 
     /// Applies the rules of poison to the work that is done, and removes it. All that such work depends on is done too.

@@ -89,13 +89,15 @@ impl Handle {
             }
             _ => 0,
         };
-        let (entry, record) = state.log.entry(self.identity, self.queue, serial, work);
+        let is_awaited = work.awaited;
+        let (record, completion) = state.log.push(self.identity, self.queue, serial, work);
         let reports = [serial, queue.faulted, record, printed, state.fault_flags.word, own_flag, inherited];
         let destination = Destination::Stream(&mut queue.workspace);
-        let started = start(&mut Encoder { driver, stream: queue.stream, reports, destination });
-        queue.workspace.trim(driver, queue.stream)?;
-        started?;
-        Ok(Submitted { stream: queue.stream, serial, seen: queue.seen, completion: state.log.push(entry) })
+        let started = start(&mut Encoder { driver, stream: queue.stream, reports, destination })
+            .and(queue.workspace.trim(driver, queue.stream))
+            .and_then(|()| if is_awaited { Ok(()) } else { driver.flush(queue.stream) });
+        started.inspect_err(|_| state.log.note_unfinished())?;
+        Ok(Submitted { stream: queue.stream, serial, seen: queue.seen, completion })
     }
 
     /// Queues an allocation or a release, after all earlier work on that memory.

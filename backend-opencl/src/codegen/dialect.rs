@@ -134,7 +134,7 @@ impl<'a> Dialect<'a> for Emitter<'a> {
             return "passes = false;".to_owned();
         }
         let record = Self::with_words("record", report_word(&self.plan.later_parts, report), operands);
-        format!("{{ {record} {} }}", self.stop())
+        format!("{{ {{ {record} }} {} }}", self.stop())
     }
 
     fn print(&self, message: usize, operands: Words) -> String {

@@ -28,7 +28,7 @@ pub(super) struct Group {
     pub(super) size: usize,
 }
 
-/// Who may have touched the exchange, or memory that the launch writes, since the last barrier.
+/// Who may have touched memory that the launch writes, or written the exchange, since the last barrier.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Touched {
     Nothing,
@@ -76,7 +76,7 @@ impl Emitter<'_> {
 
     fn note_barrier(&mut self) {
         if self.group.is_some() {
-            self.touched = Touched::Nothing;
+            (self.touched, self.reads_exchange) = (Touched::Nothing, false);
         }
     }
 
@@ -90,6 +90,19 @@ impl Emitter<'_> {
             write(this);
         });
         // The loop ends with a vote, which is a barrier.
+        self.note_barrier();
+        self.line(&format!("if (paused == {pause}) paused = 0;"));
+    }
+
+    /// As `while_any`, for a loop that mostly has one turn. That has no vote before it.
+    pub(super) fn repeat_while_any(&mut self, condition: &str, write: impl FnOnce(&mut Self)) {
+        let pause = self.next_serial();
+        let test = format!("if (!paused && !({condition})) paused = {pause};");
+        self.line(&test);
+        self.writer.open("do {");
+        write(self);
+        self.line(&test);
+        self.writer.close("} while (!ALL_PAUSED());");
         self.note_barrier();
         self.line(&format!("if (paused == {pause}) paused = 0;"));
     }
@@ -194,7 +207,7 @@ impl Emitter<'_> {
             arrays.into_iter().map(|var| (named(var), self.program.variables[var.0].len.unwrap_or(0))).collect();
         // `values` are pairs of a place and its type. `each` repeats a statement for an array.
         let pass_on = |this: &mut Self, each: &str, values: Vec<(String, &(String, Scalar))>| {
-            if this.touched == Touched::ByAll {
+            if this.touched == Touched::ByAll || this.reads_exchange {
                 this.sync();
             }
             let word = |position: &str| format!("((EXCHANGE u64*){exchange})[{position}]");

@@ -21,6 +21,7 @@ mod nested;
 mod parameters;
 mod states;
 mod sums;
+mod tables;
 mod template;
 
 use std::collections::{HashMap, HashSet};
@@ -47,11 +48,7 @@ impl Codegen for Limits {
     }
 
     fn kernel(&self, request: &KernelRequest<'_, '_>) -> DriverResult<KernelSource> {
-        let (plan, specialization) = (request.launch.plan, request.specialization);
-        let mut program = plan.program.clone();
-        if let Some(hot) = specialization.hot {
-            passes::narrow(&mut program, &hot.narrowed);
-        }
+        let (mut program, specialization) = (request.program(), request.specialization);
         if specialization.fast_math && !self.has_f64 {
             passes::drop_portable_math(&mut program);
         }
@@ -89,9 +86,13 @@ struct Emitter<'a> {
     /// The label at the end of each open region. There is none in a function.
     regions: Vec<String>,
     exits: HashMap<Label, Exit>,
+    /// A work-item that faults can end at once, since no barrier follows and the device has an instruction for it.
+    can_exit: bool,
     /// The work-items that run the current code in step, if it is not a region's.
     group: Option<Group>,
     touched: Touched,
+    /// Some work-item may still be reading the exchange.
+    reads_exchange: bool,
     /// A nested loop that can fault has been written.
     follows_nested_check: bool,
     /// How many nested loops are open, and whether one of them is over threads.
@@ -130,8 +131,10 @@ impl<'a> Emitter<'a> {
             serial: lockstep::RESERVED_PAUSES,
             regions: Vec::new(),
             exits: HashMap::new(),
+            can_exit: false,
             group: None,
             touched: Touched::Nothing,
+            reads_exchange: false,
             follows_nested_check: false,
             depth: 0,
             in_thread_item: false,
@@ -205,6 +208,10 @@ impl<'a> Emitter<'a> {
 
     /// A statement that ends the work-item's part in the launch.
     fn stop(&self) -> String {
-        if self.regions.is_empty() { "p->has_faulted = true; return;".to_owned() } else { self.pause("STOPPED") }
+        match () {
+            () if self.regions.is_empty() => "p->has_faulted = true; return;".to_owned(),
+            () if self.can_exit => "EXIT();".to_owned(),
+            () => self.pause("STOPPED"),
+        }
     }
 }

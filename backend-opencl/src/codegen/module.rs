@@ -10,6 +10,7 @@ use super::Emitter;
 use super::builtins::prelude;
 use super::lockstep::Group;
 use super::parameters::Parameters;
+use super::tables::Tables;
 use super::template::Running;
 
 /// The words of a `Step`.
@@ -50,20 +51,18 @@ impl Emitter<'_> {
             self.entry(&name(suffix), threads, &parameters, is_by_value, write);
             name(suffix)
         };
-        let main = entry("kernel", threads, &|this| this.pattern(main, "false"));
+        // A scan's main kernel runs twice.
+        let follows = if outer.scan().is_some() { "in->work.step.finishes" } else { "false" };
+        let main = entry("kernel", threads, &|this| this.pattern(main, follows));
         let gather = gather.map(|gather| entry("gather", threads, &|this| this.pattern(gather, "true")));
         let settle = has_sums.then(|| entry("settle", most_threads, &Self::settle));
 
-        let (mut tables, mut places) = (Vec::new(), String::new());
-        for (number, table) in self.program.tables.iter().enumerate() {
-            places += &format!("#define table{number} (p->tables + {})\n", tables.len());
-            tables.extend(table);
-        }
-        let can_fault = self.can_fault() || has_sums;
-        let text =
-            [self.library(is_by_value), places, parameters.types(words), self.types, self.writer.finish()].join("\n");
+        let tables = Tables::of(self.program);
+        let can_fault = self.can_record();
+        let text = [self.library(is_by_value), tables.text, parameters.types(words), self.types, self.writer.finish()]
+            .join("\n");
         Ok(KernelSource {
-            source: Source { text, addresses: parameters.addresses, tables },
+            source: Source { text, addresses: parameters.addresses, tables: tables.buffer },
             proved: EntrySource { name: main.clone(), can_fault },
             checked: EntrySource { name: main.clone(), can_fault },
             gather: gather.unwrap_or_else(|| main.clone()),
@@ -75,6 +74,11 @@ impl Emitter<'_> {
 
     fn can_fault(&self) -> bool {
         self.analysis.can_fault(!self.specialization.is_checked)
+    }
+
+    /// Whether any entry point can write a fault record. Exact sums can run out of memory.
+    pub(super) fn can_record(&self) -> bool {
+        self.can_fault() || !self.specialization.sums(self.analysis).is_empty()
     }
 
     fn entry(
@@ -90,8 +94,11 @@ impl Emitter<'_> {
         } else {
             ("const global Parameters* restrict taken", "taken")
         };
-        self.line(&format!("\nENTRY({threads}) {name}({taken}, FIXED_ARGUMENTS,"));
-        self.writer.open(&format!("    {}) {{", parameters.buffers.join(", ")));
+        self.line(&format!("\nENTRY({threads}) {name}({taken}, FIXED_ARGUMENTS"));
+        self.writer.open(&format!(
+            "    {}) {{",
+            parameters.buffers.iter().map(|each| format!(", {each}")).collect::<String>()
+        ));
         self.line(&format!("const PARAMETERS Parameters* const in = {given};"));
         let values: Vec<_> = parameters.context.iter().map(|(_, value)| value.as_str()).collect();
         self.line(&format!("Context context = {{{}}}, *const p = &context;", values.join(", ")));
@@ -103,7 +110,8 @@ impl Emitter<'_> {
     fn pattern(&mut self, template: &str, follows: &str) {
         let outer @ Loop { indices, body, fold } = &self.program.outer;
         let is_plain = fold.is_none() && !self.program.is_team;
-        let follows = if template == "parallel_scan.cl" { "in->work.step.finishes" } else { follows };
+        let goes_on = self.plan.faults_compete && self.specialization.strides();
+        self.can_exit = self.limits.is_nvidia && is_plain && self.specialization.copied_views().is_empty() && !goes_on;
         self.line(&format!("u32 paused = is_skipped(p->reports, {follows}) ? STOPPED : 0;"));
         if !is_plain {
             self.line("START_GROUP();");

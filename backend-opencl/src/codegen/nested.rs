@@ -2,14 +2,17 @@
 
 use std::ops::Range;
 
-use einkorn_gpu::codegen::{items_per_lane, stages};
+use einkorn_gpu::codegen::{Behaviour, items_per_lane, stages, state_bytes};
 use einkorn_gpu::tuning;
 use einkorn_ir::c::Emit;
-use einkorn_ir::{Expr, Level, Loop, TeamShape};
+use einkorn_ir::{Expr, Fold, Level, Loop};
 
 use super::Emitter;
 use super::lockstep::{Group, Touched, has_nested};
 use super::template::Running;
+
+/// The most lanes that `short_reduce.cl` can join.
+const SELF_JOINED_LANES: usize = 8;
 
 impl Emitter<'_> {
     pub(super) fn team_program(&mut self, running: Running<'_>) {
@@ -26,15 +29,11 @@ impl Emitter<'_> {
     }
 
     pub(super) fn nested_loop(&mut self, level: Level, bounds: &[Range<Expr>], parallel: &Loop) {
-        let TeamShape { team_size, vector_length } = self.specialization.team;
-        let (lanes, stride) = match level {
-            Level::Thread => (team_size, vector_length),
-            Level::Vector => (vector_length, 1),
-            Level::TeamVector => (team_size * vector_length, 1),
-        };
+        let team = self.specialization.team;
+        let (lanes, stride) = (team.lanes(level), team.lanes_in_each(level));
         let touches = parallel.parts().into_iter().any(|part| self.behaviour(part).touches_written);
         let needs_order = self.group.is_some() && (touches || parallel.fold.is_some());
-        if needs_order && self.touched != Touched::Nothing {
+        if needs_order && (self.touched != Touched::Nothing || self.reads_exchange) {
             self.sync();
         }
         self.depth += 1;
@@ -42,7 +41,7 @@ impl Emitter<'_> {
         self.bounds(bounds);
 
         let has_inner = stride > 1 && parallel.parts().into_iter().any(|part| has_nested(part));
-        let sharers = has_inner.then_some(Group { rank: "lane_rank", exchange: "lane_exchange", size: vector_length });
+        let sharers = has_inner.then_some(Group { rank: "lane_rank", exchange: "lane_exchange", size: stride });
         let is_batched = parallel.scan().is_none() && !self.specialization.is_checked;
         let stages = if is_batched { stages(self.program, parallel) } else { Vec::new() };
         let is_short = lanes <= tuning::SHORT_LOOP_LANES;
@@ -68,8 +67,10 @@ impl Emitter<'_> {
 
         let was_in_item = self.in_thread_item;
         self.in_thread_item |= level == Level::Thread;
+        let is_self_joined = self.is_self_joined(parallel, lanes);
         let template = match &parallel.fold {
             None => "team_for.cl",
+            Some(_) if is_self_joined => "short_reduce.cl",
             Some(fold) if fold.scan.is_none() => "team_reduce.cl",
             Some(_) => "team_scan.cl",
         };
@@ -81,13 +82,28 @@ impl Emitter<'_> {
         self.in_thread_item = was_in_item;
         self.follows_nested_check |= parallel.parts().into_iter().any(|part| self.behaviour(part).faults);
         self.line("if (IS_OUTER) p->thread = 0;");
-        self.touched = if needs_order { Touched::ByAll } else { before };
+        if is_self_joined {
+            // Its items ended before its barrier.
+            self.reads_exchange = true;
+        } else {
+            self.touched = if needs_order { Touched::ByAll } else { before };
+        }
         self.settle_scratch(parallel);
         self.writer.close("}");
         self.depth -= 1;
         if self.group.is_none() {
             self.line(&format!("if (paused) {{ {} }}", self.stop()));
         }
+    }
+
+    /// Whether a loop is a reduction whose joins are so few and so plain that each work-item can make them all.
+    fn is_self_joined(&self, parallel: &Loop, lanes: usize) -> bool {
+        let is_plain = |fold: &Fold| {
+            let Behaviour { faults, touches_written, loops, .. } = self.behaviour(&fold.join);
+            let is_small = lanes * state_bytes(self.program, fold) <= tuning::SELF_JOINED_BYTES;
+            fold.scan.is_none() && is_small && !faults && !touches_written && !loops
+        };
+        self.group.is_some() && lanes <= SELF_JOINED_LANES && parallel.fold.as_ref().is_some_and(is_plain)
     }
 
     /// Defines `bounds`, which are empty for a paused work-item.

@@ -15,14 +15,17 @@ pub(super) struct Parameters {
 }
 
 impl Parameters {
-    /// Starts with the words for reporting faults.
-    pub(super) fn new() -> Self {
-        let mut all = Self::default();
+    /// Starts with the words for reporting faults. Each buffer slows a launch, so there are only those that `are_used`.
+    fn new(are_used: [bool; 4]) -> Self {
+        let (mut all, mut buffers) = (Self::default(), String::new());
         all.field("ReportWords reports", 7);
-        for (word, name) in (1..).zip(["faulted", "records", "printed", "flags"]) {
-            all.buffer(word, &format!("global u8* {name}"));
+        for ((word, name), is_used) in (1..).zip(["faulted", "records", "printed", "flags"]).zip(are_used) {
+            if is_used {
+                all.buffer(word, &format!("global u8* {name}"));
+            }
+            buffers += &format!(", {}", if is_used { name } else { "0" });
         }
-        all.derive("Reports reports", "reports_of(in->reports, faulted, records, printed, flags)");
+        all.derive("Reports reports", &format!("reports_of(in->reports{buffers})"));
         all
     }
 
@@ -55,7 +58,8 @@ impl Parameters {
 impl Emitter<'_> {
     /// `work` is the type of the pattern's own words, and their number.
     pub(super) fn parameters(&self, (work, words): (&str, usize), captured: usize) -> Parameters {
-        let mut all = Parameters::new();
+        let (records, prints) = (self.can_record(), !self.program.messages.is_empty());
+        let mut all = Parameters::new([records || self.info.loops, records, prints, records || self.info.loops]);
         let first = all.field(&format!("{work} work"), words);
         if self.program.is_team || self.program.outer.fold.is_some() {
             all.buffer(first, "global u8* workspace");
@@ -83,7 +87,7 @@ impl Emitter<'_> {
             all.buffer(word, "global u8* sums");
             all.derive("Pool pool", "pool_of(in->pool, sums)");
         }
-        for (name, _) in self.summed_views() {
+        for (name, _) in self.addressing().summed_views(self.analysis) {
             all.field(&format!("SumWords {name}_sum"), 4);
             all.derive(&format!("Sum {name}_sum"), &format!("sum_of(in->{name}_sum, sums)"));
         }

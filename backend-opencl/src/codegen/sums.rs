@@ -1,6 +1,6 @@
 //! Exact float adds: the calls into `sums.cl`.
 
-use einkorn_ir::c::{Dialect, Input};
+use einkorn_ir::c::Dialect;
 use einkorn_ir::{Loop, Scalar, Summed};
 
 use super::Emitter;
@@ -15,17 +15,12 @@ impl Emitter<'_> {
         Some(format!("add_exactly(p->pool, {sum}, ({pointer}) - (global {ty}*)({}), {term})", self.view_data(view)))
     }
 
-    /// The numbers in an element of a view.
-    fn width(&self, view: usize, ty: Scalar) -> usize {
-        self.program.views[view].element_bytes / ty.bytes()
-    }
-
     fn scratch_sum(&self, view: usize, ty: Scalar) -> String {
-        let (own, team) = (self.specialization.views[view], self.specialization.team);
-        let numbers = self.width(view, ty) * if own.per_thread { team.team_size } else { 1 };
-        let extents = (0..self.program.views[view].rank).map(|axis| self.input(Input::Extent { view, axis }));
-        let count = extents.fold(format!("{numbers}ul"), |count, extent| format!("{count} * {extent}"));
-        format!("scratch_sum({}, {count}, sizeof({ty}))", self.view_data(view))
+        format!(
+            "scratch_sum({}, {}, sizeof({ty}))",
+            self.view_data(view),
+            self.addressing().numbers_in_scratch(view, ty)
+        )
     }
 
     /// Settles the scratch that a nested loop, which has just been written, has only added to.
@@ -34,7 +29,8 @@ impl Emitter<'_> {
             if depth == self.depth && self.program.adds_to(parallel, view) {
                 let (parts, own) =
                     if depth == 1 { (1, "0") } else { (self.specialization.team.team_size, "p->thread") };
-                let (sum, data, width) = (self.scratch_sum(view, ty), self.view_data(view), self.width(view, ty));
+                let (sum, data) = (self.scratch_sum(view, ty), self.view_data(view));
+                let width = self.addressing().numbers_in_element(view, ty);
                 self.sync();
                 self.line(&format!(
                     "if (!paused) settle_part(p->reports, p->pool, {sum}, {data}, sizeof({ty}), rank, RANKS, {width}, {parts}, {own});"
@@ -44,15 +40,9 @@ impl Emitter<'_> {
         }
     }
 
-    /// The name and the type of each view, other than scratch, whose adds are exact.
-    pub(super) fn summed_views(&self) -> Vec<(String, Scalar)> {
-        let views = self.specialization.sums(self.analysis).into_iter().filter(|(_, sum)| sum.depth == 0);
-        views.map(|(view, sum)| (self.view_name(view), sum.ty)).collect()
-    }
-
     /// Writes the body of the launch that follows the kernel's own.
     pub(super) fn settle(&mut self) {
-        let views = self.summed_views();
+        let views = self.addressing().summed_views(self.analysis);
         for (name, ty) in &views {
             self.line(&format!(
                 "settle_view(p->reports, p->pool, p->{name}_sum, p->{name}, sizeof({ty}), (local u64*)shared);"

@@ -16,7 +16,7 @@ macro_rules! templates {
 
 const TEMPLATES: &[(&str, &str)] = templates! {
     "parallel_for.cl" "box.cl" "parallel_reduce.cl" "slabs.cl" "gather.cl" "parallel_scan.cl" "carries.cl" "team.cl" "team_for.cl"
-    "team_reduce.cl" "team_scan.cl" "lane.cl" "items.cl" "items_in_step.cl" "batches.cl"
+    "team_reduce.cl" "lane_states.cl" "short_reduce.cl" "team_scan.cl" "lane.cl" "items.cl" "items_in_step.cl" "batches.cl"
 };
 
 /// The loop whose code fills the holes.
@@ -53,6 +53,7 @@ impl Emitter<'_> {
                     // Code that may have barriers.
                     ("$only_if", condition) => self.only_if(condition, inside),
                     ("$while", condition) => self.while_any(condition, inside),
+                    ("$repeat_while", condition) => self.repeat_while_any(condition, inside),
                     _ => unreachable!("`{line}` is not a hole"),
                 },
                 (Some(hole), None) => self.fill(hole, running),

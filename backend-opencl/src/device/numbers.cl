@@ -59,6 +59,11 @@ INLINE u32 hidden_u32(u32 word) { return word; }
 INLINE u64 hidden_u64(u64 word) { return word; }
 #endif
 
+// Ends a work-item. NVIDIA's compiler makes each jump out of a scope into a `switch`, and then keeps some of those.
+#ifdef __NV_CL_C_VERSION
+#define EXIT() { asm volatile("exit;"); __builtin_unreachable(); }
+#endif
+
 // Orders a work-item's accesses as other work-groups see them. OpenCL 1.2's own fence need not reach so far.
 #if defined(__NV_CL_C_VERSION)
 #define device_fence() asm volatile("membar.gl;" ::: "memory")

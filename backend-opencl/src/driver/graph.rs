@@ -16,7 +16,7 @@ impl ExecutableGraph for Sequence<'_> {
             // SAFETY: the caller's promise.
             unsafe { self.driver.enqueue(*function, *grid, parameter)? };
         }
-        self.driver.flush()
+        Ok(())
     }
 
     fn update(&mut self, position: usize, node: KernelNode) -> DriverResult<()> {

@@ -19,7 +19,7 @@ pub(super) struct Entry {
     kernel: Kernel,
     /// As in [`Source`].
     addresses: Vec<usize>,
-    tables: Arc<Buffer<u64>>,
+    tables: Option<Arc<Buffer<u64>>>,
 }
 
 impl Entry {
@@ -29,7 +29,8 @@ impl Entry {
         source: &Source,
         names: &[&str],
     ) -> DriverResult<Vec<Self>> {
-        let tables = Arc::new(buffer_of(context, if source.tables.is_empty() { &[0] } else { &source.tables })?);
+        let tables =
+            (!source.tables.is_empty()).then(|| buffer_of(context, &source.tables).map(Arc::new)).transpose()?;
         let entry = |name: &&str| {
             let kernel = Kernel::create(program, name).check(&format!("find the entry point `{name}`"))?;
             Ok(Self { kernel, addresses: source.addresses.clone(), tables: tables.clone() })
@@ -65,9 +66,9 @@ impl OpenCl {
                     .map_err(ClError)?,
             }
             kernel.set_arg_local_buffer(1, (grid.shared_bytes as usize).max(16))?;
-            kernel.set_arg(2, &tables.get())?;
+            kernel.set_arg(2, &tables.as_ref().map_or(ptr::null_mut(), |tables| tables.get()))?;
             for (position, &word) in (FIXED_ARGUMENTS as u32..).zip(addresses) {
-                kernel.set_arg(position, &memory.resolve(parameter[word]).0.get())?;
+                kernel.set_arg(position, &memory.argument(parameter[word]))?;
             }
             // opencl3 would ask for an event, which costs more than the launch.
             let (queue, library) = (self.queue.get(), cl3::load_library().as_ref().ok());

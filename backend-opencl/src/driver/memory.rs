@@ -12,6 +12,7 @@ use einkorn_gpu::driver::{Address, DriverError, DriverResult};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
+use opencl3::types::cl_mem;
 
 use crate::limits::OFFSET_BITS;
 use crate::result::Check;
@@ -60,6 +61,11 @@ impl Memory {
     pub(super) fn resolve(&self, address: Address) -> (ManuallyDrop<Bytes>, usize) {
         let (buffer, _) = self.buffer(address);
         (ManuallyDrop::new(Buffer::new(buffer.get())), (address % (1 << OFFSET_BITS)) as usize)
+    }
+
+    /// What a kernel is given for an address. Null costs a launch less than a buffer does.
+    pub(super) fn argument(&self, address: Address) -> cl_mem {
+        if address == 0 { ptr::null_mut() } else { self.buffer(address).0.get() }
     }
 
     fn buffer(&self, address: Address) -> &(Bytes, usize) {

@@ -51,11 +51,6 @@ impl OpenCl {
     fn memory(&self) -> MutexGuard<'_, Memory> {
         self.memory.lock().unwrap_or_else(PoisonError::into_inner)
     }
-
-    /// Makes sure that queued work starts, though nothing waits for it.
-    fn flush(&self) -> DriverResult<()> {
-        self.queue.flush().check("start queued work")
-    }
 }
 
 impl Driver for OpenCl {
@@ -113,7 +108,7 @@ impl Driver for OpenCl {
         // SAFETY: the caller vouches for both ranges.
         unsafe { self.queue.enqueue_copy_buffer(&from, &mut to, from_offset, to_offset, bytes, &[]) }
             .check("copy on the device")?;
-        self.flush()
+        Ok(())
     }
 
     fn load(&self, source: &Source, entries: &[&str]) -> DriverResult<Vec<EntryPoint>> {
@@ -124,7 +119,11 @@ impl Driver for OpenCl {
 
     unsafe fn launch(&self, _: Stream, function: EntryPoint, grid: Grid, parameter: &[u64]) -> DriverResult<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.enqueue(function, grid, parameter) }.and_then(|()| self.flush())
+        unsafe { self.enqueue(function, grid, parameter) }
+    }
+
+    fn flush(&self, _: Stream) -> DriverResult<()> {
+        self.queue.flush().check("start queued work")
     }
 
     fn create_graph(&self, nodes: Vec<KernelNode>) -> DriverResult<Box<dyn ExecutableGraph + '_>> {

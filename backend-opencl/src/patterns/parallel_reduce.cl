@@ -1,5 +1,5 @@
 // parallel_reduce, in the order that core's `order` module lays down. 32 work-items fold a tile, and a work-group joins
-// its tiles.
+// its tiles. If it is the only one, it finishes.
 enum { IS_SHORT = false, STEP = 32, MOST_TURNS = 0, TILES = THREADS / 32 };
 EXCHANGE State* const own = GROUP_STATES(THREADS) + own_rank();
 for (u64 part = get_group_id(0); part < in->work.step.parts; part += get_num_groups(0)) {
@@ -22,6 +22,12 @@ for (u64 part = get_group_id(0); part < in->work.step.parts; part += get_num_gro
         }
         $sync
     }
-    if (own_rank() == 0) STATES(to)[part] = *own;
+    $region own_rank() == 0 {
+        State total = *own;
+        if (!in->work.step.finishes) STATES(to)[part] = total;
+        else {
+            $epilogue total
+        }
+    }
     if (FAULTS && paused) break;
 }

@@ -40,9 +40,7 @@ pub(super) fn lanes_at(code: &Loop, level: Option<Level>, team: TeamShape) -> us
     match level {
         None if code.fold.is_some() => LANES,
         None => ALIGNED_ITEMS as usize,
-        Some(Level::Thread) => team.team_size,
-        Some(Level::Vector) => team.vector_length,
-        Some(Level::TeamVector) => team.threads(),
+        Some(level) => team.lanes(level),
     }
 }
 

@@ -43,12 +43,7 @@ impl<H: Host> Interpreter<'_, H> {
         };
         let (first, extents) = ranges.iter().map(axis).unzip();
         let running = self.start(LoopKind::Nested(level), code, Bounds { ty, first, extents });
-        let (count, shape) = (running.bounds.count(), self.inputs.team);
-        let lanes = match level {
-            Level::Thread => shape.team_size,
-            Level::Vector => shape.vector_length,
-            Level::TeamVector => shape.threads(),
-        };
+        let (count, lanes) = (running.bounds.count(), self.inputs.team.lanes(level));
         // Each lane runs all of its items before the next lane starts. A host that looks for races relies on that.
         let each_lane = (0..count.min(lanes as u64)).map(|lane| (lane..count).step_by(lanes));
         let Some(fold) = &code.fold else {

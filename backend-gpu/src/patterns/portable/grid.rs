@@ -48,6 +48,8 @@ impl Blocks {
     pub(super) fn new(builder: &mut LaunchBuilder<'_, '_>, threads: u32, parts: u64, bytes: [usize; 2]) -> Self {
         let [shared_bytes, spilled_bytes] = bytes;
         builder.specialization.threads = threads;
+        // The blocks of a kernel that is not narrow stride.
+        builder.specialization.is_narrow &= parts <= MAX_BLOCKS;
         let most = match spilled_bytes as u64 {
             0 => MAX_BLOCKS,
             bytes => {

@@ -2,7 +2,6 @@
 
 use einkorn_core::Result;
 use einkorn_core::backend::{Launch, order};
-use smallvec::smallvec;
 
 use super::grid::{Blocks, Step, most_threads};
 use super::team::League;
@@ -10,7 +9,7 @@ use crate::codegen::KernelInfo;
 use crate::driver::{Address, DriverResult};
 use crate::patterns::launch::{LaunchBuilder, Launcher};
 use crate::patterns::slabs::Slabs;
-use crate::patterns::{PatternWords, WARP, divisor};
+use crate::patterns::{WARP, tile_words};
 use crate::queue::{GraphBuilder, Handle};
 use crate::tuning;
 
@@ -31,10 +30,7 @@ pub(crate) unsafe fn parallel_reduce(
         return unsafe { over_teams(builder, graph, deliver) };
     }
     let tile_len = order::tile_len(domain.count);
-    let (tiles, rank) = (domain.count.div_ceil(tile_len), domain.rank.max(1));
-    let mut work: PatternWords = smallvec![0; Step::WORDS];
-    work.extend([domain.count, tiles, tile_len].into_iter().chain(domain.first[..rank].iter().copied()));
-    work.extend(domain.extents[..rank].iter().copied().flat_map(divisor));
+    let (tiles, mut work) = (domain.count.div_ceil(tile_len), tile_words(Step::WORDS, domain));
     // A batch is never longer than a lane of a tile, and two lengths bound the number of compiles.
     if tile_len < (WARP * unroll) as u64 {
         builder.specialization.unroll = unroll.min(tuning::SHORT_UNROLL);
@@ -54,13 +50,20 @@ pub(crate) unsafe fn parallel_reduce(
         }
     };
     let tree = Tree { state: info.state_bytes as u64, blocks };
+    // A block that has all the tiles gives the result itself.
+    let finishes = parts == 1 && !builder.specialization.first_is_fastest;
     let start = |launcher: &mut Launcher<'_, '_>| {
         let to = blocks.states_start();
         let workspace = launcher.encoder.workspace((to + tree.room(len)) as usize)?;
         // SAFETY: the caller's promise, and there is room for each state that the blocks leave.
         unsafe {
-            blocks.launch(launcher, launcher.module.main, workspace, Step { parts, to, ..Step::default() })?;
-            tree.gather(launcher, workspace, to, len, None)
+            blocks.launch(
+                launcher,
+                launcher.module.main,
+                workspace,
+                Step { parts, to, finishes, ..Step::default() },
+            )?;
+            if finishes { Ok(()) } else { tree.gather(launcher, workspace, to, len, None) }
         }
     };
     builder.run(graph, &work, start, deliver)

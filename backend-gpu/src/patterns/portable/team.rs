@@ -28,6 +28,10 @@ impl League {
     pub(super) fn new(builder: &mut LaunchBuilder<'_, '_>) -> Self {
         let (domain, info) = (&builder.launch.domain, KernelInfo::of(builder.launch.plan));
         let (TeamShape { team_size, vector_length }, most) = (domain.team, most_threads(builder) as usize);
+        let is_many = domain.count >= builder.resident_threads() / tuning::ROW_TEAM_THREADS as u64;
+        let has_rows =
+            info.has_rows && vector_length > 1 && !builder.launch.plan.program.views.iter().any(|view| view.scratch);
+        let most = if is_many && has_rows { most.min(tuning::ROW_TEAM_THREADS.max(vector_length)) } else { most };
         let threads = team_size.min(most / vector_length);
         let packing = Packing { of_vectors: false, threads, coarsening: team_size.div_ceil(threads) };
         builder.specialization.packing = (threads < team_size).then_some(packing);
