@@ -122,6 +122,38 @@ on_every_space! {
         }
     }
 
+    fn a_team_stops_before_a_nested_loop_that_relies_on_a_failed_check(space) {
+        let (mut out, step) = (View::<u64, 2>::zeros(space, "out", [70, 4])?, std::hint::black_box(0u64));
+        let spun = kernel!(move |start: u64| {
+            let mut x = start;
+            while x < 200 {
+                x += step;
+            }
+            x
+        });
+        for team in [4, 70].map(|size| Team::new(1).team_size(size).vector_length(4)) {
+            let in_thread = space.parallel_for("spin", team, kernel!(|team| {
+                team.parallel_for(TeamThreadRange(0..1), |_| assert!(step > 0, "no step"));
+                team.parallel_for(TeamThreadRange(0..70), |i| out[[i, 0]] = spun.call(0));
+            }));
+            assert_faults(space, in_thread, &["no step"]);
+            out.fill(0)?;
+            let in_lane = space.parallel_for("spin", team, kernel!(|team| {
+                team.parallel_for(TeamThreadRange(0..1), |_| assert!(step > 0, "no step"));
+                team.parallel_for(TeamThreadRange(0..70), |i| team.parallel_for(ThreadVectorRange(0..4), |k| out[[i, k]] = spun.call(0)));
+            }));
+            assert_faults(space, in_lane, &["no step"]);
+            out.fill(0)?;
+            let in_next_turn = space.parallel_for("spin", team, kernel!(|team| {
+                for start in [200, 0] {
+                    team.parallel_for(TeamThreadRange(0..70), |_| assert!(spun.call(start) == 200));
+                    team.parallel_for(TeamThreadRange(0..1), |_| assert!(step > 0, "no step"));
+                }
+            }));
+            assert_faults(space, in_next_turn, &["no step"]);
+        }
+    }
+
     fn a_team_reads_nothing_that_a_failed_check_guards(space) {
         let (a, far) = (View::<f64, 1>::zeros(space, "a", [4])?, View::from_slice(space, "far", [1], &[1usize << 44])?);
         let (mut status, mut out) = (View::<u32, 1>::zeros(space, "status", [1])?, View::<f64, 1>::zeros(space, "out", [9])?);

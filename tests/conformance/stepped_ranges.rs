@@ -28,6 +28,8 @@ on_every_space! {
         let mut total = View::zeros(space, "total", [])?;
         space.parallel_reduce_then("then", odd(), Sum, kernel!(|i| i), kernel!(|sum| total[[]] = sum))?;
         assert_eq!(total.to_vec()?, [25]);
+        let mut recorded = space.record_with_result("step", &mut total, |_| space.parallel_reduce_deferred("later", odd().rev(), Sum, kernel!(|i| i)))?;
+        assert_eq!(recorded.replay(&mut total)?, 25);
         space.parallel_scan("suffixes", odd().rev(), Sum, kernel!(|i| i), kernel!(|i, sums| x[i - 1] = sums.inclusive))?;
         assert_eq!(x.to_vec()?, [25, 1, 24, 3, 21, 5, 16, 7, 9, 9]);
     }

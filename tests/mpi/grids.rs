@@ -202,6 +202,7 @@ fn bad_axes_are_an_error_on_every_rank(ranks: &Ranks, space: &Space) -> Result<(
     assert_invalid(with(Axis::bounded(9).block_sizes([4, 4])), &["has 9 cells, and its blocks add up to 8"]);
     assert_invalid(with(Axis::periodic(9).ghosts(usize::MAX)), &["with its ghosts has over 4294967295 cells"]);
     assert_invalid(ranks.grid(space, [1 << 30; 3].map(|cells| Axis::periodic(cells).ghosts(1))), &["the most is 2^30"]);
+    assert_invalid(with(Axis::periodic(size).ghosts(1 << 30)), &["the most is 2^30"]);
     if size > 1 {
         assert_invalid(with(Axis::bounded(size - 1)), &["of at least one cell"]);
         let last = format!("but rank {} makes the grid", size - 1);

@@ -166,9 +166,7 @@ impl<'a> Dialect<'a> for Emitter<'a> {
     }
 
     fn body(&mut self, owner: &Statement, body: &Block) {
-        if let Statement::Loop(_) = owner {
-            self.notice_faults(body);
-        }
+        self.notice_faults(owner, body);
         // One iteration's accesses come before the next iteration's.
         if let Statement::Loop(_) | Statement::For { .. } = owner {
             self.note_accesses(body);

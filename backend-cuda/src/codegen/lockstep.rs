@@ -33,21 +33,26 @@ impl Emitter<'_> {
         }
     }
 
-    /// Makes the whole group notice a fault at each iteration of a loop. Only a fault may end the loop, and one in a
-    /// nested loop stops only its own thread.
-    pub(super) fn notice_faults(&mut self, body: &[Statement]) {
+    /// Makes the whole group notice a fault at each iteration of a loop. Only a fault may end the loop, or a loop inside it,
+    /// and one in a nested loop stops only its own thread.
+    pub(super) fn notice_faults(&mut self, owner: &Statement, body: &[Statement]) {
         let mut has_nested = false;
         ir::walk(body, &mut |statement| has_nested |= matches!(statement, Statement::Nested { .. }));
-        if let Some(group) = self.lockstep.group.filter(|_| has_nested) {
-            self.writer.line(&format!("if (FAULTS) {group}.sync();"));
+        match (owner, self.lockstep.group.filter(|_| has_nested)) {
+            (Statement::Loop(_), Some(group)) => self.writer.line(&format!("if (FAULTS) {group}.sync();")),
+            (Statement::For { .. }, Some(_)) => self.follows_nested_check |= self.behaviour(body).faults,
+            _ => {}
         }
     }
 
     /// Makes the whole group notice a fault before a loop, which may end only because a nested loop has checked something.
     pub(super) fn notice_faults_before(&mut self, statement: &Statement) {
-        let may_loop = matches!(statement, Statement::Loop(_) | Statement::For { .. } | Statement::Call { .. });
+        let may_loop = matches!(
+            statement,
+            Statement::Loop(_) | Statement::For { .. } | Statement::Nested { .. } | Statement::Call { .. }
+        );
         if let Some(group) = self.lockstep.group.filter(|_| self.follows_nested_check && may_loop)
-            && self.behaviour(std::slice::from_ref(statement)).loops
+            && self.behaviour(std::slice::from_ref(statement)).must_not_follow_fault(self.program)
         {
             self.writer.line(&format!("if (FAULTS) {group}.sync();"));
         }

@@ -17,6 +17,11 @@ pub struct Behaviour {
 }
 
 impl Behaviour {
+    /// Whether it could show that a team ran them after a fault in one of its threads: they may never end, or they may print.
+    pub fn must_not_follow_fault(self, program: &Program) -> bool {
+        self.loops || (self.touches_written && !program.messages.is_empty())
+    }
+
     /// That of each function of a program.
     pub fn of_functions(program: &Program) -> Vec<Self> {
         let mut functions = Vec::new();

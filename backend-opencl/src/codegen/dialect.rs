@@ -188,7 +188,10 @@ impl<'a> Dialect<'a> for Emitter<'a> {
     fn around(&mut self, id: StatementId, statement: &Statement, write: impl FnOnce(&mut Self)) {
         self.open_elements(id);
         match statement {
-            Statement::Nested { .. } => write(self),
+            Statement::Nested { .. } => {
+                self.notice_faults_before(std::slice::from_ref(statement));
+                write(self);
+            }
             _ if self.group.is_some() => self.around_nested(statement),
             _ => self.alone(statement, write),
         }

@@ -159,12 +159,17 @@ impl Emitter<'_> {
         self.line(&format!("if (paused == {pause}) paused = 0;"));
     }
 
-    fn between_nested(&mut self, run: &Run<'_>) {
-        run.ids.iter().for_each(|&id| self.writer.declare_ahead(Some(id)));
-        // A loop may end only because a nested loop before it has checked something.
-        if self.follows_nested_check && self.behaviour(run.statements).loops {
+    /// Makes the whole group notice a fault before a loop, which may end only because a nested loop has checked something.
+    pub(super) fn notice_faults_before(&mut self, statements: &[Statement]) {
+        let is_shown = self.behaviour(statements).must_not_follow_fault(self.program);
+        if self.group.is_some() && self.follows_nested_check && is_shown {
             self.line("if (FAULTS) SYNC();");
         }
+    }
+
+    fn between_nested(&mut self, run: &Run<'_>) {
+        run.ids.iter().for_each(|&id| self.writer.declare_ahead(Some(id)));
+        self.notice_faults_before(run.statements);
         let len = run.ids.len();
         let touches = |&position: &usize| self.behaviour(&run.statements[position..=position]).touches_written;
         let first = (0..len).find(touches).unwrap_or(len);

@@ -86,7 +86,7 @@ struct Emitter<'a> {
     /// The label at the end of each open region. There is none in a function.
     regions: Vec<String>,
     exits: HashMap<Label, Exit>,
-    /// A work-item that faults can end at once, since no barrier follows and the device has an instruction for it.
+    /// A work-item that faults may end at once, since no barrier follows.
     can_exit: bool,
     /// The work-items that run the current code in step, if it is not a region's.
     group: Option<Group>,
@@ -210,7 +210,7 @@ impl<'a> Emitter<'a> {
     fn stop(&self) -> String {
         match () {
             () if self.regions.is_empty() => "p->has_faulted = true; return;".to_owned(),
-            () if self.can_exit => "EXIT();".to_owned(),
+            () if self.can_exit => format!("EXIT_IF_ABLE(); {}", self.pause("STOPPED")),
             () => self.pause("STOPPED"),
         }
     }

@@ -111,7 +111,7 @@ impl Emitter<'_> {
         let outer @ Loop { indices, body, fold } = &self.program.outer;
         let is_plain = fold.is_none() && !self.program.is_team;
         let goes_on = self.plan.faults_compete && self.specialization.strides();
-        self.can_exit = self.limits.is_nvidia && is_plain && self.specialization.copied_views().is_empty() && !goes_on;
+        self.can_exit = is_plain && self.specialization.copied_views().is_empty() && !goes_on;
         self.line(&format!("u32 paused = is_skipped(p->reports, {follows}) ? STOPPED : 0;"));
         if !is_plain {
             self.line("START_GROUP();");

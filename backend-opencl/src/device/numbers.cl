@@ -61,7 +61,9 @@ INLINE u64 hidden_u64(u64 word) { return word; }
 
 // Ends a work-item. NVIDIA's compiler makes each jump out of a scope into a `switch`, and then keeps some of those.
 #ifdef __NV_CL_C_VERSION
-#define EXIT() { asm volatile("exit;"); __builtin_unreachable(); }
+#define EXIT_IF_ABLE() { asm volatile("exit;"); __builtin_unreachable(); }
+#else
+#define EXIT_IF_ABLE()
 #endif
 
 // Orders a work-item's accesses as other work-groups see them. OpenCL 1.2's own fence need not reach so far.

@@ -112,6 +112,7 @@ impl Space {
         reducer: R,
         kernel: Kernel<P::Index, T, B>,
     ) -> Result<Deferred<R::Output>> {
+        let kernel = policy.numbered(kernel);
         let launch = || self.reduce(label, policy, &(kernel, reducer, ())).map(drop);
         crate::recording::defer(label, TypeId::of::<R::Output>(), launch).map(|()| Deferred(PhantomData))
     }

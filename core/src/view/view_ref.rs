@@ -89,7 +89,8 @@ impl<T, const N: usize> ViewRef<T, N> {
         &self.storage().space
     }
 
-    /// For each dimension, the distance in elements between two that are neighbours along it.
+    /// For each dimension, the distance in elements between two that are neighbours along it. It has no sign, so it does not
+    /// show that a part is reversed: see [`is_contiguous`](Self::is_contiguous).
     ///
     /// ```
     /// use einkorn::prelude::*;

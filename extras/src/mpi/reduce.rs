@@ -36,8 +36,8 @@ impl Ranks {
     /// and a kernel of its own, and gets the same bits.
     ///
     /// Each rank reduces its items, of which it may have none, and the ranks are then joined as in
-    /// [`reduce`](Self::reduce). Here a `Sum` of floats is an [`ExactSum`](crate::ExactSum), so it is the same
-    /// on any number of ranks, however they split the items. It can differ from what a `Space` gives for `Sum`.
+    /// [`reduce`](Self::reduce). Here a `Sum` of `f32`s or `f64`s, or of arrays of them, is an [`ExactSum`](crate::ExactSum), so
+    /// it is the same on any number of ranks, however they split the items. It can differ from what a `Space` gives for `Sum`.
     ///
     /// ```no_run
     /// use einkorn::prelude::*;

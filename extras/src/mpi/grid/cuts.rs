@@ -33,7 +33,11 @@ impl Cuts {
         axes.iter()
             .enumerate()
             .try_for_each(|(number, axis)| check(axis).map_err(|why| format!("axis {number} {why}")))?;
-        let counts = choices(axes, ranks).into_iter().min_by(|a, b| surface(axes, a).total_cmp(&surface(axes, b)));
+        // Where ghosts leave a tie, the blocks are as square as they can be.
+        let by = |least_ghosts, a: &[usize], b: &[usize]| {
+            surface(axes, a, least_ghosts).total_cmp(&surface(axes, b, least_ghosts))
+        };
+        let counts = choices(axes, ranks).into_iter().min_by(|a, b| by(0, a, b).then(by(1, a, b)));
         let counts = counts.ok_or_else(|| {
             format!("it cannot be cut into {ranks} blocks of at least one cell, which is one block for each rank")
         })?;
@@ -69,13 +73,16 @@ impl Cuts {
         self.starts[block]..self.starts[block + 1]
     }
 
+    /// How many of a block's ghosts some block owns, before its cells and after them.
+    pub(super) fn owned_ghosts(&self, block: usize) -> [usize; 2] {
+        let owned = self.owned(block);
+        [owned.start, self.cells() - owned.end]
+            .map(|cells| if self.is_periodic { self.ghosts } else { self.ghosts.min(cells) })
+    }
+
     /// All that a block holds and some block owns, in order. The block's own cells are one piece.
     pub(super) fn pieces(&self, block: usize) -> impl Iterator<Item = Piece> {
-        let (owned, cells) = (self.owned(block), self.cells());
-        let (before, after) = match self.is_periodic {
-            true => (self.ghosts, self.ghosts),
-            false => (self.ghosts.min(owned.start), self.ghosts.min(cells - owned.end)),
-        };
+        let (owned, cells, [before, after]) = (self.owned(block), self.cells(), self.owned_ghosts(block));
         let (mut held_at, end) = (self.ghosts - before, self.ghosts + owned.len() + after);
         let mut cell = (owned.start as i128 - before as i128).rem_euclid(cells as i128) as usize;
         std::iter::from_fn(move || {
@@ -121,11 +128,11 @@ fn choices(axes: &[Axis], ranks: usize) -> Vec<Vec<usize>> {
     allowed.rev().filter(|&count| ranks.is_multiple_of(count)).flat_map(with).collect()
 }
 
-/// The cells that cross between ranks in an exchange, in proportion.
-fn surface(axes: &[Axis], counts: &[usize]) -> f64 {
+/// The cells that cross between ranks in an exchange, in proportion, if each axis had at least `least_ghosts`.
+fn surface(axes: &[Axis], counts: &[usize], least_ghosts: usize) -> f64 {
     let of_axis = |(axis, &count): (&Axis, &usize)| {
         let faces = if axis.is_periodic && count > 1 { count } else { count - 1 };
-        faces as f64 * axis.ghosts.max(1) as f64 / axis.cells as f64
+        faces as f64 * axis.ghosts.max(least_ghosts) as f64 / axis.cells as f64
     };
     axes.iter().zip(counts).map(of_axis).sum()
 }
@@ -144,6 +151,7 @@ mod tests {
         assert_eq!(blocks([100, 100].map(Axis::bounded), 12), [4, 3]);
         assert_eq!(blocks([10, 1000].map(Axis::bounded), 12), [1, 12]);
         assert_eq!(blocks([Axis::bounded(100).ghosts(9), Axis::bounded(100).ghosts(1)], 4), [1, 4]);
+        assert_eq!(blocks([Axis::bounded(1000).ghosts(1), Axis::bounded(100)], 2), [1, 2]);
         assert_eq!(blocks([Axis::bounded(10).blocks(2), Axis::bounded(5), Axis::bounded(9)], 14), [2, 1, 7]);
     }
 }

@@ -38,11 +38,11 @@ pub(super) struct Routes {
 impl Routes {
     pub(super) fn new<const N: usize>(space: &Space, cuts: &[Cuts; N], topology: &Topology<N>) -> Result<Self> {
         let own = topology.own_block();
+        // This refuses a grid before any walk over its pieces, of which wide ghosts on a short axis have many.
+        let mut unpacked = room_for_entries(arriving_count(cuts, own))?;
         let others: Vec<_> = owners(cuts, own).into_iter().filter(|&block| block != own).collect();
-        let everyone = || others.iter().chain([&own]);
-        let leaving = everyone().map(|&holder| ghost_count(cuts, own, holder)).fold(0, u128::saturating_add);
-        let arriving = everyone().map(|&owner| ghost_count(cuts, owner, own)).fold(0, u128::saturating_add);
-        let (mut packed, mut unpacked, mut slots) = (room_for_entries(leaving)?, room_for_entries(arriving)?, 0);
+        let leaving = others.iter().chain([&own]).map(|&holder| ghost_count(cuts, own, holder));
+        let (mut packed, mut slots) = (room_for_entries(leaving.fold(0, u128::saturating_add))?, 0);
         // The owner and the holder list the same cells in the same order.
         let mut route = |owner: [usize; N], holder: [usize; N]| {
             let start = slots;
@@ -107,6 +107,13 @@ fn ghost_count<const N: usize>(cuts: &[Cuts; N], owner: [usize; N], holder: [usi
     let held = |axis| pieces_along(cuts, axis, owner, holder).map(|piece| piece.len as u128).sum::<u128>();
     let interior = |axis: usize| cuts[axis].owned(holder[axis]).len() as u128;
     (0..N).map(held).product::<u128>() - if owner == holder { (0..N).map(interior).product() } else { 0 }
+}
+
+/// All the ghosts that `holder` receives.
+fn arriving_count<const N: usize>(cuts: &[Cuts; N], holder: [usize; N]) -> u128 {
+    let interior = |axis: usize| cuts[axis].owned(holder[axis]).len() as u128;
+    let held = |axis: usize| interior(axis) + cuts[axis].owned_ghosts(holder[axis]).iter().sum::<usize>() as u128;
+    (0..N).map(held).product::<u128>() - (0..N).map(interior).product::<u128>()
 }
 
 fn pieces_along<const N: usize>(
