@@ -142,7 +142,7 @@ fn f64_makes_up_for_inexact_division() -> Result<()> {
 #[ignore = "needs an OpenCL device"]
 fn its_limits_are_named() -> Result<()> {
     let space = space_with_limits("tight", |limits| {
-        (limits.max_allocation_bytes, limits.memory_bytes, limits.max_argument_bytes) = (4 << 20, 12 << 20, 80);
+        (limits.max_allocation_bytes, limits.memory_bytes, limits.max_argument_bytes) = (4 << 20, 12 << 20, 48);
     })?;
     let view = |len| View::<u8, 1>::zeros(&space, "large", [len]);
     assert_fails(view((4 << 20) + 1), ErrorKind::OutOfMemory, &["`large`", "at most 4194304", "several views"]);
@@ -152,8 +152,8 @@ fn its_limits_are_named() -> Result<()> {
     // The buffers that were kept for reuse make way for those of another size.
     let [mut a, b, c] = [view(3 << 20)?, view(3 << 20)?, view(3 << 20)?];
     let d = view(1)?;
-    space.parallel_for("three", 0..1, kernel!(|i| a[i] = b[i] + c[i] + 1))?;
-    let four = space.parallel_for("four", 0..1, kernel!(|i| a[i] = b[i] + c[i] + d[i]));
+    space.parallel_for("three", 0..1, kernel!(|i| a[i] = b[i] ^ c[i] ^ 1))?;
+    let four = space.parallel_for("four", 0..1, kernel!(|i| a[i] = b[i] ^ c[i] ^ d[i]));
     assert_fails(four, ErrorKind::Unsupported, &["`four`", "4 views", "can take 3"]);
     assert_eq!(a.slice(0..2)?.to_vec()?, [1, 0]);
     Ok(())
