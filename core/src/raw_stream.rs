@@ -131,7 +131,7 @@ impl<'a> RawStream<'a> {
             return Err(Error::invalid(format!("view `{label}` is on `{there}`, and the stream is on `{here}`")));
         }
         require_plain::<T>(&status.label)?;
-        if view.is_soa() || view.raw.backward != 0 {
+        if view.is_soa() || view.raw.direction.backward != 0 {
             let (label, kind) = (&status.label, if view.is_soa() { "a struct of arrays" } else { "reversed" });
             return Err(Error::invalid(format!("view `{label}` is {kind}; copy it with `to_layout` first")));
         }

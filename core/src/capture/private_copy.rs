@@ -115,7 +115,7 @@ impl<'a> CopyContext<'a> {
     ) -> R {
         const SMALL: ArenaBuffer<2048> = ArenaBuffer(MaybeUninit::uninit());
         let (mut a, mut b, mut c, mut d, mut e, mut f) = (SMALL, SMALL, SMALL, SMALL, SMALL, SMALL);
-        let mut large: ArenaBuffer<{ 32 << 10 }> = ArenaBuffer(MaybeUninit::uninit());
+        let mut large: ArenaBuffer<{ 64 << 10 }> = ArenaBuffer(MaybeUninit::uninit());
         work(&mut Self {
             writable: false,
             copies,
@@ -185,7 +185,7 @@ impl<'a> CopyContext<'a> {
     pub(crate) fn reserve_for_views<T>(&mut self) -> *mut T {
         match if let Some(room) = self.reserve() { Some(room) } else { self.overflow.reserve() } {
             Some(room) => room,
-            None => crate::fault::raise("its captures", "structs of views take more than 32 KiB; capture their fields"),
+            None => crate::fault::raise("its captures", "structs of views take more than 64 KiB; capture their fields"),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::foreign::checked_address;
-use super::raw::RawView;
+use super::raw::{Direction, RawView};
 use super::{Element, Layout, Storage, ViewAccess, ViewRef};
 use crate::space::Usage;
 use crate::{Error, Result, Space};
@@ -76,7 +76,7 @@ impl<T: Element, const N: usize> ForeignView<T, N> {
             data: data.cast(),
             shape,
             strides,
-            backward: 0,
+            direction: Direction::forward(strides),
             pitch: None,
             storage: Arc::as_ptr(&storage),
             access: ViewAccess::Host,

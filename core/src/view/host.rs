@@ -80,7 +80,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     fn copy_for_host(&self) -> Result<Option<Vec<T>>> {
         self.require_storage()?;
         recording::forbid(|| format!("the host's use of view `{}`", self.label()))?;
-        let is_plain = !self.is_soa() && self.raw.backward == 0 && T::ENCODING.is_plain;
+        let is_plain = !self.is_soa() && self.raw.direction.backward == 0 && T::ENCODING.is_plain;
         if self.space().backend().memory() == Memory::Host && is_plain {
             self.storage().status.poison().map_or(Ok(None), Err)
         } else {

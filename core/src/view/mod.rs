@@ -8,7 +8,7 @@
 //! 1. For every index inside a view's shape, the element at `data` plus the index times the strides
 //!    lies in the view's storage, is aligned, and holds initialised numbers. If the view has a `pitch`, strides count
 //!    parts and not elements, that place has the element's first part, and each later part is `pitch` bytes further on.
-//!    A dimension that is `backward` has the same elements, in the opposite order.
+//!    A dimension that runs backward has the same elements, in the opposite order.
 //! 2. No two such indices give the same element, unless the view is never borrowed mutably.
 //! 3. The storage lives as long as the view, and Rust's borrowing rules hold for the elements: while
 //!    a `&mut ViewRef` lives, no other `ViewRef` reaches them.

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::num::NonZero;
 use std::sync::Arc;
 
-use super::raw::RawView;
+use super::raw::{Direction, RawView};
 use super::transfer::room_on_host;
 use super::view_ref::dereferences_to_view;
 use super::{Element, Layout, Storage, ViewAccess};
@@ -56,7 +56,7 @@ impl<T: Element, const N: usize> View<T, N> {
             data: owner.data,
             shape,
             strides: layout.strides(shape),
-            backward: 0,
+            direction: Direction::forward(layout.strides(shape)),
             pitch: owner.soa.and_then(|soa| NonZero::new(soa.pitch)),
             storage: Arc::as_ptr(&owner),
             access: ViewAccess::Host,

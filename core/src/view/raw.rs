@@ -14,8 +14,7 @@ pub(crate) struct RawView<const N: usize> {
     pub(crate) shape: [usize; N],
     /// The strides, in elements.
     pub(crate) strides: [usize; N],
-    /// A bit for each dimension whose indices count from its far end. It has at least two of them.
-    pub(crate) backward: u8,
+    pub(crate) direction: Direction<N>,
     /// For a struct of arrays, the distance in bytes between the parts of an element.
     pub(crate) pitch: Option<NonZero<usize>>,
     /// Null for scratch.
@@ -23,6 +22,35 @@ pub(crate) struct RawView<const N: usize> {
     pub(crate) access: ViewAccess,
     /// For a part that a kernel has taken, the bytes from the start of the view that the launch has to `data`.
     pub(crate) skipped: usize,
+}
+
+/// Which way each dimension runs through memory.
+#[derive(Clone, Copy)]
+pub(crate) struct Direction<const N: usize> {
+    /// A bit for each dimension whose indices count from its far end. It has at least two of them.
+    pub(crate) backward: u8,
+    /// The offset of the element whose indices are 0, and what each index adds, which wraps. Working these out at each
+    /// access would make kernels too large to inline.
+    origin: usize,
+    steps: [usize; N],
+}
+
+impl<const N: usize> Direction<N> {
+    #[inline(always)]
+    pub(crate) fn forward(strides: [usize; N]) -> Self {
+        Self { backward: 0, origin: 0, steps: strides }
+    }
+
+    #[inline(always)]
+    pub(crate) fn of(shape: [usize; N], strides: [usize; N], is_backward: impl Fn(usize) -> bool) -> Self {
+        let mut all = Self::forward(strides);
+        for dimension in (0..N).filter(|&dimension| shape[dimension] > 1 && is_backward(dimension)) {
+            all.backward |= 1 << dimension;
+            all.origin = all.origin.wrapping_add((shape[dimension] - 1).wrapping_mul(strides[dimension]));
+            all.steps[dimension] = strides[dimension].wrapping_neg();
+        }
+        all
+    }
 }
 
 // SAFETY: by invariant 3 a view borrows its elements as a slice does. By invariant 5 `access` is `Host` outside one
@@ -38,7 +66,7 @@ impl<const N: usize> RawView<N> {
             data: self.data,
             shape: [len],
             strides: [1],
-            backward: 0,
+            direction: Direction::forward([1]),
             pitch: self.pitch,
             storage: self.storage,
             access: ViewAccess::Host,
@@ -48,7 +76,7 @@ impl<const N: usize> RawView<N> {
 
     #[inline(always)]
     pub(crate) fn is_backward(&self, dimension: usize) -> bool {
-        self.backward >> dimension & 1 == 1
+        self.direction.backward >> dimension & 1 == 1
     }
 
     /// The pitch, in a form that is a constant for elements of one part.
@@ -66,13 +94,14 @@ impl<const N: usize> RawView<N> {
     /// The first part of the element at `index`.
     #[inline(always)]
     pub(crate) fn locate<T: Value>(&self, site: Site, index: [usize; N]) -> *mut T {
-        // SAFETY: invariant 1.
-        unsafe { self.data.add(self.offset(site, index) * self.step::<T>()).cast() }
+        let (offset, step) = (self.offset(site, index).cast_signed(), self.step::<T>());
+        // SAFETY: invariant 1, for the origin and for the element.
+        unsafe { self.data.add(self.direction.origin * step).offset(offset * step.cast_signed()).cast() }
     }
 
-    /// How many elements after `data` the one at `index` is. An index that is out of bounds is a fault.
+    /// How many elements after the origin the one at `index` is, which wraps. An index that is out of bounds is a fault.
     #[inline]
-    pub(crate) fn offset(&self, site: Site, index: [usize; N]) -> usize {
+    fn offset(&self, site: Site, index: [usize; N]) -> usize {
         let mut offset = match self.access {
             ViewAccess::Host => outside_launch(site.location),
             ViewAccess::Plain | ViewAccess::Atomic { .. } => 0,
@@ -86,14 +115,7 @@ impl<const N: usize> RawView<N> {
             if index[dimension] >= self.shape[dimension] {
                 out_of_bounds(site.location, self.storage, index, self.shape);
             }
-            // The choice is one of numbers that a loop does not change.
-            let (stride, last) = (self.strides[dimension], self.shape[dimension].wrapping_sub(1));
-            let (start, step) = if self.is_backward(dimension) {
-                (last.wrapping_mul(stride), stride.wrapping_neg())
-            } else {
-                (0, stride)
-            };
-            offset = offset.wrapping_add(start).wrapping_add(index[dimension].wrapping_mul(step));
+            offset = offset.wrapping_add(index[dimension].wrapping_mul(self.direction.steps[dimension]));
         }
         offset
     }

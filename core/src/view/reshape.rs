@@ -45,7 +45,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     fn reshaped_in_place<const M: usize>(&self, shape: [usize; M]) -> Result<RawView<M>> {
         self.require_count_of(shape)?;
         // Row-major order runs through memory in one direction only if all dimensions do.
-        let is_backward = self.raw.backward != 0 && !self.is_empty();
+        let is_backward = self.raw.direction.backward != 0 && !self.is_empty();
         let is_mixed =
             is_backward && (0..N).any(|dimension| self.extent(dimension) > 1 && !self.raw.is_backward(dimension));
         let Some(strides) = strides_for(&self.raw, shape).filter(|_| !is_mixed) else {

@@ -8,7 +8,7 @@ use std::{alloc, fmt};
 use einkorn_frontend::Type;
 
 use super::encoded::view_type;
-use super::raw::RawView;
+use super::raw::{Direction, RawView};
 use super::{Element, Layout, ViewAccess, ViewRef};
 use crate::Capture;
 use crate::capture::{CopyContext, Writable, stored_layout};
@@ -53,8 +53,16 @@ impl<T: Element, const N: usize> Scratch<T, N> {
     pub fn per_team(shape: [usize; N]) -> Self {
         static MADE: AtomicU64 = AtomicU64::new(NO_IDENTITY + 1);
         let (data, storage, strides) = (std::ptr::null_mut(), std::ptr::null(), Layout::Right.strides(shape));
-        let raw =
-            RawView { data, shape, strides, backward: 0, pitch: None, storage, access: ViewAccess::Host, skipped: 0 };
+        let raw = RawView {
+            data,
+            shape,
+            strides,
+            direction: Direction::forward(strides),
+            pitch: None,
+            storage,
+            access: ViewAccess::Host,
+            skipped: 0,
+        };
         let identity = MADE.fetch_add(1, Ordering::Relaxed);
         Self(ScratchHeader { raw, identity, per_thread: false, element: PhantomData })
     }

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::marker::PhantomData;
 
-use super::raw::RawView;
+use super::raw::{Direction, RawView};
 use super::selection::{BadCut, Cut, Rank, Taken};
 use super::view_ref::dereferences_to_view;
 use super::{Element, Selection, ViewAccess, ViewRef};
@@ -120,7 +120,7 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
     #[inline(always)]
     pub(super) fn taken<const M: usize>(&self, taken: [Taken; N]) -> RawView<M> {
         let (mut shape, mut strides) = ([1; M], [1; M]);
-        let (mut rank, mut offset, mut backward) = (0, 0usize, 0);
+        let (mut rank, mut offset, mut is_backward) = (0, 0usize, [false; M]);
         for (dimension, Taken { start, count, step, is_kept }) in taken.into_iter().enumerate() {
             // Only the numbers of an empty view can overflow, and those are never used.
             let (stride, last) = (self.raw.strides[dimension], self.raw.shape[dimension].wrapping_sub(1));
@@ -134,11 +134,12 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
             offset = offset.wrapping_add(lowest.wrapping_mul(stride));
             if is_kept {
                 (shape[rank], strides[rank]) = (count, stride.wrapping_mul(step.unsigned_abs()));
-                backward |= u8::from(step < 0) << rank;
+                is_backward[rank] = step < 0;
                 rank += 1;
             }
         }
-        RawView { backward, ..self.starting_at(offset, shape, strides) }
+        let direction = Direction::of(shape, strides, |dimension| is_backward[dimension]);
+        RawView { direction, ..self.starting_at(offset, shape, strides) }
     }
 
     /// A header that runs forwards from `offset` elements after this view's `data`. The caller upholds invariants 1 and 2.
@@ -152,7 +153,16 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         let RawView { data, pitch, storage, access, skipped, .. } = self.raw;
         let bytes = if shape.contains(&0) { 0 } else { offset * self.raw.step::<T>() };
         let skipped = if matches!(access, ViewAccess::Host) { 0 } else { skipped + bytes };
-        RawView { data: data.wrapping_add(bytes), shape, strides, backward: 0, pitch, storage, access, skipped }
+        RawView {
+            data: data.wrapping_add(bytes),
+            shape,
+            strides,
+            direction: Direction::forward(strides),
+            pitch,
+            storage,
+            access,
+            skipped,
+        }
     }
 
     /// The error for a misuse of this view.
@@ -167,7 +177,6 @@ impl<T: Element, const N: usize> ViewRef<T, N> {
         strides: [usize; M],
         is_backward: impl Fn(usize) -> bool,
     ) -> RawView<M> {
-        let backward = (0..M).filter(|&dimension| shape[dimension] > 1 && is_backward(dimension));
-        RawView { backward: backward.map(|dimension| 1 << dimension).sum(), ..self.starting_at(0, shape, strides) }
+        RawView { direction: Direction::of(shape, strides, is_backward), ..self.starting_at(0, shape, strides) }
     }
 }

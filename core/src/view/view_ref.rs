@@ -105,7 +105,7 @@ impl<T, const N: usize> ViewRef<T, N> {
     /// Whether the view's elements are next to each other in memory, in the order of `layout`. Those of a
     /// [struct of arrays](Self::to_soa) are not, nor those of a reversed part.
     pub fn is_contiguous(&self, layout: Layout) -> bool {
-        self.raw.pitch.is_none() && self.raw.backward == 0 && layout.packs(self.raw.shape, self.raw.strides)
+        self.raw.pitch.is_none() && self.raw.direction.backward == 0 && layout.packs(self.raw.shape, self.raw.strides)
     }
 }
 
@@ -170,10 +170,10 @@ unsafe impl<T: Element, const N: usize> Referent for ViewRef<T, N> {
 
     #[inline(never)]
     fn gather_target<'a>(&'a self, into: &mut Arguments<'a>) {
-        let RawView { data, shape, strides, backward, .. } = &self.raw;
+        let RawView { data, shape, strides, direction, .. } = &self.raw;
         let scratch = Backing::Scratch { identity: NO_IDENTITY, per_thread: false, element: stored_layout::<T>() };
         let backing = if self.raw.storage.is_null() { scratch } else { Backing::Storage(self.storage()) };
-        into.views.push(ViewArgument { data: *data, shape, strides, backward: *backward, backing });
+        into.views.push(ViewArgument { data: *data, shape, strides, backward: direction.backward, backing });
     }
 
     #[inline(always)]
