@@ -76,7 +76,7 @@ impl Emitter<'_> {
 
     fn note_barrier(&mut self) {
         if self.group.is_some() {
-            (self.touched, self.reads_exchange) = (Touched::Nothing, false);
+            (self.touched, self.reads_exchange, self.follows_nested_check) = (Touched::Nothing, false, false);
         }
     }
 
@@ -164,6 +164,7 @@ impl Emitter<'_> {
         let is_shown = self.behaviour(statements).must_not_follow_fault(self.program);
         if self.group.is_some() && self.follows_nested_check && is_shown {
             self.line("if (FAULTS) SYNC();");
+            self.follows_nested_check = false;
         }
     }
 

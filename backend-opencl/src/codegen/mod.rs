@@ -93,7 +93,7 @@ struct Emitter<'a> {
     touched: Touched,
     /// Some work-item may still be reading the exchange.
     reads_exchange: bool,
-    /// A nested loop that can fault has been written.
+    /// A nested loop that can fault has been written since the last barrier.
     follows_nested_check: bool,
     /// How many nested loops are open, and whether one of them is over threads.
     depth: usize,

@@ -12,6 +12,7 @@ use super::lockstep::Group;
 use super::parameters::Parameters;
 use super::tables::Tables;
 use super::template::Running;
+use crate::limits::Kind;
 
 /// The words of a `Step`.
 const STEP: usize = 8;
@@ -169,6 +170,7 @@ impl Emitter<'_> {
             ("PARAMETERS", &if is_by_value { "private" } else { "global" }),
             ("EXCHANGE", &if specialization.exchange == Placement::Spill { "global" } else { "local" }),
             ("EXCHANGE_SPILLS", &u8::from(specialization.exchange == Placement::Spill)),
+            ("IS_PROCESSOR", &u8::from(self.limits.kind == Kind::Other)),
             ("THREADS", &specialization.threads),
             ("STRIDES", &specialization.strides()),
             ("FAULTS", &self.can_fault()),

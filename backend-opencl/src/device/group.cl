@@ -3,9 +3,22 @@
 // Each barrier has a word for faults and one for votes. Those alternate between two pairs, so that nobody writes a word
 // that another may still be reading.
 
+// A processor's compiler turns the code between barriers into loops over work-items, and two of them need help.
+#if IS_PROCESSOR && defined(__clang__)
+// Clang ends the lives of a scope's variables in one block for all its exits, which makes paths that seem to skip barriers.
+// PoCL then puts barriers of its own in code that not all work-items run. With an indirect jump, clang tracks no lives.
+#define WITHOUT_LIFETIMES() if (false) { never: goto *&&never; }
+// Intel's can lose a value that it derives from the count, between one barrier and the next.
+typedef volatile u32 BarrierCount;
+#else
+#define WITHOUT_LIFETIMES()
+typedef u32 BarrierCount;
+#endif
+
 #define START_GROUP() \
+    WITHOUT_LIFETIMES() \
     local u32 signals[4]; \
-    u32 barriers = 0; \
+    BarrierCount barriers = 0; \
     if (own_rank() < 4) signals[own_rank()] = 0; \
     barrier(CLK_LOCAL_MEM_FENCE)
 

@@ -15,7 +15,6 @@ for (u64 part = get_group_id(0); part < in->work.step.parts; part += get_num_gro
         for (u64 k = team_rank; k < in->work.spilled.scratch_bytes / 8; k += TEAM_RANKS) ((global u64*)p->spill)[k] = 0;
     }
     $program
-    // PoCL 3.1 miscompiles some teams that end without a barrier.
     $sync
     if (!STRIDES) break;
     if (paused == IDLE) paused = 0;
