@@ -61,7 +61,8 @@ pub struct Tally {
     open: Option<*mut u8>,
 }
 
-// SAFETY: the pairs are atomics that `ledger` or `own` keeps alive, and `fixed_point` owns what `scale` points to. The other pointers are used only by unsafe methods.
+// SAFETY: the pairs are atomics that `ledger` or `own` keeps alive, and `fixed_point` owns what `scale` points to.
+// The other pointers are used only by unsafe methods.
 unsafe impl Send for Tally {}
 
 thread_local! {

@@ -183,7 +183,7 @@ fn map<P: Points>(policy: P, kernel: impl FnMut(P::Point) -> u64) -> Vec<u64> {
     policy.points().into_iter().map(kernel).collect()
 }
 
-#[allow(dead_code)]
+#[allow(dead_code, unused_imports)]
 mod nested {
     pub use std::convert::{identity as TeamThreadRange, identity as TeamVectorRange, identity as ThreadVectorRange};
 
