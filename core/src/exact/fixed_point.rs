@@ -6,7 +6,7 @@
 
 use std::ptr::NonNull;
 
-use bytemuck::{Zeroable, try_zeroed_slice_box};
+use bytemuck::try_zeroed_slice_box;
 
 /// The bits of a digit. The rest of its word is for the carries of `MOST_ADDS` terms.
 const DIGIT_BITS: i32 = 39;
@@ -51,12 +51,8 @@ impl Scale {
     }
 }
 
-#[derive(Clone, Copy, Zeroable)]
-#[repr(C, align(16))]
-struct Digits {
-    high: i64,
-    low: u64,
-}
+/// The sum of the high digits, which is signed, and that of the low.
+type Digits = [u64; 2];
 
 pub(super) struct FixedPoint {
     digits: Box<[Digits]>,
@@ -108,9 +104,9 @@ impl FixedPoint {
     pub(super) fn drain(&mut self, mut take: impl FnMut(usize, f64)) {
         const PIECE_BITS: i32 = 52;
         let unit = self.exponent - 2 * DIGIT_BITS;
-        for (number, digits) in self.digits.iter_mut().enumerate().filter(|(_, digits)| digits.low != 0) {
-            let Digits { high, low } = std::mem::replace(digits, Digits::zeroed());
-            let sum = (i128::from(high) << DIGIT_BITS) + i128::from(low);
+        for (number, digits) in self.digits.iter_mut().enumerate().filter(|(_, digits)| digits[1] != 0) {
+            let [high, low] = std::mem::take(digits);
+            let sum = (i128::from(high.cast_signed()) << DIGIT_BITS) + i128::from(low);
             take(number, (sum >> PIECE_BITS) as i64 as f64 * power_of_two(unit + PIECE_BITS));
             take(number, (sum & ((1 << PIECE_BITS) - 1)) as i64 as f64 * power_of_two(unit));
         }
